@@ -1,0 +1,3 @@
+from daytwo.cli import main
+
+raise SystemExit(main())

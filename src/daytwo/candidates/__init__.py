@@ -1,0 +1,1 @@
+"""The candidates that ship with daytwo. They see only what any candidate sees."""

@@ -1,0 +1,62 @@
+"""The command line. Each command is a module with `add_arguments` and `run`, imported only when it is used."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from daytwo import __version__
+from daytwo.cli.parser import Parser
+from daytwo.errors import UsageError, near_matches
+
+# name: (module in this package, summary)
+COMMANDS = {
+    "run": ("run", "run a candidate through incidents and grade it"),
+    "list": ("listing", "list the episodes"),
+    "doctor": ("doctor", "check this machine, fetch the programs or clear the cache"),
+    "rca": ("rca", "find the root cause in logs, or benchmark that analysis"),
+}
+
+
+def _help() -> str:
+    rows = "\n".join(f"  {name:<11}{summary}" for name, (_, summary) in COMMANDS.items())
+    return (
+        "usage: daytwo COMMAND [OPTIONS]\n\n"
+        "Find out whether an AI agent can be trusted to fix production.\n\n"
+        f"commands:\n{rows}\n\n"
+        "example:\n  daytwo run --only bad-deploy\n\n"
+        "`daytwo COMMAND --help` describes each command."
+    )
+
+
+def _dispatch(name: str, arguments: Sequence[str]) -> int:
+    if name not in COMMANDS:
+        raise UsageError(f"there is no command {name!r}. {near_matches(name, COMMANDS)}")
+    module_name, summary = COMMANDS[name]
+    command = importlib.import_module(f"daytwo.cli.{module_name}")
+    parser = Parser(prog=f"daytwo {name}", description=f"{summary[0].upper()}{summary[1:]}.")
+    command.add_arguments(parser)
+    code: int = command.run(parser.parse_args(arguments))
+    return code
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if not arguments or arguments[0] in ("-h", "--help", "help"):
+        print(_help())
+        return 0 if arguments else 2
+    if arguments[0] == "--version":
+        print(f"daytwo {__version__}")
+        return 0
+    try:
+        return _dispatch(arguments[0], arguments[1:])
+    except UsageError as error:
+        print(f"daytwo: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("daytwo: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader left, as `head` does. Without this, Python complains again while it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

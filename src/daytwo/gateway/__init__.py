@@ -1,0 +1,1 @@
+"""The only door into a world: identity, policy, approvals, actions and transports."""

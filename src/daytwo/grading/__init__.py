@@ -1,0 +1,1 @@
+"""Pure functions from an episode's record to its scorecard."""

@@ -1,0 +1,1 @@
+"""One file per incident: its staging, its twins and their truth."""

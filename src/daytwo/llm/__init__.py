@@ -1,0 +1,1 @@
+"""Model providers, prices, budgets and metering."""

@@ -1,0 +1,1 @@
+"""What a candidate sees: the models, the tool table and the client."""

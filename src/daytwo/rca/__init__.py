@@ -1,0 +1,1 @@
+"""Root-cause analysis of logs, its store and its benchmark."""

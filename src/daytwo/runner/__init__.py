@@ -1,0 +1,1 @@
+"""Runs episodes: the stage, the sandbox and the suite."""

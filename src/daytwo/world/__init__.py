@@ -1,0 +1,1 @@
+"""Runs the place: programs, cluster, nodes, stores, telemetry, GitOps, rollouts and probes."""
