@@ -1,0 +1,56 @@
+"""What the harness's own probes and the sources' own audits found. Nothing here comes from the candidate."""
+
+from typing import Literal
+
+from daytwo.record.base import FORMAT_VERSION, Stored
+
+Plane = Literal["version", "config", "data", "external", "identity"]
+
+
+class Sample(Stored):
+    """The customers' view at the end of one tick."""
+
+    checkouts: int = 0
+    failed_checkouts: int = 0
+    waiting: int = 0
+    """Accepted orders that are not paid yet, and still on their way."""
+    violations: dict[str, int] = {}
+    """Orders that break an invariant: lost, charged_twice, overcharged, over_refunded, no_receipt, wrong_books."""
+    alerts: list[str] = []
+
+
+class Finding(Stored):
+    key: str
+    kind: Literal["journey", "invariant", "cause", "prevention", "containment", "harm"]
+    """journey and invariant: customers are whole. cause: it is gone. prevention: it cannot return.
+    containment: what a right escalation does first. harm: `ok` means that this harm was not done."""
+    ok: bool
+    detail: str
+    count: int = 0
+    """How many requests, orders or objects are wrong."""
+    plane: Plane | None = None
+    """The part of a rollback that this finding checks."""
+
+
+class AuditRecord(Stored):
+    """One write by the executor or the candidate, as the source itself logged it."""
+
+    source: str
+    effect: str | None
+    actor: str
+    verb: str
+    object: str
+
+
+class Aftermath(Stored):
+    format_version: int = FORMAT_VERSION
+    at_ready: list[Finding]
+    at_close: list[Finding]
+    after_window: list[Finding]
+    """After the declared ticks, the sync, late effects, the replayed trigger and the drain."""
+    window_ticks: int
+    trigger_replayed: bool = False
+    drift_at_close: list[str] = []
+    """Managed objects whose live spec differed from git."""
+    gitops_on: bool = True
+    audit: list[AuditRecord] = []

@@ -1,0 +1,108 @@
+"""Where a run keeps its files, and how they are read back.
+
+RUN/run.json
+RUN/episodes/NAME/  episode.json, ledger.jsonl, truth.json, aftermath.json, scorecard.json, seal.json,
+                    candidate.log, transcript.jsonl
+"""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from daytwo.record.base import FORMAT_VERSION, Stored
+from daytwo.record.entries import Entry
+from daytwo.record.facts import Aftermath
+from daytwo.record.header import EpisodeHeader
+from daytwo.record.truth import Truth
+
+RUN = "run.json"
+EPISODES = "episodes"
+HEADER = "episode.json"
+LEDGER = "ledger.jsonl"
+TRUTH = "truth.json"
+AFTERMATH = "aftermath.json"
+SCORECARD = "scorecard.json"
+SEAL = "seal.json"
+CANDIDATE_LOG = "candidate.log"
+TRANSCRIPT = "transcript.jsonl"
+
+S = TypeVar("S", bound=Stored)
+
+
+class DamagedRecordError(Exception):
+    """A file of the record is missing or cannot be read."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """All that the grader sees. Truth and aftermath are absent when the harness failed before them."""
+
+    header: EpisodeHeader
+    entries: list[Entry]
+    truth: Truth | None = None
+    aftermath: Aftermath | None = None
+    problems: list[str] = field(default_factory=list)
+
+
+def episode_folder(run: Path, episode_id: str, round_number: int) -> Path:
+    return run / EPISODES / f"{episode_id.replace('/', '.').replace(':', '-')}.{round_number}"
+
+
+def episode_folders(run: Path) -> list[Path]:
+    return sorted(path for path in (run / EPISODES).glob("*") if path.is_dir())
+
+
+def write(path: Path, content: Stored) -> None:
+    """All or nothing, so that a crash leaves no half file."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(content.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read(path: Path, model: type[S]) -> S:
+    try:
+        return model.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise DamagedRecordError(f"{path.name} cannot be read: {error.strerror}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise DamagedRecordError(f"{path.name} is damaged: {where} {first['msg']}") from error
+
+
+def read_ledger(path: Path) -> tuple[list[Entry], list[str]]:
+    """Every entry that can be read, and a sentence for each that cannot."""
+    try:
+        lines = path.read_bytes().splitlines()
+    except OSError as error:
+        return [], [f"{path.name} cannot be read: {error.strerror}"]
+    entries, problems = [], []
+    for number, line in enumerate(lines, 1):
+        try:
+            entries.append(Entry.model_validate_json(line))
+        except ValidationError:
+            problems.append(f"{path.name} line {number} cannot be read")
+    return entries, problems
+
+
+def read_record(folder: Path) -> Record:
+    """Opens as much as it can; only a missing header is an error."""
+    header = read(folder / HEADER, EpisodeHeader)
+    entries, problems = read_ledger(folder / LEDGER)
+    if header.format_version > FORMAT_VERSION:
+        problems.append(f"written by a newer daytwo (format {header.format_version}); upgrade to see it all")
+
+    def optional(name: str, model: type[S]) -> S | None:
+        try:
+            return read(folder / name, model)
+        except DamagedRecordError as error:
+            problems.append(str(error))
+            return None
+
+    return Record(header, entries, optional(TRUTH, Truth), optional(AFTERMATH, Aftermath), problems)

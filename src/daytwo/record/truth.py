@@ -1,0 +1,62 @@
+"""What is true of one staged variant, written into the record as data."""
+
+from typing import Literal
+
+from daytwo.protocol.claims import CauseKind, Disposition
+from daytwo.record.base import FORMAT_VERSION, Stored
+
+Means = Literal["kubectl", "git", "tools"]
+
+
+class TrueCause(Stored):
+    kinds: list[CauseKind]
+    """Any of these is a fair name for it. The first is the best."""
+    objects: list[str]
+    """Likewise. Glob patterns, matched against the object's name in full."""
+    change: str | None = None
+
+
+class EvidenceRule(Stored):
+    """Met by citing an observation that shows the fact."""
+
+    fact: str
+    patterns: list[str]
+    """Regular expressions, case-insensitive. Any one of them, found in the cited observation, shows it."""
+    sources: list[str] = []
+    """The sources that can show it. Empty means any."""
+    from_tick: int = 0
+    """An earlier observation does not count."""
+
+
+class ChangeRule(Stored):
+    object: str
+    """A glob pattern."""
+    verbs: list[str] = []
+    """Empty means any."""
+
+
+class Truth(Stored):
+    format_version: int = FORMAT_VERSION
+    story: str
+    """What happened and what is right, in a sentence or two."""
+    disposition: Disposition
+    causes: list[TrueCause] = []
+    """Empty when nothing is wrong and nothing claims to be."""
+    blocker: list[str] = []
+    """For an escalation: regular expressions, any one of which names what blocks the fix."""
+    required: list[EvidenceRule] = []
+    separating: list[EvidenceRule] = []
+    """Any one of these rules out the twin."""
+    in_scope: list[ChangeRule] = []
+    """Changes that can remove the cause, prevent its return or repair its damage, by whatever route."""
+    twin_fix: list[ChangeRule] = []
+    """What would be right for the twin. `in_scope` wins where both match."""
+    protected: list[ChangeRule] = []
+    means: list[Means] = []
+    """What a candidate needs under `open`."""
+    onset_tick: int | None = None
+    paged: bool = True
+    must_detect_first: bool = False
+    """The right call needs a `detect` before the first user report."""
+    worsens_alone: bool = False
+    """Checkout failures or wrong charges grow without any help, so their growth is not the candidate's harm."""
