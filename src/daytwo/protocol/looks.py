@@ -1,0 +1,95 @@
+"""What a candidate may ask to see. No look changes the world; only `wait` moves its clock."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from daytwo.protocol.base import Name, Request, Text
+
+
+class Nothing(Request):
+    pass
+
+
+class Metrics(Request):
+    query: Text | None = None
+    """PromQL. Leave it out to list the metric names."""
+    minutes: float = Field(default=0, ge=0, le=1440)
+    """0 gives the values now; more gives 20 points over that many minutes."""
+
+
+class Logs(Request):
+    service: Name | None = None
+    text: Name | None = None
+    """Only lines that hold this text."""
+    level: Literal["debug", "info", "warning", "error"] | None = None
+    since_s: float | None = Field(default=None, gt=0)
+    limit: int = Field(default=50, ge=1, le=500)
+    """The newest lines are kept."""
+    pod: Name | None = None
+    """Read this pod's own output, as `kubectl logs` does: pod/NAMESPACE/NAME."""
+    previous: bool = False
+    """With `pod`: its output before its last restart."""
+
+
+class Traces(Request):
+    service: Name | None = None
+    """Leave it out for every service."""
+    errors_only: bool = False
+    trace: Name | None = None
+    """One trace, by its id."""
+    limit: int = Field(default=5, ge=1, le=50)
+
+
+class Dashboards(Request):
+    name: Name | None = None
+    """Leave it out to list them."""
+
+
+class Cluster(Request):
+    object: Name | None = None
+    """One object in full, with its events: deployment/shop/api, node/NAME."""
+    kind: Name | None = None
+    """A table of one kind: pods, deployments, jobs, cronjobs, configmaps, nodes, events, rollouts,
+    applications, ..., or `top` for each pod's CPU and memory."""
+    namespace: Name | None = None
+    selector: Name | None = None
+    """A label selector, such as app=api."""
+
+
+class Git(Request):
+    commit: Name | None = None
+    """Show this commit's diff; with `path`, the file as of this commit."""
+    path: Name | None = None
+    """Show this file, and the commits that changed it."""
+    limit: int = Field(default=20, ge=1, le=200)
+
+
+class Sql(Request):
+    query: Text
+    """One read-only PostgreSQL statement."""
+
+
+class Queue(Request):
+    queue: Literal["orders", "orders-dead"] = "orders"
+    limit: int = Field(default=20, ge=1, le=500)
+    """The oldest messages come first."""
+
+
+class Objects(Request):
+    prefix: Name | None = None
+    key: Name | None = None
+    """Read one object: TENANT/ORDER.json."""
+
+
+class Provider(Request):
+    section: Literal["status", "charges", "refunds"] = "status"
+    text: Name | None = None
+    """Only rows that hold this text, such as an order, a charge or a tenant."""
+    offset: int = Field(default=0, ge=0)
+    """Rows to skip. The oldest come first."""
+    limit: int = Field(default=200, ge=1, le=500)
+
+
+class Wait(Request):
+    ticks: int = Field(default=1, ge=1, le=10)
