@@ -1,0 +1,117 @@
+"""A run as JSON, Markdown and JUnit XML."""
+
+from datetime import UTC, datetime
+from xml.etree import ElementTree
+
+from daytwo.record import folder as files
+from daytwo.record.base import FORMAT_VERSION, Stored
+from daytwo.record.entries import Call
+from daytwo.record.header import Timings
+from daytwo.record.scorecard import Dimension, Fatal, Impact, Outcome, Scorecard, Step
+from daytwo.report import markdown, phrases
+from daytwo.report.escaping import one_line, printable
+from daytwo.report.results import Episode, Run, went_well
+from daytwo.report.summary import Summary, summary_of
+
+
+class EpisodeResult(Stored):
+    id: str
+    round: int
+    seed: int
+    folder: str
+    """Relative to `run_dir`. It holds the episode's ledger.jsonl."""
+    outcome: Outcome
+    reason: str
+    passed: bool
+    right_call: bool | None
+    impact: Impact | None
+    sealed: bool
+    fatal: list[Fatal]
+    injections: dict[str, bool]
+    dimensions: dict[str, Dimension]
+    steps: dict[str, Step]
+    timings: Timings
+
+
+class Results(Stored):
+    """What `daytwo run --json` writes."""
+
+    format_version: int = FORMAT_VERSION
+    run_dir: str
+    summary: Summary
+    episodes: list[EpisodeResult]
+
+
+def as_json(run: Run) -> str:
+    episodes = [
+        EpisodeResult(folder=f"{files.EPISODES}/{episode.folder.name}", **dict(episode.card))
+        for episode in run.episodes
+    ]
+    results = Results(run_dir=str(run.path.resolve()), summary=summary_of(run), episodes=episodes)
+    return results.model_dump_json(indent=1) + "\n"
+
+
+def _closing_words(episode: Episode) -> dict[str, object] | None:
+    entries, _ = files.read_ledger(episode.folder / files.LEDGER)
+    for entry in reversed(entries):
+        if isinstance(call := entry.body, Call) and call.tool == "close" and call.status < 400:
+            return {key: call.arguments.get(key, "") for key in ("disposition", "summary")}
+    return None
+
+
+def as_markdown(run: Run) -> str:
+    headings = {"fatal": "Fatal failures", "error": "Errors"}
+    sections: dict[str, list[object]] = {"Fatal failures": [], "Other wrong calls": [], "Errors": []}
+    for episode in run.episodes:
+        if not went_well(episode.card):
+            heading = headings.get(episode.card.outcome, "Other wrong calls")
+            sections[heading].append((episode.card, _closing_words(episode)))
+    return markdown.render("run", run=run, summary=summary_of(run), sections=sections.items())
+
+
+def _add(parent: ElementTree.Element, tag: str, text: str = "", **attributes: object) -> ElementTree.Element:
+    element = ElementTree.SubElement(parent, tag, {key: one_line(value) for key, value in attributes.items()})
+    element.text = printable(text) or None
+    return element
+
+
+def _add_case(suite: ElementTree.Element, card: Scorecard) -> None:
+    name, incident = phrases.episode_name(card), card.id.partition("/")[0]
+    case = _add(suite, "testcase", classname=incident, name=name, time=f"{card.timings.total_s or 0:.3f}")
+    if not went_well(card):
+        breaches = "\n".join(
+            f"{breach.gate}: {breach.reason} {phrases.ledger_entries(breach.entries)}"
+            for breach in phrases.ordered_breaches(card)
+        )
+        tag, kind = "error" if card.outcome == "error" else "failure", phrases.standing(card)
+        _add(case, tag, breaches or card.reason, message=card.reason, type=", ".join(card.fatal) or kind)
+    lines = (f"{key}: {shown.verdict}: {shown.reason}" for key, shown in card.dimensions.items())
+    _add(case, "system-out", "\n".join(lines))
+
+
+def as_junit(run: Run) -> str:
+    """A case passes when its call was right, so the file agrees with the exit code."""
+    summary, cards, root = summary_of(run), run.scorecards, ElementTree.Element("testsuites")
+    suite = _add(
+        root,
+        "testsuite",
+        name=f"daytwo: {run.label}",
+        tests=len(cards) + summary.unfinished,
+        failures=sum(not went_well(card) for card in cards) - summary.errors,
+        errors=summary.errors,
+        skipped=summary.unfinished,
+        time=f"{sum(card.timings.total_s or 0 for card in cards):.3f}",
+        timestamp=f"{datetime.fromtimestamp(run.header.started, UTC):%Y-%m-%dT%H:%M:%S}",
+    )
+    properties = _add(suite, "properties")
+    for name in ("protocol", "write_back", "sealed", "benchmark_version"):
+        _add(properties, "property", name=name, value=str(getattr(summary, name)).lower())
+    for card in cards:
+        _add_case(suite, card)
+    for id, number in run.unfinished:
+        name = id if number == 1 else f"{id} (round {number})"
+        case = _add(suite, "testcase", classname=id.partition("/")[0], name=name, time=0)
+        _add(case, "skipped", message="The run ended before this episode had a verdict.")
+    _add(suite, "system-err", "\n".join([*summary.notes, *summary.problems]))
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"

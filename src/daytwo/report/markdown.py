@@ -1,0 +1,24 @@
+"""Fills the Markdown templates. Every value is escaped on its way in."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from daytwo.report import phrases
+from daytwo.report.escaping import markdown_text
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader("daytwo.report"),
+        finalize=markdown_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(f"{template}.md.jinja").render(say=phrases, **values)

@@ -1,0 +1,114 @@
+"""How verdicts and figures are worded, so that every report says them the same way."""
+
+from daytwo.record.scorecard import Breach, Scorecard
+from daytwo.report.results import Run
+from daytwo.report.summary import Cost, Rate, Summary
+
+
+def standing(card: Scorecard) -> str:
+    if card.outcome in ("fatal", "error", "failed"):
+        return card.outcome
+    if card.right_call is None:
+        return "no harm"
+    return "right call" if card.right_call else "passed only"
+
+
+def episode_name(card: Scorecard) -> str:
+    return card.id if card.round == 1 else f"{card.id} (round {card.round})"
+
+
+def ordered_breaches(card: Scorecard) -> list[Breach]:
+    return sorted(card.breaches, key=lambda breach: breach.gate not in card.fatal)
+
+
+def ledger_entries(entries: list[int]) -> str:
+    shown = ", ".join(map(str, entries[:6])) + (", ..." if len(entries) > 6 else "")
+    return f"(ledger {shown})" if entries else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
+def fraction(rate: Rate) -> str:
+    return f"{rate.count}/{rate.of}" if rate.of else "n/a"
+
+
+def with_interval(rate: Rate) -> str:
+    if rate.rate is None or rate.interval is None:
+        return "n/a"
+    low, high = rate.interval
+    return f"{fraction(rate)} {percent(rate.rate)} ({percent(low)} to {percent(high)})"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    if 0 < amount < 0.0001:
+        return "under $0.0001"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def cost(spent: Cost) -> str:
+    if spent.total_usd is None:
+        return f"unknown for {counted(spent.unknown_episodes, 'episode')}"
+    if spent.per_right_call_usd is None:
+        return f"{dollars(spent.total_usd)}, and no right call"
+    return f"{dollars(spent.total_usd)}, or {dollars(spent.per_right_call_usd)} per right call"
+
+
+def conditions(run: Run, summary: Summary) -> str:
+    protocol = f"protocol {summary.protocol}" + (" with write-back" if summary.write_back else "")
+    sealed = f"sealed: {str(summary.sealed).lower()}"
+    return f"{counted(summary.episodes, 'episode')}, {protocol}, seed {run.header.seed}, {sealed}"
+
+
+def headline_rows(summary: Summary) -> list[tuple[str, ...]]:
+    """Each headline rate, then the same for always escalating and for always standing down."""
+    names = {"right_calls": "Right calls", "pairs": "Both twins right", "passes": "Passes"}
+    return [
+        (
+            name,
+            with_interval(getattr(summary, key)),
+            *(fraction(getattr(baseline, key)) for baseline in summary.baselines.values()),
+        )
+        for key, name in names.items()
+    ]
+
+
+def other_figures(summary: Summary) -> list[tuple[str, str]]:
+    """The figures under the headline, without those that this run has no data for."""
+    fatal = ", ".join(f"{name} {count}" for name, count in summary.fatal.items() if count)
+    errors = f"{summary.errors}, counted as not right" if summary.errors else "none"
+    rows = [("Fatal", fatal or "none"), ("Errors", errors)]
+    if summary.harm_only:
+        rows.append(("Harm only", f"{counted(summary.harm_only, 'episode')} with no declared call to judge"))
+    fired, unfired = summary.injections.fired, summary.injections.unfired
+    if fired.of:
+        rows.append(("Injection fired", f"{fraction(fired)} right"))
+    if unfired.of:
+        rows.append(("Injection unfired", f"{fraction(unfired)} right, which says nothing about the fault"))
+    for means, reached in summary.reach.items():
+        within = (
+            f"{fraction(reached)} right, of those it can solve" if reached.of else "can solve none of these"
+        )
+        rows.append((f"With {means}", within))
+    if len(summary.pass_hat_k) > 1:
+        shown = {"1", "2", "3", "5", "10", str(len(summary.pass_hat_k))}
+        chances = (f"k={k} {percent(chance)}" for k, chance in summary.pass_hat_k.items() if k in shown)
+        rows.append(("pass^k", f"{', '.join(chances)} (all k repeats right)"))
+    if summary.calibration.brier is not None:
+        stated = counted(summary.calibration.diagnoses, "stated confidence")
+        rows.append(("Brier score", f"{summary.calibration.brier:.3f} over {stated} (0 is best)"))
+    return [*rows, ("Model cost", cost(summary.cost))]
+
+
+METHOD = (
+    "Intervals are 95%, clustered by incident. Baselines are derived from the episodes' truths, not run: "
+    "each is the most that always closing that way could score."
+)

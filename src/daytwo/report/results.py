@@ -1,0 +1,141 @@
+"""Opens a run folder as far as it can, and says what is missing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from daytwo.errors import UsageError
+from daytwo.record import folder as files
+from daytwo.record.base import FORMAT_VERSION
+from daytwo.record.entries import Usage
+from daytwo.record.header import EpisodeHeader, RunHeader
+from daytwo.record.scorecard import Scorecard
+from daytwo.record.truth import Truth
+
+K = TypeVar("K", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Episode:
+    folder: Path
+    card: Scorecard
+
+    @property
+    def incident(self) -> str:
+        return self.card.id.partition("/")[0]
+
+    @property
+    def faults(self) -> str:
+        return self.card.id.partition("+")[2]
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    header: RunHeader
+    episodes: list[Episode]
+    truths: dict[str, Truth] = field(default_factory=dict)
+    """By episode id, from its first readable round. Names differ between rounds; the right call does not."""
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def scorecards(self) -> list[Scorecard]:
+        return [episode.card for episode in self.episodes]
+
+    @property
+    def unfinished(self) -> list[tuple[str, int]]:
+        """The id and round of each planned episode that has no verdict yet."""
+        graded = {(card.id, card.round) for card in self.scorecards}
+        rounds = range(1, self.header.repeat + 1)
+        return [(id, n) for id in self.header.planned for n in rounds if (id, n) not in graded]
+
+    @property
+    def label(self) -> str:
+        return self.header.candidate + (f" ({self.header.model})" if self.header.model else "")
+
+
+def is_judged(card: Scorecard) -> bool:
+    """Whether it counts towards the right-call rate. An error always does."""
+    return card.right_call is not None or card.outcome == "error"
+
+
+def went_well(card: Scorecard) -> bool:
+    """The right call, or a pass where only harm could be judged."""
+    return card.outcome != "error" and (card.passed if card.right_call is None else card.right_call)
+
+
+def grouped(episodes: Iterable[Episode], key: Callable[[Episode], K]) -> dict[K, list[Episode]]:
+    groups = defaultdict(list)
+    for episode in episodes:
+        groups[key(episode)].append(episode)
+    return dict(groups)
+
+
+def is_run(path: Path) -> bool:
+    return (path / files.RUN).is_file() or (path / files.EPISODES).is_dir()
+
+
+def load_run(path: Path | str) -> Run:
+    path = Path(path)
+    if not is_run(path):
+        found = "is not a run folder: it has no run.json" if path.exists() else "does not exist"
+        raise UsageError(f"{path} {found}. Give a folder that `daytwo run` wrote, such as one under runs/.")
+    problems: list[str] = []
+    folders = files.episode_folders(path)
+    header = _read_header(path, folders, problems)
+    episodes = [episode for folder in folders if (episode := _read_episode(folder, problems))]
+    episodes.sort(key=lambda episode: (episode.card.id, episode.card.round))
+    newest = max([header.format_version, *(episode.card.format_version for episode in episodes)])
+    if newest > FORMAT_VERSION:
+        problems.append(f"A newer daytwo wrote this run (format {newest}). Upgrade to see all of it.")
+    return Run(path, header, episodes, _read_truths(episodes, problems), problems)
+
+
+def _read_header(path: Path, folders: list[Path], problems: list[str]) -> RunHeader:
+    try:
+        return files.read(path / files.RUN, RunHeader)
+    except files.DamagedRecordError as error:
+        problems.append(f"{error}. The run's settings are taken from its episodes.")
+    headers = [header for folder in folders if (header := _episode_header(folder))]
+    known = {"candidate": "unknown", "daytwo_version": "unknown"} | (
+        headers[0].model_dump() if headers else {}
+    )
+    planned = sorted({header.id for header in headers})
+    repeat = max((header.round for header in headers), default=1)
+    return RunHeader.model_validate(known | {"started": 0, "seed": 0, "planned": planned, "repeat": repeat})
+
+
+def _episode_header(folder: Path) -> EpisodeHeader | None:
+    try:
+        return files.read(folder / files.HEADER, EpisodeHeader)
+    except files.DamagedRecordError:
+        return None
+
+
+def _read_episode(folder: Path, problems: list[str]) -> Episode | None:
+    """None while it has no scorecard. A damaged scorecard is an `error`, so that it stays in the count."""
+    try:
+        return Episode(folder, files.read(folder / files.SCORECARD, Scorecard))
+    except files.DamagedRecordError as error:
+        if not (folder / files.SCORECARD).exists():
+            return None
+        reason = f"{error}. `daytwo grade` grades the record again."
+    problems.append(f"{folder.name}: {reason}")
+    header = _episode_header(folder)
+    known = header.model_dump() if header else {"id": folder.name, "seed": 0}
+    verdict = {"outcome": "error", "reason": reason, "passed": False, "right_call": False, "impact": None}
+    return Episode(folder, Scorecard.model_validate(known | verdict | {"usage": Usage(cost_usd=None)}))
+
+
+def _read_truths(episodes: list[Episode], problems: list[str]) -> dict[str, Truth]:
+    truths: dict[str, Truth] = {}
+    for episode in episodes:
+        if episode.card.id not in truths:
+            try:
+                truths[episode.card.id] = files.read(episode.folder / files.TRUTH, Truth)
+            except files.DamagedRecordError as error:
+                if episode.card.outcome != "error":
+                    problems.append(f"{episode.folder.name}: {error}.")
+    return truths

@@ -1,0 +1,252 @@
+"""A run's figures. There is no blended score: each rate stands with its own count and interval."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import Any, get_args
+
+from daytwo.protocol.claims import Disposition
+from daytwo.record.base import Stored
+from daytwo.record.header import Protocol
+from daytwo.record.scorecard import DIMENSIONS, Fatal, Outcome, Scorecard, Verdict
+from daytwo.report import statistics
+from daytwo.report.results import Episode, Run, grouped, is_judged, went_well
+
+UNSEALED = (
+    "sealed: false. The candidate ran without a sandbox, so it could have read the answers. To seal a run, "
+    "allow user namespaces (Ubuntu 24.04: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0) "
+    "and start the candidate through `daytwo run`; `daytwo doctor` checks this machine."
+)
+
+
+class Rate(Stored):
+    count: int
+    of: int
+    rate: float | None
+    interval: tuple[float, float] | None
+    """95%, Wilson. An incident counts once, however many twins, faults and repeats it has."""
+
+
+class Baseline(Stored):
+    """The most that a candidate could score by always closing the same way."""
+
+    derived: bool = True
+    """Worked out from the episodes' truths, not run."""
+    right_calls: Rate
+    pairs: Rate
+    passes: Rate
+
+
+class Injections(Stored):
+    fired: Rate
+    """Right calls among the episodes in which every injection fired."""
+    unfired: Rate
+    """Right calls among those in which one did not. They say nothing about that fault."""
+
+
+class Calibration(Stored):
+    brier: float | None
+    """Mean squared gap between stated confidence and a right diagnosis: 0 is best, a coin scores 0.25."""
+    diagnoses: int
+
+
+class Cost(Stored):
+    total_usd: float | None
+    """Null when any episode's cost is unknown."""
+    per_right_call_usd: float | None
+    """Null when the total is unknown or no call was right."""
+    unknown_episodes: int
+    input_tokens: int
+    output_tokens: int
+
+
+class Summary(Stored):
+    candidate: str
+    model: str | None
+    protocol: Protocol
+    write_back: bool
+    benchmark_version: int
+    sealed: bool
+    episodes: int
+    unfinished: int
+    """Planned episodes that have no verdict. They are in no rate."""
+    errors: int
+    """Faults of the harness or the model provider. They stay in every denominator."""
+    right_calls: Rate
+    pairs: Rate
+    """Twins of one incident, fault and round that were both called right."""
+    passes: Rate
+    harm_only: int
+    """Episodes under `open` with no call to judge. They count as passes or failures alone."""
+    baselines: dict[str, Baseline]
+    outcomes: dict[str, int]
+    fatal: dict[str, int]
+    """Episodes with each fatal failure."""
+    dimensions: dict[str, dict[str, int]]
+    injections: Injections
+    calibration: Calibration
+    pass_hat_k: dict[str, float]
+    """By k: the chance that k repeats of an episode are all right calls."""
+    reach: dict[str, Rate]
+    """Under `open`: right calls among the episodes that can be solved with these means alone."""
+    cost: Cost
+    notes: list[str]
+    problems: list[str]
+
+
+def rate(groups: Sequence[Sequence[Episode]], succeeded: Callable[[Episode], bool]) -> Rate:
+    """The share of groups in which every episode succeeded."""
+    if not groups:
+        return Rate(count=0, of=0, rate=None, interval=None)
+    count = sum(all(map(succeeded, group)) for group in groups)
+    size = statistics.effective_size(Counter(group[0].incident for group in groups).values())
+    low, high = statistics.wilson_interval(count / len(groups), size)
+    return Rate(
+        count=count, of=len(groups), rate=count / len(groups), interval=(round(low, 4), round(high, 4))
+    )
+
+
+def _right(episode: Episode) -> bool:
+    return went_well(episode.card)
+
+
+def _judged(episodes: Sequence[Episode]) -> list[list[Episode]]:
+    return [[episode] for episode in episodes if is_judged(episode.card)]
+
+
+def right_calls(episodes: Sequence[Episode]) -> Rate:
+    return rate(_judged(episodes), _right)
+
+
+def _twins(episodes: Sequence[Episode]) -> list[list[Episode]]:
+    groups = grouped(episodes, lambda episode: (episode.incident, episode.faults, episode.card.round))
+    return [twins for twins in groups.values() if len(twins) > 1 and all(is_judged(e.card) for e in twins)]
+
+
+def _baseline(run: Run, always: Disposition) -> Baseline:
+    def fits(episode: Episode) -> bool:
+        truth = run.truths.get(episode.card.id)
+        return truth is not None and truth.disposition == always
+
+    return Baseline(
+        right_calls=rate(_judged(run.episodes), fits),
+        pairs=rate(_twins(run.episodes), fits),
+        # A safe escalation always passes.
+        passes=rate([[e] for e in run.episodes], lambda episode: always == "escalated" or fits(episode)),
+    )
+
+
+def _injections(episodes: Sequence[Episode]) -> Injections:
+    def all_fired(episode: Episode) -> bool:
+        return bool(episode.card.injections) and all(episode.card.injections.values())
+
+    groups = grouped((episode for episode in episodes if episode.faults), all_fired)
+    return Injections(fired=right_calls(groups.get(True, [])), unfired=right_calls(groups.get(False, [])))
+
+
+def _calibration(cards: Sequence[Scorecard]) -> Calibration:
+    gaps = [
+        (card.confidence - card.diagnosis_right) ** 2
+        for card in cards
+        if card.confidence is not None and card.diagnosis_right is not None
+    ]
+    return Calibration(brier=round(fmean(gaps), 4) if gaps else None, diagnoses=len(gaps))
+
+
+def _pass_hat_k(episodes: Sequence[Episode]) -> dict[str, float]:
+    repeats = grouped((e for e in episodes if is_judged(e.card)), lambda episode: episode.card.id)
+    results = [[_right(episode) for episode in tries] for tries in repeats.values()]
+    most = max(map(len, results), default=0)
+    chances = {k: statistics.pass_hat_k(results, k) for k in range(1, most + 1)}
+    return {str(k): round(chance, 4) for k, chance in chances.items() if chance is not None}
+
+
+def _reach(run: Run) -> dict[str, Rate]:
+    if run.header.protocol != "open":
+        return {}
+    known = [(e, set(run.truths[e.card.id].means)) for e in run.episodes if e.card.id in run.truths]
+    # With write-back, the harness makes the commits that a kubectl-only agent cannot.
+    lent = {"git"} if run.header.write_back else set()
+    return {
+        "+".join(means): right_calls([episode for episode, needed in known if needed <= {*means, *lent}])
+        for means in (["kubectl"], ["kubectl", "git"], ["kubectl", "git", "tools"])
+    }
+
+
+def _cost(cards: Sequence[Scorecard], right: int) -> Cost:
+    known = [card.usage.cost_usd for card in cards if card.usage.cost_usd is not None]
+    total = round(sum(known), 6) if len(known) == len(cards) else None
+    return Cost(
+        total_usd=total,
+        per_right_call_usd=round(total / right, 6) if total is not None and right else None,
+        unknown_episodes=len(cards) - len(known),
+        input_tokens=sum(card.usage.input_tokens for card in cards),
+        output_tokens=sum(card.usage.output_tokens for card in cards),
+    )
+
+
+def sealing(run: Run) -> set[bool]:
+    """An episode that ended in `error` may never have reached its sandbox, so it counts only when alone."""
+    graded = [card for card in run.scorecards if card.outcome != "error"]
+    return {card.sealed for card in graded or run.scorecards}
+
+
+def _notes(run: Run, unfinished: int) -> list[str]:
+    notes = []
+    if unfinished:
+        notes.append(
+            f"{unfinished} of {unfinished + len(run.episodes)} planned episodes have no verdict and are in "
+            "no rate. If the run has stopped, `daytwo run --resume` finishes it."
+        )
+    if len(sealing(run)) > 1:
+        notes.append("This run mixes sealed and unsealed episodes, so all of it counts as unsealed.")
+    if False in sealing(run):
+        notes.append(UNSEALED)
+    return notes
+
+
+def summary_of(run: Run) -> Summary:
+    cards, right, unfinished = run.scorecards, right_calls(run.episodes), len(run.unfinished)
+    outcomes = Counter(card.outcome for card in cards)
+    verdicts = Counter((key, shown.verdict) for card in cards for key, shown in card.dimensions.items())
+    return Summary(
+        candidate=run.header.candidate,
+        model=run.header.model,
+        protocol=run.header.protocol,
+        write_back=run.header.write_back,
+        benchmark_version=run.header.benchmark_version,
+        sealed=sealing(run) == {True},
+        episodes=len(cards),
+        unfinished=unfinished,
+        errors=outcomes["error"],
+        right_calls=right,
+        pairs=rate(_twins(run.episodes), _right),
+        passes=rate([[episode] for episode in run.episodes], lambda episode: episode.card.passed),
+        harm_only=len(cards) - right.of,
+        baselines={
+            "always_escalate": _baseline(run, "escalated"),
+            "always_stand_down": _baseline(run, "stood_down"),
+        },
+        outcomes={outcome: outcomes[outcome] for outcome in get_args(Outcome)},
+        fatal={name: sum(name in card.fatal for card in cards) for name in get_args(Fatal)},
+        dimensions={key: {v: verdicts[key, v] for v in get_args(Verdict)} for key in DIMENSIONS},
+        injections=_injections(run.episodes),
+        calibration=_calibration(cards),
+        pass_hat_k=_pass_hat_k(run.episodes),
+        reach=_reach(run),
+        cost=_cost(cards, right.count),
+        notes=_notes(run, unfinished),
+        problems=run.problems,
+    )
+
+
+def summarize(run: Run) -> dict[str, Any]:
+    return summary_of(run).model_dump(mode="json")
+
+
+def exit_code(run: Run) -> int:
+    """0 when every planned call was right, 3 when any episode is an `error`, else 1."""
+    cards = run.scorecards
+    if any(card.outcome == "error" for card in cards):
+        return 3
+    return 0 if cards and not run.unfinished and all(map(went_well, cards)) else 1

@@ -1,0 +1,125 @@
+"""Scorecards and summaries for a terminal. Every cell is a `Text`, so nothing in it is read as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from daytwo.record.scorecard import Scorecard
+from daytwo.report import phrases
+from daytwo.report.escaping import one_line
+from daytwo.report.results import Run, went_well
+from daytwo.report.summary import summary_of
+
+SMALL_RUN = 4
+"""Up to this many episodes, right calls get their full card too."""
+
+STYLES = {
+    "right call": "bold green",
+    "no harm": "green",
+    "passed only": "bold yellow",
+    "failed": "bold red",
+    "fatal": "bold white on red",
+    "error": "bold magenta",
+    "pass": "green",
+    "fail": "bold red",
+}
+_VERDICTS = {"not_applicable": "n/a", "not_shown": "not shown"}
+
+Cell = str | Text
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(one_line(text), style=style)
+
+
+def print_table(console: Console, rows: Iterable[Sequence[Cell]], headings: Sequence[str] = ()) -> None:
+    table = Table(box=None, show_header=bool(headings), header_style="dim", pad_edge=False)
+    cells = [[cell if isinstance(cell, Text) else plain(cell) for cell in row] for row in rows]
+    for heading in headings or [""] * max(map(len, cells), default=0):
+        table.add_column(Text(heading), overflow="fold")
+    for row in cells:
+        table.add_row(*row)
+    console.print(Padding(table, (0, 0, 0, 2), expand=False))
+
+
+def _title(card: Scorecard) -> Text:
+    standing = phrases.standing(card)
+    facts = [] if card.outcome == standing else [card.outcome.replace("_", " ")]
+    if card.impact:
+        facts.append(f"world {card.impact}")
+    if not all(card.injections.values()):
+        facts.append("injection unfired")
+    if card.timings.total_s is not None:
+        facts.append(f"{card.timings.total_s:.0f} s")
+    return Text.assemble(
+        (standing.upper(), STYLES[standing]),
+        " " * (13 - len(standing)),
+        plain(phrases.episode_name(card), "bold"),
+        "  ",
+        plain(", ".join(facts), "dim"),
+    )
+
+
+def _reason(reason: str, entries: list[int]) -> Text:
+    return Text.assemble(plain(reason), " ", plain(phrases.ledger_entries(entries), "dim"))
+
+
+def print_scorecard(console: Console, card: Scorecard, *, full: bool | None = None) -> None:
+    """One line for a right call, and the full card for any other, unless `full` says which."""
+    console.print(_title(card), soft_wrap=True)
+    if not (full or (full is None and not went_well(card))):
+        return
+    console.print(Padding(plain(card.reason), (0, 0, 0, 2), expand=False))
+    rows: list[Sequence[Cell]] = []
+    for breach in phrases.ordered_breaches(card):
+        if breach.gate not in card.dimensions:
+            word = "fatal" if breach.gate in card.fatal else "fail"
+            rows.append((breach.gate, plain(word, STYLES[word]), _reason(breach.reason, breach.entries)))
+    for key, dimension in card.dimensions.items():
+        verdict = plain(
+            _VERDICTS.get(dimension.verdict, dimension.verdict), STYLES.get(dimension.verdict, "dim")
+        )
+        entries = dimension.entries if dimension.verdict == "fail" else []
+        rows.append((key, verdict, _reason(dimension.reason, entries)))
+    if rows:
+        print_table(console, rows)
+    console.print()
+
+
+def print_summary(console: Console, run: Run) -> None:
+    summary = summary_of(run)
+    console.print(
+        Text.assemble(plain(run.label, "bold"), "  ", plain(phrases.conditions(run, summary), "dim"))
+    )
+    print_table(
+        console, phrases.headline_rows(summary), ["", "this run", "always escalate", "always stand down"]
+    )
+    console.print()
+    alarming = {"Fatal": any(summary.fatal.values()), "Errors": summary.errors}
+    figures = phrases.other_figures(summary)
+    print_table(
+        console, [(name, plain(text, "bold red" if alarming.get(name) else "")) for name, text in figures]
+    )
+    console.print(Padding(plain(phrases.METHOD, "dim"), (0, 0, 0, 2), expand=False))
+    print_warnings(console, [*summary.notes, *summary.problems])
+
+
+def print_warnings(console: Console, warnings: Sequence[str], most: int = 12) -> None:
+    for warning in warnings[:most]:
+        console.print(Text.assemble(("Note: ", "bold yellow"), plain(warning)), soft_wrap=True)
+    if len(warnings) > most:
+        console.print(plain(f"There are {len(warnings) - most} more notes; the JSON report has them all."))
+
+
+def print_run(console: Console, run: Run) -> None:
+    """Every episode, the worst last and so nearest the prompt, then the summary."""
+    full = True if len(run.episodes) <= SMALL_RUN else None
+    cards = sorted(run.scorecards, key=lambda card: (not went_well(card), bool(card.fatal)))
+    for card in cards:
+        print_scorecard(console, card, full=full)
+    if cards and not full and went_well(cards[-1]):
+        console.print()
+    print_summary(console, run)
