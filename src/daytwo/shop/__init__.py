@@ -1,1 +1,1 @@
-"""The application that breaks. Each module here that has a `main` runs as a pod."""
+"""The application that breaks. Each `Program` here runs as a pod: a real process behind a real socket."""

@@ -1,0 +1,84 @@
+"""A pod's logs, traces and metrics, sent through the OpenTelemetry SDK over OTLP."""
+
+import json
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from opentelemetry import trace
+from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
+from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.metrics import Counter, Observation
+from opentelemetry.sdk.logs import LoggerProvider
+from opentelemetry.sdk.logs.export import BatchLogRecordProcessor
+from opentelemetry.sdk.metrics import AlwaysOffExemplarFilter, MeterProvider
+from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+from daytwo.shop.pod import Pod
+
+EXPORT_EVERY_MS = 1000
+EXPORT_TIMEOUT_S = 120
+
+
+def _logfmt(value: object) -> str:
+    text = " ".join(str(value).split())
+    return json.dumps(text.replace('"', "'")) if " " in text or not text else text
+
+
+class Telemetry:
+    def __init__(self, pod: Pod) -> None:
+        resource = Resource(
+            {
+                "service.name": pod.service,
+                "service.version": pod.version,
+                "k8s.namespace.name": pod.namespace,
+                "k8s.pod.name": pod.name,
+                "deployment.track": pod.labels.get("track", ""),
+            }
+        )
+        headers = {"authorization": pod.world_key}
+        spans = OTLPSpanExporter(f"{pod.collector}/v1/traces", headers=headers, timeout=EXPORT_TIMEOUT_S)
+        logs = OTLPLogExporter(f"{pod.collector}/v1/logs", headers=headers, timeout=EXPORT_TIMEOUT_S)
+        metrics = OTLPMetricExporter(f"{pod.collector}/v1/metrics", headers=headers, timeout=EXPORT_TIMEOUT_S)
+        self._traces = TracerProvider(resource=resource, shutdown_on_exit=False)
+        self._traces.add_span_processor(BatchSpanProcessor(spans, schedule_delay_millis=2 * EXPORT_EVERY_MS))
+        self._logs = LoggerProvider(resource=resource, shutdown_on_exit=False)
+        self._logs.add_log_record_processor(
+            BatchLogRecordProcessor(logs, schedule_delay_millis=EXPORT_EVERY_MS)
+        )
+        self._metrics = MeterProvider(
+            [PeriodicExportingMetricReader(metrics, export_interval_millis=EXPORT_EVERY_MS)],
+            resource=resource,
+            exemplar_filter=AlwaysOffExemplarFilter(),
+            shutdown_on_exit=False,
+        )
+        self.tracer = self._traces.get_tracer(pod.service)
+        self.meter = self._metrics.get_meter(pod.service)
+        self._logger = self._logs.get_logger(pod.service)
+        self._counters: dict[str, Counter] = {}
+
+    def log(self, level: str, message: str, **fields: object) -> None:
+        span = trace.get_current_span().get_span_context()
+        if span.is_valid and level != "info":
+            fields["trace_id"] = trace.format_trace_id(span.trace_id)
+        pairs = {"level": level, "msg": message, **fields}
+        line = " ".join(f"{key}={_logfmt(value)}" for key, value in pairs.items())
+        now = datetime.now(UTC)
+        os.write(1, f"{now:%Y-%m-%dT%H:%M:%S.%f}"[:-3].encode() + f"Z {line}\n".encode())
+        self._logger.emit(timestamp=int(now.timestamp() * 1e9), severity_text=level, body=line)
+
+    def count(self, name: str, amount: int = 1, **labels: str) -> None:
+        if name not in self._counters:
+            self._counters[name] = self.meter.create_counter(name)
+        self._counters[name].add(amount, labels)
+
+    def gauge(self, name: str, read: Callable[[], float]) -> None:
+        self.meter.create_observable_gauge(name, [lambda _: [Observation(read())]])
+
+    def flush(self) -> None:
+        for provider in (self._logs, self._traces, self._metrics):
+            provider.force_flush(EXPORT_TIMEOUT_S * 1000)

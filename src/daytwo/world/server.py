@@ -1,0 +1,67 @@
+"""One of the real programs, running as a child of the stage."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from daytwo.world import isolation
+from daytwo.world.errors import WorldError, log_tail
+
+
+class Server:
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        folder: Path,
+        environment: dict[str, str] | None = None,
+        user: int | None = None,
+        stop_signal: signal.Signals = signal.SIGTERM,
+    ) -> None:
+        self.name = Path(command[0]).name
+        self.log = folder / f"{self.name}.log"
+        self.environment = {"HOME": str(folder), "TZ": "UTC", "LC_ALL": "C", **(environment or {})}
+        self.command = list(command)
+        self._folder, self._user, self._stop_signal = folder, user, stop_signal
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def start(self, *extra_arguments: str) -> None:
+        with self.log.open("ab") as log:
+            try:
+                self.process = subprocess.Popen(
+                    [*self.command, *extra_arguments],
+                    cwd=self._folder,
+                    env=self.environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    user=self._user,
+                    preexec_fn=None if isolation.is_first_process() else isolation.die_with_parent,
+                )
+            except OSError as error:
+                raise WorldError(
+                    f"cannot start {self.name}: {error}. `daytwo doctor --clear-cache` fetches it afresh."
+                ) from error
+
+    @property
+    def running(self) -> bool:
+        return self.process is not None and self.process.poll() is None
+
+    def check(self) -> None:
+        if self.process and not self.running:
+            raise WorldError(
+                f"{self.name} exited with code {self.process.returncode}. Its log ends:\n{log_tail(self.log)}"
+            )
+
+    def send(self, number: signal.Signals) -> None:
+        if self.process and self.running:
+            os.kill(self.process.pid, number)
+
+    def ask_to_stop(self) -> None:
+        self.send(self._stop_signal)
+
+    def kill(self) -> None:
+        if self.process:
+            self.process.kill()
+            self.process.wait()
