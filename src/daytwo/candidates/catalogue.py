@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from daytwo.candidates.agent.limits import parse_limits
 from daytwo.candidates.presets.preset import BUILT_IN, read_preset
 from daytwo.errors import UsageError, near_matches
-from daytwo.llm.providers import parse_model
+from daytwo.llm.providers import OPENAI, parse_model
 
 BASELINES = ("escalate", "stand-down")
 ADAPTERS = {"aiopslab": "python my_client.py", "sregym": "python -m my_agent.driver"}
@@ -40,6 +41,8 @@ def names() -> list[str]:
 
 def launch(name: str, model: str | None = None, command: Sequence[str] = ()) -> Launch:
     """`name` is a candidate's name or a preset's path. `command` is what followed `--`."""
+    if name == "agent":
+        return _agent(model, command)
     if name in ADAPTERS:
         return _adapter(name, command)
     if name in BUILT_IN or name.lower().endswith(".toml") or "/" in name:
@@ -52,9 +55,6 @@ def launch(name: str, model: str | None = None, command: Sequence[str] = ()) -> 
         )
     if command:
         raise UsageError(f"the candidate {name} takes no command. Drop --candidate to run your own.")
-    if name == "agent":
-        _require_model(name, model)
-        return Launch(_module("agent"), modules=["candidates.agent", "llm"], needs_model=True)
     if name == "reference":
         return Launch(_module("reference"), modules=["candidates.reference"])
     if name in BASELINES:
@@ -74,6 +74,18 @@ def _require_model(name: str, model: str | None) -> str:
             f"the candidate {name} needs a model. Add --model PROVIDER:NAME, or --model URL#NAME."
         )
     return model
+
+
+def _agent(model: str | None, options: Sequence[str]) -> Launch:
+    parse_limits(options)
+    # OpenAI's reasoning models keep their reasoning between tool calls only in the Responses API.
+    hosted_by_openai = parse_model(_require_model("agent", model)).provider is OPENAI
+    return Launch(
+        [*_module("agent"), *options],
+        environment={"DAYTWO_AGENT_API": "responses"} if hosted_by_openai else {},
+        modules=["candidates.agent", "llm"],
+        needs_model=True,
+    )
 
 
 def _adapter(name: str, command: Sequence[str]) -> Launch:

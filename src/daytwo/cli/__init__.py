@@ -14,6 +14,8 @@ COMMANDS = {
     "run": ("run", "run a candidate through incidents and grade it"),
     "list": ("listing", "list the episodes"),
     "doctor": ("doctor", "check this machine, fetch the programs or clear the cache"),
+    "call": ("call", "call one of the gateway's tools from inside an episode"),
+    "mcp": ("mcp", "serve the gateway's tools over MCP on standard input and output"),
     "rca": ("rca", "find the root cause in logs, or benchmark that analysis"),
 }
 

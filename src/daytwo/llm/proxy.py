@@ -58,7 +58,7 @@ class ModelProxy:
         self._meter.secrets.update(value for value in values if len(value) >= 8)
 
     def environment(self, base_url: str) -> dict[str, str]:
-        """What points a candidate's SDKs here. `base_url` is the listening socket as the candidate sees it."""
+        """What points a candidate's SDKs here. `base_url` is the socket as the candidate sees it."""
         variables = {}
         for protocol in self._upstreams:
             variables[URL_VARIABLES[protocol]] = base_url + _PREFIXES[protocol]

@@ -39,7 +39,7 @@ async def relay_reply(
     events: list[Json],
     hide_usage: bool,
 ) -> web.StreamResponse:
-    """`hide_usage` drops the last chunk of a chat stream, which the proxy asked for and the client did not."""
+    """`hide_usage` drops a chat stream's last chunk, which the proxy asked for and the client did not."""
     headers = {name: value for name, value in reply.headers.items() if name.lower().startswith(_PASSED_BACK)}
     if reply.content_type != "text/event-stream":
         body = upstream.conceal(await reply.read())

@@ -72,7 +72,7 @@ class Upstream:
 
 
 def find_upstreams(choice: ModelChoice | None) -> dict[str, Upstream]:
-    """By protocol: the server that `choice` names, or else each provider for which the host has a key or URL."""
+    """By protocol: the server that `choice` names, or else each provider that has a key or URL here."""
     price = _stated_price()
     if choice and choice.provider.name == COMPATIBLE:
         url, key = choice.provider.base_url, _key(KEY_VARIABLE)
