@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from daytwo.record.entries import Body, Entry, Intent
 
@@ -16,12 +17,24 @@ def line_hash(line: bytes) -> str:
 
 
 class Ledger:
-    def __init__(self, path: Path, current_tick: Callable[[], int]) -> None:
-        self._file = path.open("xb", buffering=0)
+    def __init__(self, path: Path, current_tick: Callable[[], int], mode: Literal["xb", "ab"] = "xb") -> None:
+        self._file = path.open(mode, buffering=0)
         self._current_tick = current_tick
         self._secrets: set[str] = set()
         self.head = GENESIS
         self.count = 0
+
+    @classmethod
+    def reopen(cls, path: Path) -> "Ledger":
+        """Goes on where a writer that died left off. A line that it did not finish is dropped."""
+        written = path.read_bytes() if path.exists() else b""
+        whole = written[: written.rfind(b"\n") + 1]
+        lines = whole.splitlines()
+        tick = Entry.model_validate_json(lines[-1]).tick if lines else 0
+        ledger = cls(path, lambda: tick, "ab")
+        ledger._file.truncate(len(whole))
+        ledger.head, ledger.count = line_hash(lines[-1]) if lines else GENESIS, len(lines)
+        return ledger
 
     def conceal(self, *secrets: str) -> None:
         """Keeps these values out of every later entry."""
