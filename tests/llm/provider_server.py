@@ -1,4 +1,4 @@
-"""A loopback server that speaks the Anthropic, OpenAI chat-completions and Gemini protocols, unstreamed.
+"""A loopback server that speaks the Anthropic, OpenAI (chat and responses) and Gemini protocols.
 
 with ProviderServer(Reply(status=429, retry_after="1"), Reply("hello")) as server:
     model = build_model(OPENAI, "gpt-5.4-mini", "key", server.base_url("openai"))
@@ -11,6 +11,8 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.llm import provider_streams
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -22,6 +24,8 @@ class Reply:
     input_tokens: int = 1000
     output_tokens: int = 100
     raw: bytes | None = None  # sent in place of the protocol's body
+    cached_tokens: int = 0  # part of input_tokens
+    break_after: int | None = None  # a stream's connection drops after this many events
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,11 @@ def _anthropic(reply, model, serial):
         "content": content,
         "stop_reason": {"stop": stop, "length": "max_tokens", "refusal": "refusal"}[reply.finish],
         "stop_sequence": None,
-        "usage": {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens},
+        "usage": {
+            "input_tokens": reply.input_tokens - reply.cached_tokens,
+            "cache_read_input_tokens": reply.cached_tokens,
+            "output_tokens": reply.output_tokens,
+        },
     }
 
 
@@ -88,7 +96,44 @@ def _openai(reply, model, serial):
         "choices": [{"index": 0, "message": message, "finish_reason": finish}],
         "usage": {
             "prompt_tokens": reply.input_tokens,
+            "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},
             "completion_tokens": reply.output_tokens,
+            "total_tokens": reply.input_tokens + reply.output_tokens,
+        },
+    }
+
+
+def _responses(reply, model, serial):
+    if reply.status != 200:
+        return _openai(reply, model, serial)
+    output = []
+    if reply.text:
+        content = [{"type": "output_text", "text": reply.text, "annotations": []}]
+        output.append({"type": "message", "id": f"msg_{serial}", "role": "assistant", "content": content})
+    for index, (name, arguments) in enumerate(reply.tool_calls):
+        namespace, _, name = name.rpartition(".")
+        output.append(
+            {
+                "type": "function_call",
+                "id": f"fc_{serial}_{index}",
+                "call_id": f"call_{serial}_{index}",
+                "name": name,
+                "arguments": json.dumps(arguments),
+            }
+            | ({"namespace": namespace} if namespace else {})
+        )
+    return {
+        "id": f"resp_{serial}",
+        "object": "response",
+        "created_at": 1_780_000_000,
+        "status": "completed",
+        "model": model,
+        "output": [item | {"status": "completed"} for item in output],
+        "usage": {
+            "input_tokens": reply.input_tokens,
+            "input_tokens_details": {"cached_tokens": reply.cached_tokens},
+            "output_tokens": reply.output_tokens,
+            "output_tokens_details": {"reasoning_tokens": 0},
             "total_tokens": reply.input_tokens + reply.output_tokens,
         },
     }
@@ -107,14 +152,21 @@ def _gemini(reply, model, serial):
         "candidates": [{"index": 0, "content": {"role": "model", "parts": parts}, "finishReason": finish}],
         "usageMetadata": {
             "promptTokenCount": reply.input_tokens,
+            "cachedContentTokenCount": reply.cached_tokens,
             "candidatesTokenCount": reply.output_tokens,
             "totalTokenCount": reply.input_tokens + reply.output_tokens,
         },
     }
 
 
-_ROUTES = {"/v1/messages": "anthropic", "/chat/completions": "openai", ":generateContent": "gemini"}
-_BODIES = {"anthropic": _anthropic, "openai": _openai, "gemini": _gemini}
+_ROUTES = {
+    "/v1/messages": "anthropic",
+    "/chat/completions": "openai",
+    "/responses": "responses",
+    ":generateContent": "gemini",
+    ":streamGenerateContent": "gemini",
+}
+_BODIES = {"anthropic": _anthropic, "openai": _openai, "responses": _responses, "gemini": _gemini}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -128,6 +180,10 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(protocol, path, {name.lower(): value for name, value in self.headers.items()}, body)
         reply, serial = self.server.answer(request)
         payload = reply.raw
+        if payload is None and reply.status == 200 and (body.get("stream") or ":stream" in path):
+            whole = _BODIES[protocol](reply, request.model, serial)
+            self._stream(provider_streams.EVENTS[protocol](whole, body), reply.break_after)
+            return
         if payload is None:
             payload = json.dumps(_BODIES[protocol](reply, request.model, serial)).encode()
         self.send_response(reply.status)
@@ -137,6 +193,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("retry-after", reply.retry_after)
         self.end_headers()
         self.wfile.write(payload)
+
+    def _stream(self, events, break_after):
+        payloads = [provider_streams.encode(event) for event in events]
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.send_header("content-length", str(sum(map(len, payloads))))
+        self.end_headers()
+        for payload in payloads[:break_after]:
+            self.wfile.write(payload)
 
     def log_message(self, *_):
         pass
@@ -151,7 +216,7 @@ class ProviderServer(ThreadingHTTPServer):
 
     def base_url(self, protocol):
         """The URL to give that protocol's SDK."""
-        return f"http://127.0.0.1:{self.server_port}" + ("/v1" if protocol == "openai" else "")
+        return f"http://127.0.0.1:{self.server_port}" + ("/v1" if protocol in ("openai", "responses") else "")
 
     def answer(self, request):
         with self._lock:

@@ -175,7 +175,7 @@ class ModelProxy:
             events.append({"error": problem})
             if exchange and exchange.status is None:
                 exchange.status = 502
-            if "streaming" in request and request.transport:
+            if request.writer.output_size and request.transport:
                 request.transport.close()  # a stream that ended cleanly would pass for a whole reply
             return _refusal(502, f"{upstream.provider}: {problem}")
 

@@ -49,7 +49,6 @@ async def relay_reply(
     # When the candidate hangs up, read on: the provider bills the call, and the count comes last.
     with contextlib.suppress(ConnectionError):
         await response.prepare(request)
-    request["streaming"] = response
     async for raw in _server_sent_events(reply.content):
         event = upstream.conceal(raw)
         parsed = _objects(b"\n".join(line[5:] for line in event.splitlines() if line.startswith(b"data:")))

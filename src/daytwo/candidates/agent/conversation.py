@@ -1,8 +1,8 @@
 """The agent's memory: bounded in size, and on disk after every change, so that a crash loses nothing."""
 
-import dataclasses
 import json
 from pathlib import Path
+from typing import Any
 
 from pydantic_ai.messages import (
     ModelMessage,
@@ -26,7 +26,7 @@ _FORGOTTEN = "Some of your earlier turns were dropped to save room. `operations`
 class Conversation:
     def __init__(self, path: Path) -> None:
         self._path = path
-        saved = json.loads(path.read_bytes()) if path.exists() else {"steps": 0, "messages": []}
+        saved: Any = json.loads(path.read_bytes()) if path.exists() else {"steps": 0, "messages": []}
         self.steps: int = saved["steps"]
         self.messages: list[ModelMessage] = ModelMessagesTypeAdapter.validate_json(
             json.dumps(saved["messages"])
@@ -98,7 +98,7 @@ def _shorten(turn: ModelMessage, size: int) -> None:
         turn.parts = [part for part in turn.parts if not isinstance(part, ThinkingPart)] or turn.parts
         return
     turn.parts = [
-        dataclasses.replace(part, content=str(part.content)[:size] + _SHORTENED)
+        ToolReturnPart(part.tool_name, str(part.content)[:size] + _SHORTENED, part.tool_call_id)
         if isinstance(part, ToolReturnPart) and len(str(part.content)) > size + len(_SHORTENED)
         else part
         for part in turn.parts
