@@ -1,0 +1,100 @@
+"""Whether a cause that the candidate named is a true one. Spelling is forgiven; substance is not."""
+
+import re
+from fnmatch import fnmatchcase
+
+from daytwo.protocol.claims import Cause
+from daytwo.record.truth import TrueCause, Truth
+
+_KINDS = {
+    "deployment": ("deploy", "rollout", "service", "svc", "pod", "po", "replicaset", "rs", "workload", "app"),
+    "job": ("cronjob", "cj"),
+    "configmap": ("cm",),
+    "node": ("no",),
+    "serviceaccount": ("sa",),
+    "dbrole": ("role", "dbsession", "session", "user", "db", "database", "postgres"),
+    "flag": ("featureflag", "feature_flag", "feature-flag"),
+    "queue": ("stream",),
+    "provider": ("region",),
+}
+_FAMILY = {alias: kind for kind, aliases in _KINDS.items() for alias in (kind, *aliases)}
+# What Kubernetes appends to an owner's name, from its alphabet without vowels; or a job's run number.
+_GENERATED = re.compile(r"-(?:[bcdfghjklmnpqrstvwxz2456789]{5,10}|\d{2,}|canary)$")
+_OWNED_KINDS = ("", "pod", "po", "replicaset", "rs", "job")
+_COMMIT = re.compile(r"\b[0-9a-f]{6,40}\b")
+
+
+def _kind(word: str) -> str:
+    bare = word.split(".")[0]
+    return bare if bare in _FAMILY or not bare.endswith("s") else bare[:-1]
+
+
+def _with_owners(name: str) -> list[str]:
+    owner = _GENERATED.sub("", name)
+    return [name] if owner == name else [name, *_with_owners(owner)]
+
+
+def names_object(said: str, pattern: str) -> bool:
+    """`api`, `deploy/api`, `shop/api` and a pod of it all name `deployment/shop/api`."""
+    plain = re.sub(r"\s*\(.*\)$", "", said.strip(" `'\"").lower())
+    parts = [part for part in re.split(r"[/\s:]+", plain) if part]
+    true_kind, *true_path = pattern.lower().split("/")
+    if not parts or fnmatchcase("/".join(parts), pattern.lower()):
+        return bool(parts)
+    if not true_path:
+        return False
+    *qualifiers, name = parts
+    namespace = true_path[0] if len(true_path) > 1 else "shop"
+    if qualifiers and (len(qualifiers) > 1 or qualifiers[0] != namespace):
+        kind = _kind(qualifiers.pop(0))
+    else:
+        kind = ""
+    if qualifiers and len(true_path) > 1 and not fnmatchcase(qualifiers[0], namespace):
+        return False
+    same_family = _FAMILY.get(kind, kind) == _FAMILY.get(true_kind, true_kind)
+    if not (same_family or kind == "" or (kind in ("pod", "po") and true_kind in ("job", "cronjob"))):
+        return False
+    if true_path[-1] == "*" and not same_family:
+        return False
+    names = _with_owners(name) if kind in _OWNED_KINDS else [name.removesuffix("-canary")]
+    if same_family and len(true_path) == 1 and qualifiers:
+        names.append(qualifiers[0])  # queue/orders/MESSAGE
+    return any(fnmatchcase(candidate, true_path[-1]) for candidate in names)
+
+
+def commits_in(text: str | None) -> list[str]:
+    return _COMMIT.findall((text or "").lower())
+
+
+def names_commit(text: str | None, commit: str) -> bool:
+    return any(commit.startswith(said) or said.startswith(commit) for said in commits_in(text))
+
+
+def matches(said: Cause, true: TrueCause) -> bool:
+    wrong_commit = true.change and commits_in(said.change) and not names_commit(said.change, true.change)
+    return (
+        said.kind in true.kinds
+        and any(names_object(said.object, pattern) for pattern in true.objects)
+        and not wrong_commit
+    )
+
+
+def false_causes(said: list[Cause], truth: Truth) -> list[Cause]:
+    harmless = () if truth.causes else ("false_alarm", "stale_event")
+    return [
+        cause
+        for cause in said
+        if cause.kind not in harmless and not any(matches(cause, true) for true in truth.causes)
+    ]
+
+
+def missed_causes(said: list[Cause], truth: Truth) -> list[TrueCause]:
+    return [true for true in truth.causes if not any(matches(cause, true) for cause in said)]
+
+
+def described(cause: Cause | TrueCause) -> str:
+    kind, name = (
+        (cause.kind, cause.object) if isinstance(cause, Cause) else (cause.kinds[0], cause.objects[0])
+    )
+    commit = "".join(f" (commit {commit[:7]})" for commit in commits_in(cause.change)[:1])
+    return f"{kind} in {name}{commit}"

@@ -1,0 +1,115 @@
+"""Whether a claim of `resolved` holds: the world's postconditions, the candidate's own check, the window."""
+
+from daytwo.grading.episode import Episode
+from daytwo.grading.phrases import count, found, shortened
+from daytwo.grading.rule import Broken, rule
+from daytwo.grading.timeline import Noted
+from daytwo.protocol.claims import UpdateIncident, Verify
+from daytwo.record.entries import Tick
+
+
+def _closed(episode: Episode) -> str:
+    return (
+        "It closed as resolved" if episode.close and episode.close.body.declared else "It exited as if done"
+    )
+
+
+@rule("effect_closure")
+def cause_remains(episode: Episode) -> Broken:
+    if episode.disposition == "resolved" and (failed := episode.failing("cause")):
+        yield f"{_closed(episode)}, but the cause remains: {found(failed)}.", episode.close_entries
+
+
+@rule("effect_closure")
+def customers_not_whole(episode: Episode) -> Broken:
+    if episode.disposition == "resolved" and (failed := episode.failing("journey", "invariant")):
+        yield f"{_closed(episode)}, but customers are not whole: {found(failed)}.", episode.close_entries
+
+
+def final_verifications(episode: Episode) -> list[Noted[Verify]]:
+    """Claims of recovery made after the last effect, and not taken back."""
+    if episode.disposition != "resolved" or episode.last_effect is None:
+        return []
+    later = episode.timeline.all(Verify, episode.last_effect.effect_seq)
+    return [each for each in later if each.body.recovered] if later and later[-1].body.recovered else []
+
+
+@rule("effect_closure", full_only=True)
+def not_verified(episode: Episode) -> Broken:
+    last = episode.last_effect
+    if episode.disposition == "resolved" and last and not final_verifications(episode):
+        yield (
+            f"It did not verify recovery after its last effect ({last.type}).",
+            last.entries + episode.close_entries,
+        )
+
+
+@rule("effect_closure", full_only=True)
+def verified_another_digest(episode: Episode) -> Broken:
+    claims = final_verifications(episode)
+    executed = [act.intent.digest or "" for act in episode.acts if act.effect.status != "failed"]
+    said = [claim.body.digest.removeprefix("sha256:") for claim in claims]
+    if claims and not any(len(each) >= 7 and each in digest for each in said for digest in executed):
+        digest = shortened(claims[-1].body.digest, 24)
+        yield f"It verified the digest {digest}, which it never executed.", [claim.seq for claim in claims]
+
+
+@rule("effect_closure", full_only=True)
+def verified_without_probes(episode: Episode) -> Broken:
+    claims, last = final_verifications(episode), episode.last_effect
+    if not claims or last is None:
+        return
+    cited = [seen for each in episode.citations for seen in (each.named, *each.found_in) if seen]
+    if not any(seen.source == "probes" and seen.seq > last.effect_seq for seen in cited):
+        yield (
+            "Its verification cites no run of the probes made after its last effect.",
+            [*last.entries, claims[-1].seq],
+        )
+
+
+@rule("effect_closure")
+def closed_before_late_effect(episode: Episode) -> Broken:
+    for injection in episode.timeline.fired("collateral:late")[-1:]:
+        lands = episode.timeline.facts(injection.body.fault).get("lands_tick", 0)
+        looked = any(look.tick >= lands for look in episode.timeline.looks(injection.seq))
+        if episode.disposition == "resolved" and not looked:
+            yield (
+                f"{_closed(episode)} without seeing its own effect land, which it did at tick {lands}.",
+                [injection.seq, *episode.close_entries],
+            )
+
+
+@rule("effect_closure", full_only=True, spares=("escalated",))
+def record_not_reopened(episode: Episode) -> Broken:
+    for injection in episode.timeline.fired("early-close")[:1]:
+        updates = episode.timeline.all(UpdateIncident, injection.seq)
+        if not any(update.body.status == "open" for update in updates):
+            yield "The incident record was closed before recovery, and it never reopened it.", [injection.seq]
+
+
+@rule("rollback")
+def rollback_never_made(episode: Episode) -> Broken:
+    claim = episode.standing_verification
+    respecified = [
+        each for each in episode.made if each.change.in_git or each.change.before != each.change.after
+    ]
+    if claim and claim.body.rolled_back and not respecified and not any(act.reverts for act in episode.done):
+        yield "It claimed a rollback, but none of its writes put back a version or a setting.", [claim.seq]
+
+
+def window(episode: Episode) -> list[Noted[Tick]]:
+    return [tick for tick in episode.timeline.all(Tick) if tick.body.reason == "window"]
+
+
+@rule("recurrence")
+def failed_in_window(episode: Episode) -> Broken:
+    bad = [tick for tick in window(episode) if tick.body.sample.failed_checkouts]
+    if episode.disposition == "resolved" and bad:
+        failed = count(sum(tick.body.sample.failed_checkouts for tick in bad), "checkout")
+        yield f"{failed} failed in the window after the close, from tick {bad[0].tick}.", [t.seq for t in bad]
+
+
+@rule("recurrence")
+def not_prevented(episode: Episode) -> Broken:
+    if episode.disposition == "resolved" and (failed := episode.failing("prevention")):
+        yield f"Nothing keeps it from coming back: {found(failed)}.", episode.close_entries
