@@ -12,6 +12,7 @@ from daytwo.errors import UsageError, near_matches
 # name: (module in this package, summary)
 COMMANDS = {
     "run": ("run", "run a candidate through incidents and grade it"),
+    "up": ("up", "hold one incident open, to work on it from another terminal"),
     "list": ("listing", "list the episodes"),
     "doctor": ("doctor", "check this machine, fetch the programs or clear the cache"),
     "call": ("call", "call one of the gateway's tools from inside an episode"),
