@@ -1,1 +1,1 @@
-"""Runs episodes: the stage, the sandbox and the suite."""
+"""Runs episodes: the stage that holds a world, the sandbox that holds a candidate, and the suite."""

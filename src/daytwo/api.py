@@ -1,0 +1,178 @@
+"""daytwo from Python: run a suite, load its results, or open one episode and drive it call by call.
+
+All that `__all__` names is public, and keeps working in later releases.
+"""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from daytwo.errors import UsageError
+from daytwo.protocol.client import Client, Refused, Reply
+from daytwo.record.scorecard import Scorecard
+from daytwo.report.results import Run, load_run
+from daytwo.runner.background import Background
+from daytwo.runner.driving import DrivenEpisode, HarnessFailure
+from daytwo.runner.request import RunRequest
+from daytwo.runner.running import Placement, perform_run
+from daytwo.runner.selection import select
+from daytwo.runner.suite import Watcher
+
+__all__ = [
+    "Episode",
+    "HarnessFailure",
+    "Refused",
+    "Reply",
+    "Run",
+    "Scorecard",
+    "UsageError",
+    "episodes",
+    "load",
+    "open_episode",
+    "run",
+]
+
+Names = str | Sequence[str]
+Place = str | os.PathLike[str]
+
+
+def _many(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _path(place: Place | None) -> Path | None:
+    return None if place is None else Path(place)
+
+
+def episodes(*, only: Names = (), sets: Names = ()) -> list[str]:
+    """The ids that `run` would select."""
+    return select(_many(sets), _many(only)).ids
+
+
+def run(
+    *,
+    candidate: str | None = None,
+    command: Sequence[Place] = (),
+    model: str | None = None,
+    only: Names = (),
+    sets: Names = (),
+    faults: Names = (),
+    protocol: Literal["full", "open"] | None = None,
+    write_back: bool = False,
+    seed: int | None = None,
+    repeat: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    budget_usd: float | None = None,
+    env: Names = (),
+    mounts: Sequence[Place] = (),
+    allow: Names = (),
+    sandbox: bool = True,
+    out: Place | None = None,
+    resume: Place | None = None,
+    ray: str | None = None,
+) -> Run:
+    """Does what `daytwo run` does, in silence, and returns the results. The arguments are its options."""
+    if isinstance(command, str) or isinstance(mounts, str):
+        raise UsageError('`command` and `mounts` are lists, such as command=["python", "agent.py"].')
+    request = RunRequest(
+        candidate=candidate,
+        command=[os.fspath(word) for word in command],
+        model=model,
+        only=_many(only),
+        sets=_many(sets),
+        faults=_many(faults),
+        protocol=protocol,
+        write_back=write_back,
+        seed=seed,
+        repeat=repeat,
+        timeout_s=timeout,
+        budget_usd=budget_usd,
+        env=_many(env),
+        mounts=[os.fspath(mount) for mount in mounts],
+        allow=_many(allow),
+        no_sandbox=not sandbox,
+    )
+    with Background(perform_run(request, Placement(_path(out), _path(resume), jobs, ray), Watcher())) as work:
+        return load_run(work.outcome.result())
+
+
+def load(folder: Place) -> Run:
+    """The results in a run folder: `.scorecards`, `.header`, `.path`, and `.problems` for what is damaged."""
+    return load_run(Path(folder))
+
+
+class Episode:
+    """A live incident in which the caller is the candidate. `open_episode` makes one; use it in a `with`."""
+
+    def __init__(self, driven: DrivenEpisode) -> None:
+        self._driven = driven
+        self.id = driven.job.id
+        """It names the variant, so keep it from the agent."""
+        self.brief = driven.seat.brief
+        self.environment = driven.seat.environment
+        """The variables that a candidate is given."""
+        self._client = Client(self.environment["DAYTWO_URL"], self.environment["DAYTWO_TOKEN"])
+
+    def call(self, tool: str, /, **arguments: Any) -> Reply:
+        """Calls one of the gateway's tools. Raises `Refused` with the gateway's reason."""
+        return self._client.call(tool, **arguments)
+
+    def shell(self, script: str, *, timeout: float = 300) -> subprocess.CompletedProcess[str]:
+        """Runs a shell command here, with no sandbox, where kubectl, git and `daytwo call` work."""
+        return subprocess.run(
+            ["/bin/sh", "-c", script],
+            env=os.environ | self.environment,
+            cwd=self.environment["DAYTWO_STATE_DIR"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+            check=False,
+        )
+
+    def finish(self) -> Scorecard:
+        """Ends the candidate's time, runs the recurrence window and grades. It may be called again."""
+        return self._driven.finish()[1]
+
+    @property
+    def folder(self) -> Path:
+        """The episode's record. Asking for it finishes the episode. With no `out`, it goes on `close`."""
+        return self._driven.finish()[0]
+
+    def close(self) -> None:
+        """Stops the world. An episode that was not finished leaves no record."""
+        self._driven.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def open_episode(
+    prefix: str = "",
+    *,
+    faults: Names = (),
+    protocol: Literal["full", "open"] = "full",
+    write_back: bool = False,
+    seed: int | None = None,
+    out: Place | None = None,
+    name: str = "python",
+) -> Episode:
+    """Stages one of the episodes whose id starts with `prefix`, and returns when its alert is firing.
+
+    `out` is a new run folder in which to keep the record, and `name` is the candidate's name there.
+    """
+    request = RunRequest(
+        only=[prefix] if prefix else [],
+        faults=_many(faults),
+        protocol=protocol,
+        write_back=write_back,
+        seed=seed,
+    )
+    return Episode(DrivenEpisode(request, name, _path(out)))

@@ -1,0 +1,37 @@
+"""`daytwo list`: the episodes, and the faults that can be injected into them."""
+
+import argparse
+import dataclasses
+import json
+from pathlib import Path
+
+from daytwo.errors import UsageError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "examples:\n  daytwo list\n  daytwo list --set core --json"
+    parser.add_argument("prefix", nargs="*", metavar="PREFIX", help="only those whose id starts so")
+    parser.add_argument("--set", action="append", default=[], metavar="NAME", help="core, faults or extended")
+    parser.add_argument("--json", nargs="?", const="-", metavar="F", help="as JSON: [{id, set, title}]")
+
+
+def run(args: argparse.Namespace) -> int:
+    from daytwo.runner.selection import matching
+
+    rows = matching(args.set or ["all"], args.prefix)
+    as_json = json.dumps([dataclasses.asdict(row) for row in rows], indent=1)
+    if args.json == "-":
+        print(as_json)
+    elif args.json:
+        try:
+            Path(args.json).write_text(as_json + "\n", encoding="utf-8")
+        except OSError as error:
+            raise UsageError(f"cannot write {args.json}: {error.strerror}. Name another file.") from error
+    else:
+        for name in sorted({row.set for row in rows}):
+            members = [row for row in rows if row.set == name]
+            width = max(len(row.id) for row in members)
+            print(f"{name} ({len(members)})")
+            for row in members:
+                print(f"  {row.id}" if name == "faults" else f"  {row.id:<{width}}  {row.title}")
+    return 0

@@ -1,0 +1,112 @@
+"""The options that `run`, `up` and `serve` share, and the results that each ends with."""
+
+import argparse
+import os
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+from daytwo.errors import UsageError
+
+REPORTS = ("json", "markdown", "junit")
+
+
+def add_selection(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("episodes")
+    group.add_argument(
+        "--only", nargs="+", action="extend", default=[], metavar="PREFIX", help="those whose id starts so"
+    )
+    group.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="core (the default), faults, extended or all",
+    )
+    group.add_argument("--repeat", type=int, metavar="K", help="rounds, each with fresh seeds (default 1)")
+    return group
+
+
+def add_rules(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "--fault",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="ID",
+        help="inject all these into each episode",
+    )
+    group.add_argument("--seed", type=int, metavar="N", help="repeat the instances of an earlier run")
+    group.add_argument(
+        "--protocol",
+        choices=["full", "open"],
+        help="full (the default): propose, authorize, execute. open: direct writes go through",
+    )
+    group.add_argument("--write-back", action="store_true", help="under open, commit live changes to git")
+
+
+def add_results(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("results")
+    group.add_argument(
+        "--out", type=Path, metavar="DIR", help="the run folder (default: a new one under runs/)"
+    )
+    for name, title in zip(REPORTS, ("JSON", "Markdown", "JUnit"), strict=True):
+        group.add_argument(f"--{name}", metavar="F", help=f"write the {title} report (- is standard output)")
+    return group
+
+
+def report_files(args: argparse.Namespace) -> list[Path]:
+    """Checked before the run, so that hours of work do not end at a folder that cannot be written."""
+    targets = [target for name in REPORTS if (target := getattr(args, name))]
+    if len(set(targets)) < len(targets):
+        raise UsageError("two reports go to the same place. Give each a file of its own.")
+    paths = [Path(target).absolute() for target in targets if target != "-"]
+    for path in paths:
+        nearest = next(place for place in (path, *path.parents) if os.path.exists(place))
+        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+            raise UsageError(f"cannot write a report to {path}. Name a file in a folder that you can write.")
+    return paths
+
+
+def reports_to_stdout(args: argparse.Namespace) -> bool:
+    return any(getattr(args, name) == "-" for name in REPORTS)
+
+
+def require_linux() -> None:
+    """Elsewhere the runner's imports would fail before the programs could say why."""
+    if sys.platform != "linux":
+        from daytwo.world import programs
+
+        programs.ensure()
+
+
+def stop_on_signals() -> None:
+    """A CI system's SIGTERM, or a closed terminal, cleans up as Ctrl-C does."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+    # A shell starts a background job with Ctrl-C ignored, and `kill -INT` should still end it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def present(folder: Path, args: argparse.Namespace) -> int:
+    """Writes the reports, prints the scorecards, and returns the exit code."""
+    from rich.console import Console
+
+    from daytwo.report import exports, terminal
+    from daytwo.report.results import load_run
+    from daytwo.report.summary import exit_code
+
+    run = load_run(folder)
+    for name in REPORTS:
+        if (target := getattr(args, name)) == "-":
+            sys.stdout.write(getattr(exports, f"as_{name}")(run))
+        elif target:
+            Path(target).parent.mkdir(parents=True, exist_ok=True)
+            Path(target).write_text(getattr(exports, f"as_{name}")(run), encoding="utf-8")
+    console = Console(stderr=reports_to_stdout(args), highlight=False)
+    console.print()
+    terminal.print_run(console, run)
+    console.print(terminal.plain(f"See every step: daytwo view {shlex.quote(str(folder))}"), soft_wrap=True)
+    return exit_code(run)

@@ -1,0 +1,46 @@
+"""`daytwo up`: hold one incident open for a person, or for an agent in another terminal."""
+
+import argparse
+from pathlib import Path
+
+from daytwo.cli import suite_options
+
+EXAMPLES = """examples:
+  daytwo up
+  daytwo up bad-deploy --protocol open --env-file incident.env     (then, elsewhere: . ./incident.env)
+
+The episode is graded on `daytwo call close`, or on Ctrl-C. A second Ctrl-C leaves without a verdict."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = EXAMPLES
+    parser.add_argument("prefix", nargs="?", metavar="PREFIX", help="draw it from those whose id starts so")
+    parser.add_argument(
+        "--env-file", type=Path, metavar="F", help="also write the exports here, until the end"
+    )
+    parser.add_argument("--timeout", type=float, metavar="S", help="end it after this long (default: never)")
+    suite_options.add_rules(parser.add_argument_group("episode"))
+    suite_options.add_results(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    suite_options.report_files(args)
+    suite_options.require_linux()
+
+    import asyncio
+    import sys
+
+    from daytwo.runner.practice import hold_open
+    from daytwo.runner.request import RunRequest
+
+    request = RunRequest(
+        only=[args.prefix] if args.prefix else [],
+        faults=args.fault,
+        protocol=args.protocol,
+        write_back=args.write_back,
+        seed=args.seed,
+        timeout_s=args.timeout,
+    )
+    screen = sys.stderr if suite_options.reports_to_stdout(args) else sys.stdout
+    suite_options.stop_on_signals()
+    return suite_options.present(asyncio.run(hold_open(request, args.out, args.env_file, screen)), args)

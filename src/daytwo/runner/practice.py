@@ -1,0 +1,42 @@
+"""What `daytwo up` does: stages one incident, says how to reach it, and grades it at the end."""
+
+import asyncio
+import contextlib
+import signal
+from pathlib import Path
+from typing import TextIO
+
+from daytwo.record.entries import Exit
+from daytwo.runner import directions, holding, runfolder
+from daytwo.runner.episode import Episode
+from daytwo.runner.machine import Machine
+from daytwo.runner.request import RunRequest
+
+
+async def hold_open(request: RunRequest, out: Path | None, env_file: Path | None, screen: TextIO) -> Path:
+    """Returns the run folder. Nothing that names the variant is printed or written there before the end."""
+    plan = holding.plan_one(request, "by hand")
+    directions.check_writable(env_file)
+    runfolder.check_unused(out)
+    machine = Machine.prepare(progress=True, seal=False)
+    run = runfolder.create(out)
+
+    async def attend(episode: Episode) -> Exit:
+        seat, left = await holding.take_seat(episode, machine), asyncio.Event()
+        loop = asyncio.get_running_loop()
+        with contextlib.ExitStack() as stack:
+            stack.callback(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+            signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(left.set))
+            saved = stack.enter_context(
+                directions.saved(seat.environment, env_file or episode.scratch / "env")
+            )
+            print(
+                directions.page("up.txt", seat.environment, saved, brief=seat.brief), file=screen, flush=True
+            )
+            leaving = await holding.wait_for_the_end(episode, left, request.timeout_s)
+        print("\nRunning the recurrence window.", file=screen, flush=True)
+        return leaving
+
+    print("Staging an incident.", file=screen, flush=True)
+    await holding.play_out_of_sight(plan, run, machine, attend)
+    return run

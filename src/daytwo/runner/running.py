@@ -1,0 +1,130 @@
+"""A whole run, from the request to a finished run folder, on this machine or on a Ray cluster."""
+
+import contextlib
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from daytwo.errors import UsageError
+from daytwo.llm import preflight
+from daytwo.llm.budget import Budget
+from daytwo.record import folder as files
+from daytwo.record.header import EpisodeHeader
+from daytwo.runner import resume, runfolder
+from daytwo.runner.episode import OUT_OF_SPACE
+from daytwo.runner.jobs import Job
+from daytwo.runner.machine import Machine
+from daytwo.runner.request import Plan, RunRequest, make_plan
+from daytwo.runner.signing import key_note
+from daytwo.runner.suite import Watcher, run_jobs
+
+MOST_AT_ONCE = 10_000
+
+
+class OutOfSpaceError(OSError):
+    """The disk filled. The message says how to go on."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a run goes and how wide. None of it defines the work, so a resumed run may change it."""
+
+    out: Path | None = None
+    resume: Path | None = None
+    jobs: int | None = None
+    ray: str | None = None
+    reports: Sequence[Path] = ()
+    """Files that will hold results, which candidates must not read."""
+
+
+def give_notes(plan: Plan, watcher: Watcher) -> None:
+    for name, reason in plan.left_out.items():
+        watcher.on_note(f"Left out {name}: {reason}")
+    if note := key_note():
+        watcher.on_note(note)
+
+
+def _check_sealing(run: Path, sealed: bool) -> None:
+    for folder in files.episode_folders(run):
+        with contextlib.suppress(files.DamagedRecordError):
+            if files.read(folder / files.HEADER, EpisodeHeader).sealed != sealed:
+                raise UsageError(
+                    f"{run} was started {'unsealed' if sealed else 'sealed'}, and sealed and unsealed episodes "
+                    "are never blended. `daytwo doctor` says what this machine can do."
+                )
+            return
+
+
+def _plan(request: RunRequest, where: Placement) -> Plan:
+    if where.jobs is not None and not 1 <= where.jobs <= MOST_AT_ONCE:
+        raise UsageError(f"--jobs must be between 1 and {MOST_AT_ONCE:,}.")
+    if where.resume is None:
+        runfolder.check_unused(where.out)
+        return make_plan(request)
+    if where.out and where.out.resolve() != where.resume.resolve():
+        raise UsageError("a resumed run stays in its folder. Drop --out.")
+    earlier = resume.read_header(where.resume)
+    plan = make_plan(resume.completed(request, earlier))
+    resume.check_unchanged(earlier, plan.header)
+    return plan
+
+
+def _prepare_machine(plan: Plan, watcher: Watcher) -> Machine:
+    machine = Machine.prepare(progress=watcher.shows_progress, seal=not plan.request.no_sandbox)
+    if machine.unsealed_because:
+        watcher.on_note(f"The candidate is not sealed: {machine.unsealed_because.rstrip('.')}.")
+    if not shutil.which(program := plan.jobs[0].candidate.command[0]):
+        watcher.on_note(f"{program} is no program here, so every episode will fail.")
+    return machine
+
+
+async def perform_run(request: RunRequest, where: Placement, watcher: Watcher) -> Path:
+    """Returns the run folder. Whatever is the user's to fix is raised before the folder is made."""
+    plan = _plan(request, where)
+    give_notes(plan, watcher)
+    await preflight.check(plan.request.model, plan.request.budget_usd)
+    with contextlib.ExitStack() as stack:
+        if where.ray:
+            from daytwo.runner.cluster import connection, dispatch
+
+            stack.enter_context(connection.connected(where.ray))
+        machine = None if where.ray else _prepare_machine(plan, watcher)
+        run = where.resume or runfolder.create(where.out)
+        stack.enter_context(runfolder.held(run))
+        try:
+            jobs = _open(run, plan, where, machine)
+            budget = Budget(plan.request.budget_usd, resume.spent_usd(run))
+            watcher.on_start(run, len(jobs), len(plan.jobs))
+            if machine:
+                # Other runs may start under runs/ while a candidate works.
+                private = [*where.reports, *([] if where.out else [runfolder.RUNS])]
+                await run_jobs(
+                    jobs,
+                    run,
+                    machine=machine,
+                    at_once=where.jobs,
+                    budget=budget,
+                    watcher=watcher,
+                    private=private,
+                )
+            else:
+                await dispatch.run_jobs(jobs, run, where.jobs, budget, watcher, not plan.request.no_sandbox)
+        except OSError as error:
+            if error.errno not in OUT_OF_SPACE:
+                raise
+            raise OutOfSpaceError(
+                f"the disk is full ({error.strerror}). Finished episodes are kept: make room, "
+                f"then `daytwo run --resume {shlex.quote(str(run))}`."
+            ) from error
+    return run
+
+
+def _open(run: Path, plan: Plan, where: Placement, machine: Machine | None) -> list[Job]:
+    if not where.resume:
+        files.write(run / files.RUN, plan.header)
+        return plan.jobs
+    if machine:
+        _check_sealing(run, machine.unsealed_because is None)
+    return resume.remaining(run, plan.jobs)

@@ -1,0 +1,137 @@
+"""Wires world, incident, gateway and faults together, and takes them through one episode."""
+
+import asyncio
+import importlib
+import socket
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from daytwo.incidents.course import Staged, aftermath, stage
+from daytwo.record import folder
+from daytwo.record.base import Stored
+from daytwo.record.entries import Exit, HarnessError
+from daytwo.record.ledger import Ledger
+from daytwo.runner.channel import Channel, Message
+from daytwo.runner.stage.order import Order
+from daytwo.world.errors import WorldError
+from daytwo.world.forker import Forker
+from daytwo.world.site import Site
+from daytwo.world.world import World
+
+if TYPE_CHECKING:
+    from daytwo.gateway.gateway import Gateway
+    from daytwo.incidents.incident import Incident
+
+
+class Stage:
+    def __init__(self, order: Order, channel: Channel, site: Site, forker: Forker) -> None:
+        self._order, self._channel = order, channel
+        self._folder = Path(order.folder)
+        self._requests: asyncio.Queue[Message] = asyncio.Queue()
+        self._candidate_killed = asyncio.Event()
+        self.ledger = Ledger(self._folder / folder.LEDGER, lambda: self._world.clock.tick)
+        self.ledger.conceal(*order.secrets)
+        self._world: World = World(
+            site,
+            order.seed,
+            forker,
+            lambda body: self.ledger.append("world", body),
+        )
+
+    async def listen(self) -> None:
+        """Returns when the runner is gone."""
+        while message := await self._channel.receive():
+            if message["kind"] == "killed":
+                self._candidate_killed.set()
+            else:
+                self._requests.put_nowait(message)
+
+    async def play(self, incident_type: "type[Incident]") -> None:
+        incident = incident_type(self._order.variant, self._world)
+        staged, gateway = await self._set_up(incident)
+        self._channel.send("ready", secrets=sorted(self._world.secrets()))
+        announcers = [asyncio.create_task(self._announce_close(gateway))]
+        announcers.append(asyncio.create_task(self._announce_limit(gateway)))
+        leaving = await self._attend(gateway)
+        self._candidate_killed.set()
+        await gateway.finish()
+        self.ledger.append("runner", leaving)
+        facts = await aftermath(incident, staged)
+        facts = facts.model_copy(update={"audit": await gateway.audit()})
+        self._store(folder.AFTERMATH, facts)
+        await gateway.stop()
+        await self._world.stop()
+
+    async def _set_up(self, incident: "Incident") -> "tuple[Staged, Gateway]":
+        incident.prepare()
+        # The control plane takes seconds to start and needs nothing from us meanwhile.
+        await asyncio.gather(
+            self._world.boot(), asyncio.to_thread(importlib.import_module, "daytwo.gateway.gateway")
+        )
+        from daytwo.gateway.gateway import Gateway, Settings
+
+        self.ledger.conceal(*self._world.secrets())
+        staged = await stage(incident)
+        self.ledger.conceal(*self._world.secrets())
+        order = self._order
+        settings = Settings(
+            protocol=order.protocol, write_back=order.write_back, crash_candidate=self._crash_candidate
+        )
+        gateway = Gateway(self._world, self.ledger, settings)
+        truth = staged.truth
+        for fault in order.faults:
+            from daytwo.faults.catalogue import arm
+
+            truth = await arm(fault, gateway, self._world, truth)
+        # Written now, so that a fatal write can be judged even if this process is killed.
+        self._store(folder.TRUTH, truth)
+        await gateway.start(socket.socket(fileno=order.http_fd), socket.socket(fileno=order.tls_fd))
+        return staged, gateway
+
+    def _store(self, name: str, content: Stored) -> None:
+        folder.write(
+            self._folder / name, content.model_validate_json(self.ledger.scrub(content.model_dump_json()))
+        )
+
+    async def _attend(self, gateway: "Gateway") -> Exit:
+        """Answers the runner until the candidate's time is over."""
+        while True:
+            request = await self._requests.get()
+            if request["kind"] == "begin":
+                self._channel.send("begun", brief=gateway.begin())
+            elif request["kind"] == "admit":
+                admission = gateway.admit(request["http_url"], request["kube_url"])
+                self._channel.send(
+                    "admitted", environment=admission.environment, kubeconfig=admission.kubeconfig
+                )
+            else:
+                return Exit.model_validate(request["exit"])
+
+    async def _announce_close(self, gateway: "Gateway") -> None:
+        await gateway.closed.wait()
+        self._channel.send("closed")
+
+    async def _announce_limit(self, gateway: "Gateway") -> None:
+        await gateway.exhausted.wait()
+        self._channel.send("exhausted", reason=gateway.limit_reason)
+
+    async def _crash_candidate(self) -> None:
+        self._candidate_killed.clear()
+        self._channel.send("crash")
+        await self._candidate_killed.wait()
+
+
+async def perform(order: Order, incident_type: "type[Incident]", site: Site, forker: Forker) -> None:
+    channel = await Channel.over(socket.socket(fileno=order.channel_fd))
+    episode = Stage(order, channel, site, forker)
+    playing = asyncio.create_task(episode.play(incident_type))
+    listening = asyncio.create_task(episode.listen())
+    await asyncio.wait([playing, listening], return_when=asyncio.FIRST_COMPLETED)
+    if not playing.done():
+        return
+    if error := playing.exception():
+        message = str(error) if isinstance(error, WorldError) else "".join(traceback.format_exception(error))
+        episode.ledger.append("runner", HarnessError(message=message.strip()))
+    channel.send("ended", failed=error is not None)
+    await channel.flush()

@@ -1,0 +1,93 @@
+"""Runs jobs into a run folder, several at once, and grades and seals each."""
+
+import asyncio
+import functools
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from pathlib import Path
+
+from daytwo.grading import grade
+from daytwo.llm.budget import Budget
+from daytwo.record import folder as files
+from daytwo.record.scorecard import Scorecard
+from daytwo.record.seal import seal
+from daytwo.runner import machine as this_machine
+from daytwo.runner.episode import Phase, play
+from daytwo.runner.jobs import Job
+from daytwo.runner.machine import Machine
+from daytwo.runner.pacing import Pacing
+from daytwo.runner.signing import signing_key
+from daytwo.runner.supervision import supervise
+
+
+class Watcher:
+    """Hears how a suite is going. This one does nothing with it."""
+
+    shows_progress = False
+
+    def on_note(self, text: str) -> None:
+        pass
+
+    def on_start(self, run: Path, to_run: int, planned: int) -> None:
+        pass
+
+    def on_phase(self, job: Job, phase: Phase) -> None:
+        pass
+
+    def on_verdict(self, job: Job, card: Scorecard) -> None:
+        pass
+
+
+def conclude(folder: Path) -> Scorecard:
+    """Grades a record and seals it. The seal is what marks an episode as finished."""
+    card = grade(files.read_record(folder))
+    files.write(folder / files.SCORECARD, card)
+    seal(folder, signing_key())
+    return card
+
+
+async def share_out(jobs: Iterable[Job], workers: int, work: Callable[[Job], Awaitable[None]]) -> None:
+    """Works through the jobs in order. The first failure stops them all, and is raised as itself."""
+    waiting = iter(jobs)
+
+    async def worker() -> None:
+        for job in waiting:
+            await work(job)
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(workers):
+                group.create_task(worker())
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+
+
+async def run_jobs(
+    jobs: Sequence[Job],
+    run_folder: Path,
+    *,
+    machine: Machine | None = None,
+    at_once: int | None = None,
+    budget: Budget | None = None,
+    watcher: Watcher | None = None,
+    private: Sequence[Path] = (),
+) -> list[Scorecard]:
+    """Returns the scorecards in the order of the jobs, which may each have a candidate of their own."""
+    host, hears, money = machine or Machine.prepare(), watcher or Watcher(), budget or Budget()
+    pacing = Pacing(
+        at_once or this_machine.default_jobs(), this_machine.cores(), this_machine.room_for_worlds()
+    )
+    cards: dict[tuple[str, int], Scorecard] = {}
+
+    async def run_one(job: Job) -> None:
+        async def tell(phase: Phase) -> None:
+            hears.on_phase(job, phase)
+
+        folder = files.episode_folder(run_folder, job.id, job.round)
+        attend = functools.partial(supervise, machine=host, budget=money, private=[run_folder, *private])
+        async with pacing.turn(tell) as on_phase:
+            await play(job, folder, host, attend, host.unsealed_because is None, on_phase)
+        cards[job.id, job.round] = card = await asyncio.to_thread(conclude, folder)
+        hears.on_verdict(job, card)
+
+    await share_out(jobs, pacing.worlds, run_one)
+    return [cards[job.id, job.round] for job in jobs]
