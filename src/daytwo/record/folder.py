@@ -55,11 +55,15 @@ def episode_folders(run: Path) -> list[Path]:
     return sorted(path for path in (run / EPISODES).glob("*") if path.is_dir())
 
 
+def serialized(content: Stored) -> str:
+    return content.model_dump_json(indent=1) + "\n"
+
+
 def write(path: Path, content: Stored) -> None:
     """All or nothing, so that a crash leaves no half file."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_text(content.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        draft.write_text(serialized(content), encoding="utf-8")
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
