@@ -152,7 +152,10 @@ class Script:
     def act(self, kind, target, verb, *, status="applied", diff="", ticks=True, intent=None, **change):
         """One write, from proposal to effect. Under `open` there is only the effect."""
         effect = f"effect-{1 + sum(isinstance(entry.body, Intent) for entry in self.entries)}"
-        action, purpose = {"type": kind, "object": target}, change.pop("purpose", "fix")
+        action, purpose = (
+            {"type": kind, "object": target, "to": change.get("after")},
+            change.pop("purpose", "fix"),
+        )
         changes = [Change(object=target, verb=verb, in_git=kind.startswith("git."), **change)]
         fields = {"purpose": purpose, **(intent or {})}
         if self.header.get("protocol") != "open":

@@ -1,0 +1,91 @@
+"""`daytwo grade`: grades a stored run again, offline, from its record alone."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from daytwo.record.scorecard import Scorecard
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run_dir", metavar="RUN_DIR", help="a folder that `daytwo run` wrote")
+    parser.add_argument("--json", metavar="F", help="write the results as JSON")
+    parser.add_argument("--markdown", metavar="F", help="write the results as Markdown")
+    parser.add_argument("--junit", metavar="F", help="write the results as JUnit XML")
+    parser.epilog = (
+        "It says where a new scorecard differs from the stored one, and exits as `daytwo run` does.\n"
+        "It changes no sealed file, and only puts back a scorecard that is lost.\n\n"
+        "example:\n  daytwo grade runs/latest --json -"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from dataclasses import replace
+
+    from rich.console import Console
+
+    from daytwo.report import exports, terminal
+    from daytwo.report.destinations import deliver, uses_stdout
+    from daytwo.report.results import Episode, load_run, own_folders
+    from daytwo.report.summary import exit_code
+
+    reports = [
+        (args.json, exports.as_json),
+        (args.markdown, exports.as_markdown),
+        (args.junit, exports.as_junit),
+    ]
+    console = Console(stderr=uses_stdout(*(destination for destination, _ in reports)))
+    path = Path(args.run_dir).expanduser()
+    notes: list[str] = []
+    regraded = [(folder, *result) for folder in own_folders(path, []) if (result := _regrade(folder, notes))]
+    episodes = sorted(
+        (Episode(folder, card) for folder, card, _ in regraded), key=lambda e: (e.card.id, e.card.round)
+    )
+    stored = load_run(path)
+    results = replace(stored, episodes=episodes, problems=notes + stored.problems)
+    terminal.print_run(console, results)
+    same = sum(reproduced for _, _, reproduced in regraded)
+    console.print(
+        f"Graded again: {same} of {len(regraded)} match the stored scorecard exactly.", highlight=False
+    )
+    for destination, render in reports:
+        if destination:
+            deliver(destination, render(results))
+    return exit_code(results)
+
+
+def _regrade(folder: Path, notes: list[str]) -> "tuple[Scorecard, bool] | None":
+    """The new scorecard, and whether the stored one equals it. None for an episode that never ended."""
+    from daytwo.grading import grade
+    from daytwo.grading.regrading import differences, put_back
+    from daytwo.record import folder as files
+    from daytwo.record.scorecard import Scorecard
+    from daytwo.record.seal import verify
+    from daytwo.report.results import own_file, read_own
+
+    if not any((folder / name).exists() for name in (files.SEAL, files.SCORECARD, files.AFTERMATH)):
+        return None
+    try:
+        for name in (files.HEADER, files.LEDGER, files.TRUTH, files.AFTERMATH):
+            if (folder / name).exists():
+                own_file(folder / name)
+        card = grade(files.read_record(folder))
+    except files.DamagedRecordError as error:
+        notes.append(f"{folder.name} cannot be graded: {error}.")
+        verdict = {"outcome": "error", "passed": False, "right_call": False, "impact": None}
+        return Scorecard.model_validate(
+            {"id": folder.name, "seed": 0, "reason": f"{error}.", **verdict}
+        ), False
+    try:
+        changed = differences(read_own(folder / files.SCORECARD, Scorecard), card)
+        if changed:
+            notes.append(
+                f"{folder.name}: the stored scorecard differs in {', '.join(changed)}; it is left as it is."
+            )
+        same = not changed
+    except files.DamagedRecordError:
+        same = put_back(folder, card)
+        notes.append(f"{folder.name}: its scorecard was lost, and is {'' if same else 'not '}put back.")
+    notes += [f"{folder.name}: {problem}. See `daytwo verify`." for problem in verify(folder)[:1]]
+    return card, same
