@@ -17,6 +17,7 @@ def cost_usd(
     output_tokens: int,
     cache_read_tokens: int = 0,
     cache_write_tokens: int = 0,
+    cache_write_1h_tokens: int = 0,
 ) -> float | None:
     """The list price in US dollars, or None when it is unknown. `input_tokens` includes the cached ones."""
     if provider not in _PRICE_TABLE_IDS:
@@ -28,6 +29,7 @@ def cost_usd(
         output_tokens=output_tokens,
         cache_read_tokens=cache_read_tokens,
         cache_write_tokens=cache_write_tokens,
+        cache_write_1h_tokens=min(cache_write_1h_tokens, cache_write_tokens),
     )
     try:
         return float(calc_price(usage, model, provider_id=_PRICE_TABLE_IDS[provider]).total_price)
