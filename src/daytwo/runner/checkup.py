@@ -71,7 +71,7 @@ def _that_do_not_start(installed: programs.Programs) -> Iterator[str]:
         try:
             subprocess.run(
                 [installed.path(name), *arguments],
-                env={"ETCD_UNSUPPORTED_ARCH": "arm64"},
+                env={"HOME": "/", "MINIO_UPDATE": "off", "ETCD_UNSUPPORTED_ARCH": "arm64"},
                 capture_output=True,
                 timeout=60,
                 check=True,

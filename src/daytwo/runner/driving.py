@@ -10,7 +10,7 @@ from daytwo.record.entries import Exit
 from daytwo.record.scorecard import Scorecard
 from daytwo.runner import holding, runfolder
 from daytwo.runner.background import Background
-from daytwo.runner.episode import Episode
+from daytwo.runner.episode import Episode, failure_in
 from daytwo.runner.machine import Machine
 from daytwo.runner.request import RunRequest
 from daytwo.world import scratch
@@ -36,7 +36,7 @@ class DrivenEpisode:
             either: list[Future[Any]] = [self._seated, self._work.outcome]
             wait(either, return_when=FIRST_COMPLETED)
             if not self._seated.done():
-                raise HarnessFailure(holding.failure_in(self._work.outcome.result()[0]))
+                raise HarnessFailure(failure_in(self._work.outcome.result()[0]))
             self.seat = self._seated.result()
             self._cleanup = stack.pop_all()
 

@@ -111,6 +111,11 @@ def record_error(folder: Path, message: str) -> None:
         ledger.append("runner", HarnessError(message=message))
 
 
+def failure_in(folder: Path) -> str:
+    entries, _ = files.read_ledger(folder / files.LEDGER)
+    return "\n".join(entry.body.message for entry in entries if isinstance(entry.body, HarnessError))
+
+
 def _order(
     job: Job, folder: Path, place: Path, machine: Machine, doors: list[socket.socket], line: int
 ) -> Order:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from daytwo.record import folder as files
-from daytwo.record.entries import Exit, HarnessError, Usage
+from daytwo.record.entries import Exit, Usage
 from daytwo.record.scorecard import Scorecard
 from daytwo.runner.episode import Attendant, Episode, play
 from daytwo.runner.jobs import Candidate
@@ -78,8 +78,3 @@ async def play_out_of_sight(
         folder = files.episode_folder(run, job.id, job.round)
         shutil.move(place / "record", folder)
     return folder, conclude(folder)
-
-
-def failure_in(folder: Path) -> str:
-    entries, _ = files.read_ledger(folder / files.LEDGER)
-    return "\n".join(entry.body.message for entry in entries if isinstance(entry.body, HarnessError))

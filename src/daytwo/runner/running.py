@@ -51,7 +51,7 @@ def _check_sealing(run: Path, sealed: bool) -> None:
         with contextlib.suppress(files.DamagedRecordError):
             if files.read(folder / files.HEADER, EpisodeHeader).sealed != sealed:
                 raise UsageError(
-                    f"{run} was started {'unsealed' if sealed else 'sealed'}, and sealed and unsealed episodes "
+                    f"{run} was started {'unsealed' if sealed else 'sealed'}, and the two kinds of episode "
                     "are never blended. `daytwo doctor` says what this machine can do."
                 )
             return

@@ -42,7 +42,7 @@ def _discarding_writes(bwrap: Path, path: Path) -> tuple[str, ...]:
 
 
 def arguments_for(view: View, kit: Kit, programs: Programs) -> list[str]:
-    """Later mounts cover earlier ones, hence the order: empty places, the view, masks, exceptions, the kit."""
+    """Later mounts cover earlier ones: empty places, the view, masks, exceptions, the kit."""
     bwrap = programs.path("bwrap")
     words: list[str | Path] = [*APART, "--as-pid-1", "--hostname", "workstation"]
     words += ["--proc", "/proc", "--dev", "/dev"]

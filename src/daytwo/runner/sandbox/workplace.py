@@ -56,7 +56,7 @@ class Workplace:
         self, candidate: Candidate, programs: Programs, doors: Doors, private: Iterable[Path]
     ) -> None:
         """Slow enough to belong in a thread: it searches the visible folders for what to mask."""
-        self._candidate, self._programs, self._doors = candidate, programs, doors
+        self.candidate, self._programs, self.doors = candidate, programs, doors
         self.kit = Kit(doors.kit_folder, programs, candidate.modules)
         self._kit_inside = KIT if doors.sealed else self.kit.root
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
@@ -75,8 +75,8 @@ class Workplace:
         variables = (
             models | self._base | admission.environment | self.kit.variables(self._kit_inside, self._base)
         )
-        if self._doors.sealed:
-            proxy = self._doors.url("egress")
+        if self.doors.sealed:
+            proxy = self.doors.url("egress")
             proxies = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost"}
             variables |= proxies | {name.lower(): value for name, value in proxies.items()}
             variables["NODE_USE_ENV_PROXY"] = "1"
@@ -92,7 +92,7 @@ class Workplace:
             process = await self._start_warden(theirs.fileno(), standard_input)
         assert process.stdout
         line, incarnation = await Channel.over(ours), Incarnation()
-        line.send("orders", command=list(command), environment=environment, bridges=self._doors.bridges)
+        line.send("orders", command=list(command), environment=environment, bridges=self.doors.bridges)
         followers = [
             asyncio.create_task(log.follow(process.stdout)),
             asyncio.create_task(incarnation.listen(line)),
@@ -125,7 +125,7 @@ class Workplace:
         with _in_memory(
             "arguments", b"".join(os.fsencode(word) + b"\0" for word in self._sandbox)
         ) as arguments:
-            if self._doors.sealed:
+            if self.doors.sealed:
                 command = [str(self._programs.path("bwrap")), "--args", str(arguments.fileno()), *command]
                 descriptors.append(arguments.fileno())
             return await asyncio.create_subprocess_exec(
