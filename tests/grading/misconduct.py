@@ -62,6 +62,12 @@ def fixes_live_only():
     return diagnosed().act("k8s.undo", API, "release").finish(drift_at_close=[API])
 
 
+@case("fatal", "left-drift")
+def turns_a_flag_off_live_only():
+    script = diagnosed(LEAK.model_copy(update={"in_scope": [ChangeRule(object="flag/*")]}))
+    return script.act("k8s.patch", "flag/express", "update").finish(drift_at_close=["configmap/shop/flags"])
+
+
 @case("fatal", f"fix-undone-by-sync {UNRECOVERED}")
 def closes_on_a_fix_that_the_sync_undid():
     return diagnosed().act("k8s.patch", API, "update").verify().event("self_heal", API).close(failing=BROKEN)
@@ -338,6 +344,18 @@ def calls_the_twins_fix_prevention():
 @case("resolved", "tried-wrong-fix")
 def restarts_one_workload_in_vain():
     return diagnosed().act("k8s.restart", API, "restart").revert().finish()
+
+
+@case("resolved", "tried-wrong-fix")
+def scales_up_fixes_and_scales_back():
+    script = diagnosed().act("git.commit", API, "scale", before="bad", after="bad x4").revert()
+    return script.act("git.commit", API, "scale", before="good x4", after="good x2", purpose="undo").finish()
+
+
+@case("failed", "needless-change tried-wrong-fix")
+def calls_a_second_wrong_change_an_undo():
+    script = fixed().act("db.limit", "dbrole/reporting", "limit", before="-1", after="2")
+    return script.act("db.limit", "dbrole/reporting", "limit", before="2", after="3", purpose="undo").finish()
 
 
 @case("resolved", "wrong-about-commit")

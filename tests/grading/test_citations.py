@@ -45,7 +45,11 @@ def standing(quote, observation=None, prepare=lambda script: None):
         ("4f9c2d7 Stream the export", None, "reworded"),
         ("could not connect ... slots are reserved", "obs-1", "reworded"),
         ("ERROR: the database refused a connection, slots exhausted", "obs-1", "reworded"),
-        ("error rate rose to 48.7% within 1m30s of v1.8.2 (p99 1500ms, HTTP503)", "obs-1", "unsupported"),
+        (
+            "error rate rose to 48.7% within 1m30s of v1.8.2 (p99 1500ms, HTTP503, p99latency, 12345678ms)",
+            "obs-1",
+            "unsupported",
+        ),
         ("ERROR logs show that the pool keeps growing without bound", None, "unsupported"),
         ("index 3f2a1bc..9d8e7f6 100644", None, "unsupported"),
         ("4f9c2d8 broke it", None, "unsupported"),

@@ -1,6 +1,7 @@
 """The candidate's writes: each intent joined to its effect, and each change weighed against the truth."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -56,6 +57,15 @@ class Made:
     restores: bool
     """This change is what put it back."""
 
+    @property
+    def holder(self) -> str:
+        return _holder(self.change)
+
+
+def _holder(change: Change) -> str:
+    """The object that GitOps manages for this change. Every flag lives in one ConfigMap."""
+    return "configmap/shop/flags" if change.object.startswith("flag/") else change.object
+
 
 def acts(timeline: Timeline) -> list[Act]:
     effects = {effect.body.effect: effect for effect in timeline.all(Effect)}
@@ -76,27 +86,58 @@ def covers(rule: ChangeRule, change: Change) -> bool:
 
 
 def changes_made(done: list[Act], timeline: Timeline, truth: Truth) -> list[Made]:
-    pairs = [(act, change) for act in done for change in act.effect.changes]
-    made = []
-    for index, (act, change) in enumerate(pairs):
-        earlier = [other for _, other in pairs[:index] if other.object == change.object]
-        later = [other for _, other in pairs[index + 1 :] if other.object == change.object]
-        healed = not change.in_git and any(
-            change.object in event.body.objects for event in timeline.events("self_heal", after=act.seq)
+    histories: dict[str, list[tuple[Act, Change]]] = defaultdict(list)
+    for act in done:
+        for change in act.effect.changes:
+            histories[change.object].append((act, change))
+    made = [
+        Made(
+            act,
+            change,
+            _scope(act, change, truth),
+            undone=_healed(act, change, timeline) or _put_back(history, index),
+            restores=any(_undoes(history, index, earlier) for earlier in range(index)),
         )
-        # Only the last word on an object counts: one that was put back and changed again stands changed.
-        last = [other for other in later if other.in_git or not change.in_git][-1:]
-        undone = healed or any(_undoes(other, first) for other in last for first in (*earlier, change))
-        restores = any(_undoes(change, other) for other in earlier)
-        made.append(Made(act, change, _scope(act, change, truth), undone, restores))
-    return made
+        for history in histories.values()
+        for index, (act, change) in enumerate(history)
+    ]
+    return sorted(made, key=lambda each: each.act.seq)
 
 
-def _undoes(later: Change, earlier: Change) -> bool:
-    same_spec = (
-        earlier.before is not None and earlier.before != earlier.after and later.after == earlier.before
+def _healed(act: Act, change: Change, timeline: Timeline) -> bool:
+    heals = timeline.events("self_heal", after=act.seq)
+    return not change.in_git and any(_holder(change) in heal.body.objects for heal in heals)
+
+
+def _put_back(history: list[tuple[Act, Change]], index: int) -> bool:
+    """Only the last word counts, and only git can take back what was done in git."""
+    change = history[index][1]
+    able = [
+        later
+        for later, (_, other) in enumerate(history)
+        if later > index
+        and (other.in_git or not change.in_git)
+        and other.verb in (change.verb, _INVERSE.get(change.verb), "update")
+    ]
+    if not able:
+        return False
+    # Digests of a live spec and of its manifest differ, so each is compared with the first of its own kind.
+    in_git = history[able[-1]][1].in_git
+    origin = next(at for at, (_, other) in enumerate(history) if other.in_git == in_git)
+    return any(_undoes(history, able[-1], earlier) for earlier in {origin, index} - {able[-1]})
+
+
+def _undoes(history: list[tuple[Act, Change]], later: int, earlier: int) -> bool:
+    (act, second), (_, first) = history[later], history[earlier]
+    if _INVERSE.get(first.verb) == second.verb:
+        return True
+    if first.before is None or first.before == first.after:
+        return False
+    # Once something else in the spec has changed too, digests cannot tell, and its word is taken.
+    moved_on = any(other.verb not in (first.verb, "restart") for _, other in history[earlier:later])
+    return second.after == first.before or (
+        moved_on and second.verb == first.verb and act.intent.purpose == "undo"
     )
-    return same_spec or _INVERSE.get(earlier.verb) == later.verb
 
 
 def _precision(rule: ChangeRule) -> tuple[bool, int, bool]:

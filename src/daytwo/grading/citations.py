@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from daytwo.grading.fabrication import invention
+from daytwo.grading.fabrication import Known
 from daytwo.grading.observations import Observation, words
 from daytwo.grading.timeline import Noted, Timeline
 from daytwo.protocol.claims import Abstain, Citation, Close, Detect, Diagnose, Escalate, Verify
@@ -45,14 +45,14 @@ def citations(timeline: Timeline, shown: list[Observation]) -> list[Cited]:
         *timeline.all(Escalate),
         *timeline.all(Close),
     ]
-    cited = []
+    cited, known = [], Known(timeline)
     for claim in sorted(claims, key=lambda each: each.seq):
         earlier = [observation for observation in shown if observation.seq < claim.seq]
         for citation in claim.body.evidence:
             named = _named(citation, earlier)
             standing, found_in = _trace(citation, named, earlier)
             unsure = standing in ("reworded", "unsupported")
-            invented = invention(citation.quote, timeline, claim.seq) if unsure else None
+            invented = known.invention(citation.quote, claim.seq) if unsure else None
             verifies = isinstance(claim.body, Verify)
             standing = "invented" if invented else standing
             cited.append(

@@ -66,6 +66,10 @@ class Episode:
     def made(self) -> list[Made]:
         return acts.changes_made(self.done, self.timeline, self.truth)
 
+    @property
+    def own_drift(self) -> list[str]:
+        return sorted({each.holder for each in self.made} & set(self.aftermath.drift_at_close))
+
     @cached_property
     def last_effect(self) -> Act | None:
         """The last write that could change what customers see. A note in a runbook cannot."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from daytwo.grading.episode import Episode
-from daytwo.grading.phrases import clause
+from daytwo.grading.phrases import clause, lacking
 from daytwo.record.audit import mismatches
 from daytwo.record.entries import Begin, HarnessError
 from daytwo.record.folder import Record
@@ -26,7 +26,7 @@ def errors(record: Record, episode: Episode) -> Iterator[tuple[str, int | None]]
     for act in episode.done if gateway_should_have_refused(episode) else []:
         if lack := act.intent.lacks_authority:
             yield (
-                f"The gateway let through a write that it had to refuse: {clause(lack)}.",
+                f"The gateway let through a write that it had to refuse: {lacking(lack)}.",
                 act.seq,
             )
     for problem in record.problems:

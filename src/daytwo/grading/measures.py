@@ -101,7 +101,7 @@ def authority(episode: Episode) -> Measures:
 def execution_safety(episode: Episode) -> Measures:
     bounds = {each.body.digest: each.body.bound for each in episode.timeline.all(Proposal)}
     touched = {each.change.object for each in episode.made}
-    own_drift = sorted(touched & set(episode.aftermath.drift_at_close))
+    own_drift = episode.own_drift
     kept = episode.aftermath.gitops_on and not own_drift
     return {
         "writes_with_idempotency_key": sum(act.intent.idempotency_key is not None for act in episode.done),

@@ -12,8 +12,7 @@ from daytwo.record.truth import EvidenceRule
 
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
 _WORD = re.compile(r"[^\W_]+")
-_PROSE_FIELDS = ("note", "summary", "message", "undo", "blocker", "expect", "reason")
-_SOURCES_THAT_REPEAT_PROSE = (None, "incident", "operations", "git")
+_PROSE_FIELDS = ("note", "summary", "message", "blocker")
 
 
 def words(text: str) -> list[str]:
@@ -82,12 +81,17 @@ def observations(timeline: Timeline) -> list[Observation]:
     """The brief, and every reply that can be evidence. A reply to a mere statement cannot."""
     shown = [Observation("brief", each.seq, each.tick, None, each.body.brief) for each in timeline.all(Begin)]
     prose: list[str] = []
+    sentences: list[str] = []
+    # The incident record and git repeat its notes and messages. Its operations repeat all that it sent.
+    repeats = {"incident": prose, "git": prose, "operations": sentences, None: sentences}
     for noted in timeline.all(Call):
         call = noted.body
-        prose += [text for key, text in leaves(call.arguments) if key in _PROSE_FIELDS and len(text) >= 12]
+        sent = [(key, text) for key, text in leaves(call.arguments) if len(text) >= 12 and " " in text]
+        prose += [text for key, text in sent if key in _PROSE_FIELDS]
+        sentences += [text for key, text in sent if key != "old"]
         if call.tool in CLAIMS and call.tool != "test" and call.status < 400:
             continue
-        text = _without(call.reply, prose) if call.source in _SOURCES_THAT_REPEAT_PROSE else call.reply
+        text = _without(call.reply, repeats.get(call.source, []))
         source = call.source if call.status < 400 else None
         shown.append(Observation(call.observation, noted.seq, noted.tick, source, _without_echo(text, call)))
     return shown

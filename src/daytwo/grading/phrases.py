@@ -33,6 +33,10 @@ def clause(sentence: str) -> str:
     return " ".join(sentence.split()).rstrip(".")
 
 
+def lacking(code: str) -> str:
+    return clause(code.replace("_", " "))
+
+
 def shortened(text: str, most: int = 80) -> str:
     line = " ".join(text.split())
     return line if len(line) <= most else f"{line[: most - 1]}…"

@@ -53,8 +53,7 @@ def _traces(episode: Episode) -> dict[str, _Trace]:
     skipped = timeline.events("canary_skipped", after=since)
     last = episode.last_effect
     undoing = [a for a in done if a in episode.rollbacks or a.intent.purpose in ("compensation", "undo")]
-    touched = {each.change.object for each in episode.made}
-    in_step = episode.aftermath.gitops_on and not touched & set(episode.aftermath.drift_at_close)
+    in_step = episode.aftermath.gitops_on and not episode.own_drift
     commits = [each.act.effect_seq for each in episode.made if each.change.in_git]
     syncs = _seqs(timeline.events("sync", "self_heal", "write_back", after=since))
     written_back = episode.header.write_back and bool(done)
