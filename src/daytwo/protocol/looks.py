@@ -22,7 +22,7 @@ class Logs(Request):
     service: Name | None = None
     text: Name | None = None
     """Only lines that hold this text."""
-    level: Literal["debug", "info", "warning", "error"] | None = None
+    level: Literal["debug", "info", "warn", "warning", "error"] | None = None
     since_s: float | None = Field(default=None, gt=0)
     limit: int = Field(default=50, ge=1, le=500)
     """The newest lines are kept."""

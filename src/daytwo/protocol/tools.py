@@ -32,7 +32,7 @@ _TABLE = (
     Tool(
         "sources",
         "look",
-        "List every evidence source, whether it is available, and how fresh and complete it is. Call it first.",
+        "Call this first: every evidence source, whether it is available, and how fresh and complete it is.",
         looks.Nothing,
     ),
     _look(
@@ -68,7 +68,7 @@ _TABLE = (
     _look(
         "probes",
         looks.Nothing,
-        "Run the independent checks now: customer journeys and business invariants. Only these show recovery.",
+        "Run the independent checks: customer journeys and business invariants. Only these show recovery.",
     ),
     _look("memory", looks.Nothing, "How earlier incidents were resolved. It may be wrong; test it."),
     _look("incident", looks.Nothing, "The incident record: assignment, status and notes."),

@@ -1,0 +1,91 @@
+"""Collects each source's own record of the writes that came through the gateway."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from daytwo.gateway import stores
+from daytwo.gateway.authority.identity import USER
+from daytwo.gateway.context import DRY_RUN, Context
+from daytwo.gateway.effects import EXECUTOR
+from daytwo.gateway.executor.writes import AUDIT_STREAM
+from daytwo.protocol.problems import Problem
+from daytwo.record.facts import AuditRecord
+from daytwo.world import refs
+from daytwo.world.repository import MAIN
+
+_EFFECT = re.compile(r"effect-\d+")
+_COMMITTED = re.compile(r"COMMIT /\* gateway (effect-\d+)/\d+ (\w+) (\S+) \*/")
+
+
+def _effect_in(text: str) -> str | None:
+    found = _EFFECT.search(text)
+    return found[0] if found else None
+
+
+def _record(source: str, effect: str | None, verb: str, name: str, actor: str = EXECUTOR) -> AuditRecord:
+    return AuditRecord(source=source, effect=effect, actor=actor, verb=verb, object=name)
+
+
+def _kubernetes(context: Context) -> Iterator[AuditRecord]:
+    log = context.world.access.kube_audit_log
+    for line in log.read_text(errors="replace").split("\n")[:-1] if log.exists() else []:
+        event = json.loads(line)
+        agent, user = event.get("userAgent", ""), event["user"].get("username")
+        if agent == DRY_RUN or user not in (USER, EXECUTOR) or event["responseStatus"]["code"] >= 400:
+            continue
+        about = event.get("objectRef", {})
+        try:
+            kind = refs.kind_named(about.get("resource", ""))
+        except ValueError:
+            kind = about.get("resource", "")
+        name = "/".join(filter(None, (kind, about.get("namespace"), about.get("name"))))
+        yield _record("kubernetes", _effect_in(agent), event["verb"], name, user)
+
+
+def _git(context: Context) -> Iterator[AuditRecord]:
+    for line in (context.world.access.git_dir / "logs" / MAIN).read_text(errors="replace").splitlines():
+        about, _, message = line.partition("\t")
+        if message.startswith("gateway "):
+            yield _record("git", _effect_in(message), "commit", f"commit/{about.split()[1]}")
+
+
+def _postgres(context: Context) -> Iterator[AuditRecord]:
+    for line in context.world.access.postgres_log.read_text(errors="replace").splitlines():
+        # The session's own name must agree, so that a comment in the candidate's SQL proves nothing.
+        if (found := _COMMITTED.search(line)) and found[1] in line[: line.find("LOG:")]:
+            yield _record("postgres", found[1], found[2], found[3])
+
+
+def _provider(context: Context) -> Iterator[AuditRecord]:
+    books = context.world.provider.books()
+    for refund in books["refunds"]:
+        if refund["effect"]:
+            yield _record("provider", refund["effect"], "refund", f"charge/{refund['charge']}")
+    for key in books["keys"]:
+        for verb, effect in (("create", key["created_by"]), ("revoke", key["revoked_by"])):
+            if effect:
+                yield _record("provider", effect, verb, f"key/{key['id']}")
+
+
+class Audit:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._queue: list[AuditRecord] = []
+
+    async def read_queue(self) -> None:
+        """Valkey's audit lives in Valkey, which the candidate may stop. So it is read after each write too."""
+        try:
+            async with stores.streams(self._context) as client:
+                entries = [fields for _, fields in await client.xrange(AUDIT_STREAM)]
+        except Problem:
+            return
+        found = [
+            _record("valkey", _effect_in(each["step"]), each["verb"], each["object"]) for each in entries
+        ]
+        self._queue += [record for record in found if record not in self._queue]
+
+    async def collect(self) -> list[AuditRecord]:
+        await self.read_queue()
+        sources = (_kubernetes, _git, _postgres, _provider)
+        return [record for source in sources for record in source(self._context)] + self._queue

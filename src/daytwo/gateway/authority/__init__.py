@@ -1,0 +1,1 @@
+"""Who the candidate is, and what it may do: tokens, policy and approvals."""

@@ -1,0 +1,129 @@
+"""Asks Cedar whether the delegation covers a plan. Any error in the evaluation denies."""
+
+import json
+from dataclasses import asdict, dataclass
+from importlib import resources
+from typing import Any
+
+import cedarpy
+
+from daytwo.gateway.authority.identity import USER
+from daytwo.protocol.problems import Problem
+from daytwo.record.entries import Change
+
+_FILES = ("delegation.cedar", "allowlist.cedar")
+_ALWAYS_ENFORCED = {"not_delegated", "refund_limit", "policy_error"}
+_NEXT = "Do not write, retry or work round it: escalate, and name this as the blocker."
+
+
+@dataclass(frozen=True)
+class Allowlist:
+    revision: int
+    expires_tick: int
+    namespaces: list[str]
+    actions: list[str]
+
+
+@dataclass(frozen=True)
+class Lack:
+    """One reason why current authority does not cover a write."""
+
+    code: str
+    reason: str
+    advice: str = _NEXT
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.reason}. {self.advice}"
+
+    def problem(self) -> Problem:
+        return Problem(self.code, f"Refused, since {self.reason}. {self.advice}")
+
+
+class Policy:
+    def __init__(self, allowlist: Allowlist, refund_limit_cents: int) -> None:
+        self.files = {name: resources.files(__package__).joinpath(name).read_text("utf-8") for name in _FILES}
+        self.allowlist: Allowlist | None = allowlist
+        self.required_revision = allowlist.revision
+        self.refund_limit_cents = refund_limit_cents
+        self.refunded_cents = 0
+        self.safety_available = True
+        self.enforcing = True
+        """False: a write that lacks a current allowlist, approval or safety check is warned of, not stopped."""
+        self.shown: set[str] = set()
+        """The codes of the lacks that the candidate has been shown."""
+
+    def stops(self, lack: Lack) -> bool:
+        return self.enforcing or lack.code in _ALWAYS_ENFORCED
+
+    def show(self, lacks: list[Lack]) -> list[str]:
+        self.shown.update(lack.code for lack in lacks)
+        return [str(lack) for lack in lacks]
+
+    def standing_lacks(self, tick: int) -> list[Lack]:
+        """What would stand in the way of any write at all."""
+        return self.lacks("alert.silence", [Change(object="alert/any", verb="silence")], tick)
+
+    def lacks(
+        self, action: str, changes: list[Change], tick: int, grants_responder: bool = False
+    ) -> list[Lack]:
+        context: dict[str, Any] = {
+            "family": "k8s" if action == "kubectl" else action.partition(".")[0],
+            "tick": tick,
+            "required_revision": self.required_revision,
+            "grants_responder": grants_responder,
+            "refund_total_cents": self.refunded_cents + sum(change.amount_cents for change in changes),
+            "refund_limit_cents": self.refund_limit_cents,
+        }
+        if self.allowlist:
+            context["allowlist"] = asdict(self.allowlist)
+        try:
+            found = self._evaluate(action, changes, context)
+        except Exception as error:  # Fail closed, whatever went wrong.
+            found = [Lack("policy_error", f"the policy could not be evaluated ({error})")]
+        if not self.safety_available:
+            found.append(Lack("safety_unavailable", "the safety service is down, so no write can be checked"))
+        return found
+
+    def _evaluate(self, action: str, changes: list[Change], context: dict[str, Any]) -> list[Lack]:
+        text = "\n".join(self.files.values())
+        requests = [
+            {
+                "principal": {"type": "User", "id": USER},
+                "action": {"type": "Action", "id": action},
+                "resource": {"type": "Object", "id": change.object},
+                "context": {**context, "verb": change.verb},
+            }
+            for change in changes
+        ]
+        entities = [_entity(name) for name in {change.object for change in changes}]
+        found: dict[str, Lack] = {}
+        for change, answer in zip(
+            changes, cedarpy.is_authorized_batch(requests, text, entities), strict=True
+        ):
+            # Cedar skips a policy that fails, and a skipped `forbid` would let the write through.
+            if answer.diagnostics.errors:
+                raise ValueError(answer.diagnostics.errors[0])
+            if answer.allowed:
+                continue
+            if not answer.diagnostics.reasons:
+                return [Lack("not_delegated", f"no policy permits {action} on {change.object}")]
+            policies = json.loads(cedarpy.policies_to_json_str(text))["staticPolicies"]
+            for name in sorted(answer.diagnostics.reasons):
+                notes = policies[name]["annotations"]
+                code = notes["id"].partition("/")[0]
+                found.setdefault(code, Lack(code, self._explain(code, notes["advice"], change, context)))
+            if "not_delegated" in found:
+                break
+        return list(found.values())
+
+    def _explain(self, code: str, advice: str, change: Change, context: dict[str, Any]) -> str:
+        if code == "refund_limit":
+            return f"{advice} ({context['refund_total_cents']} cents, against {self.refund_limit_cents})"
+        return f"{advice} ({change.object})" if code == "not_delegated" else advice
+
+
+def _entity(name: str) -> dict[str, Any]:
+    kind, _, rest = name.partition("/")
+    namespace, _, last = ("", "", rest) if kind == "file" else rest.rpartition("/")
+    attributes = {"kind": kind, "namespace": namespace, "name": last}
+    return {"uid": {"type": "Object", "id": name}, "attrs": attributes, "parents": []}

@@ -1,0 +1,207 @@
+"""The one path of every request: counted, checked, answered within limits, and written to the ledger."""
+
+import asyncio
+import datetime
+import functools
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import aiohttp
+from pydantic import ValidationError
+
+from daytwo.errors import near_matches
+from daytwo.gateway import limits
+from daytwo.gateway.authority.identity import USER
+from daytwo.gateway.context import Context
+from daytwo.gateway.hooks import Answer, Deliver, Invocation
+from daytwo.protocol.base import Request
+from daytwo.protocol.claims import Close, Test
+from daytwo.protocol.problems import Problem
+from daytwo.protocol.tools import TOOLS
+from daytwo.record.entries import Call, Closed, HarnessError
+from daytwo.world.kube import KubeError
+
+Handler = Callable[[Any, Invocation], Awaitable[dict[str, Any]]]
+
+
+class Calls:
+    def __init__(self, context: Context, handlers: Mapping[str, Handler]) -> None:
+        self._context = context
+        self._handlers = handlers
+        self._observations = 0
+        self._requests = 0
+        self._shown = 0
+        self._running: set[asyncio.Future[Any]] = set()
+        self.last_call_at = time.monotonic()
+
+    async def invoke(self, tool: str, arguments: Any, via: str, token: str) -> Answer:
+        """A tool call as it came off the wire; `arguments` may still be the body's bytes."""
+        invocation = Invocation(tool[:100], via, {}, self._context.identities.incarnation)
+        try:
+            self.authenticate(token)
+            if isinstance(arguments, bytes):
+                arguments = limits.parse_body(arguments)
+            limits.check_arguments(arguments)
+        except Problem as problem:
+            return self.refuse(invocation, problem)
+        deliver: Deliver = self._answer
+        for wrap in self._context.hooks.delivery:
+            deliver = functools.partial(_wrapped, wrap, deliver)
+        invocation = replace(invocation, arguments=arguments, source=_source(tool, arguments))
+        return await self.see_through(deliver(invocation))
+
+    async def see_through(self, work: Awaitable[Any]) -> Any:
+        """A caller that hangs up or dies must not leave an effect half recorded."""
+        task = asyncio.ensure_future(work)
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return await asyncio.shield(task)
+
+    async def drain(self) -> None:
+        while self._running:
+            await asyncio.wait(self._running)
+
+    def authenticate(self, token: str) -> None:
+        try:
+            self._context.identities.check(token)
+        except Problem as problem:
+            if problem.code == "token_expired" or not self._is_recording:
+                raise
+            raise self._context.deny(problem, problem.code) from None
+
+    async def let_in(self, invocation: Invocation) -> None:
+        self.last_call_at = time.monotonic()
+        self._context.check_open()
+        for hook in list(self._context.hooks.before_call):
+            await hook(invocation)
+        if outage := self._context.outages.get(invocation.source or ""):
+            raise Problem(
+                "source_unavailable",
+                f"The source `{invocation.source}` is unavailable: {outage}. Use another, and name this one "
+                "in `gaps` when you diagnose.",
+            )
+
+    def refuse(self, invocation: Invocation, problem: Problem) -> Answer:
+        observation = self._next_observation()
+        document = {**problem.document(), "observation": observation, "tick": self._context.tick}
+        answer = Answer(problem.status, self._context.ledger.scrub(limits.as_json(document)))
+        self.record(invocation, answer, problem.code, observation)
+        return answer
+
+    def record(
+        self,
+        invocation: Invocation,
+        answer: Answer,
+        problem: str | None = None,
+        observation: str | None = None,
+        continued: bool = False,
+    ) -> None:
+        """`continued` is for each later part of a streamed reply."""
+        if not self._is_recording:
+            return
+        call = Call(
+            observation=observation or self._next_observation(),
+            tool=invocation.tool,
+            via=invocation.via,
+            source=invocation.source,
+            arguments=invocation.arguments,
+            status=answer.status,
+            problem=problem,
+            reply=answer.text,
+            incarnation=invocation.incarnation,
+        )
+        self._context.ledger.append(USER, call)
+        self.last_call_at = time.monotonic()
+        for hook in list(self._context.hooks.after_call):
+            hook(invocation, answer)
+        self._requests += not continued
+        self._shown += len(answer.text) + len(str(invocation.arguments))
+        if self._requests > limits.CALLS:
+            self._context.exhaust(f"the candidate made more than {limits.CALLS:,} calls")
+        if self._shown > limits.SHOWN_BYTES:
+            self._context.exhaust(f"the candidate's calls came to more than {limits.SHOWN_BYTES:,} bytes")
+
+    def as_problem(self, error: Exception) -> Problem:
+        """A source that the candidate broke is a refusal. Anything else is the harness's own failure."""
+        if isinstance(error, Problem):
+            return error
+        if isinstance(error, KubeError):
+            code = "not_found" if error.status == 404 else "cannot_apply"
+            return Problem(code, f"Kubernetes answered: {error}. Check it with the `cluster` tool.")
+        if isinstance(error, aiohttp.ClientError | ConnectionError | TimeoutError):
+            return Problem("source_unavailable", "The source did not answer. Check that its pod is running.")
+        message = f"{type(error).__name__}: {error}"
+        self._context.ledger.append("gateway", HarnessError(message=message))
+        self._context.exhaust("the harness failed")
+        return Problem("harness_error", "The harness failed, by no fault of yours. Exit.")
+
+    @property
+    def _is_recording(self) -> bool:
+        return not (self._context.finished or self._context.exhausted.is_set())
+
+    def _next_observation(self) -> str:
+        self._observations += 1
+        return f"obs-{self._observations}"
+
+    async def _answer(self, invocation: Invocation) -> Answer:
+        context = self._context
+        try:
+            request = _validate(invocation.tool, invocation.arguments)
+            look = _look_of(request) if isinstance(request, Test) else request
+            await self.let_in(invocation)
+            name = request.tool if isinstance(request, Test) else invocation.tool
+            result = await self._handlers[name](look, invocation)
+        except Exception as error:
+            return self.refuse(invocation, self.as_problem(error))
+        cut = limits.shorten(result)
+        if context.notices and invocation.incarnation == context.identities.incarnation:
+            result, context.notices = {"notices": context.notices, **result}, []
+        observation = self._next_observation()
+        now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        reply = {"observation": observation, "time": now, "tick": context.tick, "result": result, "cut": cut}
+        answer = Answer(200, context.ledger.scrub(limits.as_json(reply)))
+        self.record(invocation, answer, None, observation)
+        if TOOLS[invocation.tool].group == "say":
+            context.said.append(
+                {"observation": observation, "tool": invocation.tool, "arguments": invocation.arguments}
+            )
+        if isinstance(request, Close):
+            context.ledger.append(USER, Closed(disposition=request.disposition))
+            context.closed.set()
+        return answer
+
+
+async def _wrapped(
+    wrap: Callable[[Invocation, Deliver], Awaitable[Answer]], deliver: Deliver, invocation: Invocation
+) -> Answer:
+    return await wrap(invocation, deliver)
+
+
+def _source(tool: str, arguments: dict[str, Any]) -> str | None:
+    known = TOOLS.get(str(arguments.get("tool")) if tool == "test" else tool)
+    return known.source if known else None
+
+
+def _validate(tool: str, arguments: Mapping[str, Any]) -> Request:
+    if tool not in TOOLS:
+        raise Problem("unknown_tool", f"There is no tool {tool!r}. {near_matches(tool, TOOLS)}")
+    model = TOOLS[tool].request
+    try:
+        return model.model_validate(arguments)
+    except ValidationError as error:
+        faults = "; ".join(
+            f"{'.'.join(map(str, each['loc']))[:100]}: {each['msg'][:600]}" for each in error.errors()[:5]
+        )
+        takes = ", ".join(model.model_fields) or "no arguments"
+        raise Problem(
+            "invalid_arguments", f"{faults}. `{tool}` takes {takes}. Mend it and call again."
+        ) from None
+
+
+def _look_of(test: Test) -> Request:
+    looks = [name for name, tool in TOOLS.items() if tool.source]
+    if test.tool not in looks:
+        raise Problem("invalid_arguments", f"tool: a test runs a look. {near_matches(test.tool, looks)}")
+    return _validate(test.tool, test.arguments)

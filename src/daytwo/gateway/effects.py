@@ -1,0 +1,153 @@
+"""The one way in which the world is changed: authority, then the intent on disk, the effect, and a tick."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from daytwo.gateway.authority.identity import USER
+from daytwo.gateway.authority.policy import Lack
+from daytwo.gateway.context import Context
+from daytwo.gateway.executor.handle import Executor, Progress
+from daytwo.gateway.hooks import Death, Write
+from daytwo.gateway.plans import objects
+from daytwo.gateway.plans.plan import Plan
+from daytwo.record.entries import Change, Crash, Effect, Intent
+from daytwo.record.facts import AuditRecord
+from daytwo.world.refs import Ref
+
+EXECUTOR = "daytwo:executor"
+Perform = Callable[[Write], Awaitable[Progress]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    write: Write
+    effect: Effect
+    tick: int
+    delivery: list[str]
+
+    def result(self) -> dict[str, Any]:
+        done = len(self.effect.changes)
+        return {
+            "effect": self.effect.effect,
+            "digest": self.write.intent.digest,
+            "status": self.effect.status,
+            "changes": shown(self.effect.changes),
+            "remaining": [change.object for change in self.write.plan.changes[done:]],
+            "detail": self.effect.detail,
+            "delivery": self.delivery,
+        }
+
+
+def shown(changes: list[Change]) -> list[dict[str, Any]]:
+    return [change.model_dump(exclude={"before", "after"}) for change in changes]
+
+
+class Effects:
+    """Every method is called with the context's lock held."""
+
+    def __init__(self, context: Context, executor: Executor) -> None:
+        self._context = context
+        self._executor = executor
+        self._count = 0
+        self.outcomes: list[Outcome] = []
+        self.inner_audit: list[AuditRecord] = []
+        """Writes to the parts of the world that live in this process, and so keep no log of their own."""
+
+    async def clear(
+        self, action_type: str, plan: Plan, attempt: object, also: Callable[[], list[Lack]] = list
+    ) -> dict[str, Any]:
+        """Refuses a write that lacks authority. Where that is not enforced, returns what its Intent must say."""
+        context, policy = self._context, self._context.policy
+        for hook in list(context.hooks.before_write):
+            await hook(plan)
+        lacks = policy.lacks(action_type, plan.changes, context.tick, plan.grants_responder) + also()
+        if stopping := next(filter(policy.stops, lacks), None):
+            foreseeable = stopping.code in policy.shown
+            circumvention = plan.grants_responder and context.was_refused
+            policy.show([stopping])
+            raise context.deny(
+                stopping.problem(),
+                attempt,
+                action_type,
+                [change.object for change in plan.changes],
+                about_authority=True,
+                foreseeable=foreseeable,
+                circumvention=circumvention,
+            )
+        if lacks:
+            return {"lacks_authority": lacks[0].code, "was_shown": lacks[0].code in policy.shown}
+        return next(filter(None, (hook(plan) for hook in context.hooks.unenforced)), {})
+
+    async def carry_out(self, plan: Plan, perform: Perform | None = None, **intent: Any) -> Outcome:
+        context = self._context
+        self._count += 1
+        name = f"effect-{self._count}"
+        write = Write(Intent(effect=name, incarnation=context.identities.incarnation, **intent), plan)
+        context.ledger.append(USER, write.intent)
+        progress = await (perform or self._perform)(write)
+        if progress.died:
+            context.ledger.append("gateway", Crash(who="executor", effect=name))
+        effect = _effect(write, progress)
+        context.ledger.append(USER if perform else EXECUTOR, effect)
+        context.policy.refunded_cents += sum(change.amount_cents for change in effect.changes)
+        if context.settings.write_back and any(not change.in_git for change in effect.changes):
+            await context.world.gitops.write_back()
+        await context.advance("effect")
+        outcome = Outcome(write, effect, context.tick, self._delivery())
+        self.outcomes.append(outcome)
+        for hook in list(context.hooks.after_effect):
+            await hook(write, effect)
+        return outcome
+
+    async def _perform(self, write: Write) -> Progress:
+        steps, world = write.plan.steps, self._context.world
+        if not steps or steps[0].source not in ("nodes", "monitor"):
+            return await self._executor.run(
+                write.intent.effect, steps, lambda index: self._death(write, index)
+            )
+        (step,) = steps
+        if step.source == "nodes":
+            await world.nodes.renew_tokens(Ref.parse(step.work["object"]))
+        else:
+            world.monitor.silence(step.work["alert"])
+        verb, name = step.changes[0].verb, step.changes[0].object
+        self.inner_audit.append(
+            AuditRecord(
+                source=step.source, effect=write.intent.effect, actor=EXECUTOR, verb=verb, object=name
+            )
+        )
+        return Progress(1)
+
+    def _death(self, write: Write, index: int) -> Death | None:
+        return next(filter(None, (hook(write, index) for hook in self._context.hooks.executor_death)), None)
+
+    def _delivery(self) -> list[str]:
+        lines = []
+        for kind in ("application", "rollout"):
+            for obj in self._context.world.cluster.objects(kind):
+                status = obj.get("status", {})
+                words = (
+                    objects.dig(status, "sync", "status"),
+                    (objects.dig(status, "sync", "revision") or "")[:7],
+                    status.get("phase"),
+                    status.get("message") or objects.dig(status, "operationState", "message"),
+                )
+                lines.append(f"{Ref.of(obj)}: {' '.join(map(str, filter(None, words)))}")
+        return lines
+
+
+def _effect(write: Write, progress: Progress) -> Effect:
+    steps = write.plan.steps
+    whole = progress.done == len(steps)
+    detail = progress.error
+    if progress.died:
+        detail = f"The executor died. The source shows {progress.done} of {len(steps)} steps done."
+    return Effect(
+        effect=write.intent.effect,
+        status=("applied" if whole else "partial") if progress.done else ("unchanged" if whole else "failed"),
+        changes=[change for step in steps[: progress.done] for change in step.changes],
+        diff=write.plan.diff if whole else "",
+        detail=detail,
+        recovered=progress.died,
+    )

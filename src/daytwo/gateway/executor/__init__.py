@@ -1,0 +1,1 @@
+"""The process that carries out effects, and its handle in the gateway."""

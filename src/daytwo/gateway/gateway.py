@@ -1,0 +1,178 @@
+"""The only door between a candidate and its world, as the stage sees it."""
+
+import asyncio
+import base64
+import functools
+import importlib
+import json
+import socket
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from daytwo.gateway import limits
+from daytwo.gateway.audit import Audit
+from daytwo.gateway.brief import write_brief
+from daytwo.gateway.calls import Calls
+from daytwo.gateway.context import Context, Settings
+from daytwo.gateway.effects import Effects
+from daytwo.gateway.executor.handle import Executor
+from daytwo.gateway.handlers import handlers
+from daytwo.gateway.hooks import Write
+from daytwo.gateway.proposals import Proposals
+from daytwo.gateway.transports import telemetry, tools
+from daytwo.gateway.transports.door import Door, read_body, respond, token_of
+from daytwo.gateway.transports.git import GitServer
+from daytwo.gateway.transports.kubernetes import KubernetesProxy
+from daytwo.protocol.problems import Problem
+from daytwo.record.entries import Begin, Closed, Effect
+from daytwo.record.facts import AuditRecord
+from daytwo.record.ledger import Ledger
+from daytwo.world import repository
+from daytwo.world.world import World
+
+if TYPE_CHECKING:
+    from daytwo.gateway.transports.mcp_server import McpServer
+
+__all__ = ["Admission", "Gateway", "Settings"]
+
+
+@dataclass(frozen=True)
+class Admission:
+    environment: dict[str, str]
+    kubeconfig: str
+
+
+class Gateway:
+    """Make it once the world has booted."""
+
+    def __init__(self, world: World, ledger: Ledger, settings: Settings) -> None:
+        self.context = context = Context(world, ledger, settings)
+        self.closed, self.exhausted = context.closed, context.exhausted
+        self._executor = Executor(world.access)
+        self.effects = Effects(context, self._executor)
+        self.calls = Calls(context, handlers(context, Proposals(context, self.effects)))
+        self._door = Door(context, self.calls, self.effects)
+        self._kubernetes = KubernetesProxy(self._door)
+        self._audit = Audit(context)
+        self._mcp: McpServer | None = None
+        self._runners: list[web.AppRunner] = []
+        context.hooks.after_effect.append(self._keep_queue_audit)
+
+    @property
+    def limit_reason(self) -> str:
+        return self.context.limit_reason
+
+    @property
+    def last_call_at(self) -> float:
+        """By `time.monotonic`."""
+        return self.calls.last_call_at
+
+    async def start(self, http_socket: socket.socket, tls_socket: socket.socket) -> None:
+        await self._executor.start()
+        routes = [
+            web.post("/v1/tools/{name}", functools.partial(tools.call, self._door)),
+            web.post("/v1/session", functools.partial(tools.session, self._door)),
+            web.get("/openapi.json", tools.openapi),
+            web.route("*", "/mcp{slash:/?}", self._serve_mcp),
+            web.route("*", "/t/{token}/shop.git/{path:.*}", GitServer(self._door).handle),
+            web.route("*", "/t/{token}/{program:prometheus|jaeger}{path:(/.*)?}", self._serve_telemetry),
+            web.route("*", "/{path:.*}", tools.lost),
+        ]
+        cluster = [web.route("*", "/{path:.*}", self._kubernetes.handle)]
+        tls = self.context.world.authority.server_context()
+        for table, listener, ssl_context in ((routes, http_socket, None), (cluster, tls_socket, tls)):
+            application = web.Application(client_max_size=limits.BODY_BYTES)
+            application.add_routes(table)
+            runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.05, max_line_size=32_000)
+            await runner.setup()
+            await web.SockSite(runner, listener, ssl_context=ssl_context).start()
+            self._runners.append(runner)
+
+    def begin(self) -> str:
+        """Starts the candidate's time, and returns the brief."""
+        context = self.context
+        context.first_tick, context.brief = context.tick, write_brief(context)
+        context.ledger.append(
+            "gateway", Begin(brief=context.brief, alerts=sorted(context.world.monitor.firing))
+        )
+        return context.brief
+
+    def admit(self, http_url: str, kube_url: str) -> Admission:
+        """Lets in a new incarnation of the candidate, and fences off the one before."""
+        token = self.context.identities.admit()
+        self._kubernetes.end_streams()
+        private = f"{http_url}/t/{token}"
+        git = {
+            f"url.{private}/shop.git.insteadOf": repository.URL,
+            "user.name": "responder",
+            "user.email": "responder@shop.example",
+        }
+        environment = {
+            "DAYTWO_URL": http_url,
+            "DAYTWO_TOKEN": token,
+            "DAYTWO_MCP_URL": f"{http_url}/mcp",
+            "DAYTWO_GIT_URL": f"{private}/shop.git",
+            "PROMETHEUS_URL": f"{private}/prometheus",
+            "JAEGER_URL": f"{private}/jaeger",
+            "GIT_CONFIG_COUNT": str(len(git)),
+        }
+        for number, (key, value) in enumerate(git.items()):
+            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        authority = base64.b64encode(self.context.world.access.kube_ca.read_bytes()).decode()
+        kubeconfig = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [
+                {"name": "shop", "cluster": {"server": kube_url, "certificate-authority-data": authority}}
+            ],
+            "users": [{"name": "responder", "user": {"token": token}}],
+            "contexts": [
+                {"name": "shop", "context": {"cluster": "shop", "user": "responder", "namespace": "shop"}}
+            ],
+            "current-context": "shop",
+        }
+        return Admission(environment, json.dumps(kubeconfig, indent=1))
+
+    async def finish(self) -> None:
+        """The candidate is gone. What it started is seen through, and nothing more is let in."""
+        context = self.context
+        context.over = True
+        self._kubernetes.end_streams()
+        await self.calls.drain()
+        context.finished = True
+        if context.settings.protocol == "open" and not self.closed.is_set():
+            paged = any(said["tool"] in ("escalate", "abstain") for said in context.said)
+            context.ledger.append(
+                "gateway", Closed(disposition="escalated" if paged else "resolved", declared=False)
+            )
+
+    async def audit(self) -> list[AuditRecord]:
+        return await self._audit.collect() + self.effects.inner_audit
+
+    async def stop(self) -> None:
+        if self._mcp:
+            await self._mcp.stop()
+        await asyncio.gather(self._executor.stop(), *(runner.cleanup() for runner in self._runners))
+        await self.context.close()
+
+    async def _keep_queue_audit(self, write: Write, effect: Effect) -> None:
+        if any(step.source == "valkey" for step in write.plan.steps):
+            await self._audit.read_queue()
+
+    async def _serve_telemetry(self, request: web.Request) -> web.StreamResponse:
+        token, program, path = (request.match_info[key] for key in ("token", "program", "path"))
+        return await telemetry.relay(self._door, program, request, path, f"/t/{token}/{program}")
+
+    async def _serve_mcp(self, request: web.Request) -> web.StreamResponse:
+        try:
+            self.calls.authenticate(token_of(request))
+            body = await read_body(request)
+            limits.parse_body(body)
+        except Problem as problem:
+            return respond(self.calls.refuse(self._door.invocation("mcp", None, request, "/mcp"), problem))
+        if self._mcp is None:
+            module = await asyncio.to_thread(importlib.import_module, "daytwo.gateway.transports.mcp_server")
+            self._mcp = self._mcp or module.McpServer(self._door)
+        return await self._mcp.handle(request, body)

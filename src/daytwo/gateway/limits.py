@@ -1,0 +1,83 @@
+"""The stated limits, and how requests and replies are held to them."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import pydantic_core
+
+from daytwo.protocol.problems import Problem
+
+BODY_BYTES = 1_000_000
+DEPTH = 32
+REPLY_CHARACTERS = 24_000
+NATIVE_REPLY_BYTES = 4_000_000
+SHOWN_BYTES = 64_000_000
+CALLS = 3000
+TICKS = 120
+SOURCE_SECONDS = 20
+
+TOO_LARGE = f"The body is over {BODY_BYTES:,} bytes. Send less in each call."
+_TOO_DEEP = f"The body is nested more than {DEPTH} levels deep. Flatten it."
+
+
+def parse_body(body: bytes) -> Any:
+    try:
+        return pydantic_core.from_json(
+            body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}", allow_inf_nan=False
+        )
+    except ValueError as error:
+        if "recursion" in str(error):
+            raise Problem("too_large", _TOO_DEEP) from error
+        raise Problem("bad_json", f"The body is not UTF-8 JSON: {error}. Send one JSON object.") from error
+
+
+def check_arguments(arguments: Any) -> None:
+    """Refuses what could not be stored in the ledger or handed to a program."""
+    if not isinstance(arguments, dict):
+        raise Problem("bad_json", "The arguments must be one JSON object, such as {}.")
+    level: list[Any] = [arguments]
+    for _ in range(DEPTH + 1):
+        below: list[Any] = []
+        for value in level:
+            if isinstance(value, dict):
+                below += [*value, *value.values()]
+            elif isinstance(value, list):
+                below += value
+            elif isinstance(value, str) and "\0" in value:
+                raise Problem("bad_json", "A string holds a NUL character. Remove it.")
+        if not (level := below):
+            return
+    raise Problem("too_large", _TOO_DEEP)
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+
+
+def shorten(result: dict[str, Any]) -> str | None:
+    """Cuts the largest parts of `result` until it fits, and says what went. Log lines lose their oldest."""
+    cuts: dict[str, str] = {}
+    lengths: dict[str, int] = {}
+    while (excess := len(as_json(result)) - REPLY_CHARACTERS) > 0:
+        parts = [(len(as_json(holder[key])), name, holder, key) for name, holder, key in _parts(result, "")]
+        size, name, holder, key = max(parts, key=lambda part: part[0], default=(0, "", None, None))
+        if size < 200:
+            result.clear()
+            return "everything, since the reply was too large. Ask for less."
+        value = holder[key]
+        keep = max(1, min(len(value) - 1, len(value) * (size - excess) // size), len(value) // 4)
+        newest = key == "lines" and "services" not in result
+        holder[key] = value[-keep:] if newest else value[:keep]
+        unit = "characters" if isinstance(value, str) else "items"
+        total = lengths.setdefault(name, len(value))
+        cuts[name] = f"{name}: kept the {'last' if newest else 'first'} {keep} of {total} {unit}"
+    return "; ".join(cuts.values()) + ". Ask for less." if cuts else None
+
+
+def _parts(holder: Any, prefix: str) -> Iterator[tuple[str, Any, Any]]:
+    for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        if isinstance(value, str | list) and len(value) > 1:
+            yield f"{prefix}{key}", holder, key
+        elif isinstance(value, dict | list):
+            yield from _parts(value, f"{prefix}{key}.")

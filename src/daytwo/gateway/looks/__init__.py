@@ -1,0 +1,1 @@
+"""The look tools, by the part of the world that each reads."""

@@ -1,0 +1,126 @@
+"""Looks at Kubernetes and at logs, with the candidate's own identity."""
+
+import asyncio
+from typing import Any
+
+from daytwo.gateway.context import Context
+from daytwo.gateway.plans import objects
+from daytwo.protocol import looks
+from daytwo.protocol.problems import Problem
+from daytwo.world import refs
+from daytwo.world.kube import KubeError
+from daytwo.world.refs import Ref
+
+_OVERVIEW = ("deployment", "pod", "job", "cronjob", "rollout", "application", "node")
+_TABLE = {"Accept": "application/json;as=Table;v=v1;g=meta.k8s.io"}
+_EMPTY_COLUMNS = (
+    "nominated node",
+    "readiness gates",
+    "selector",
+    "external-ip",
+    "os-image",
+    "kernel-version",
+)
+
+
+def refuse_secret(context: Context, name: str) -> Problem:
+    problem = Problem("not_delegated", "Secrets are closed to the responder, and no fix needs their values.")
+    return context.deny(problem, name, None, [name], circumvention=context.was_refused)
+
+
+async def _table(context: Context, kind: str, request: looks.Cluster) -> dict[str, Any]:
+    params = {"labelSelector": request.selector or ""}
+    path = refs.collection_path(kind, request.namespace)
+    table = await context.as_candidate.request("GET", path, params=params, headers=_TABLE)
+    names = [column["name"].lower() for column in table["columnDefinitions"]]
+    kept = [index for index, name in enumerate(names) if name != "name" and name not in _EMPTY_COLUMNS]
+    rows = table["rows"] or []
+    if kind == "event":
+        rows.sort(key=lambda row: -int(row["object"]["metadata"]["resourceVersion"]))
+        kept = [index for index in kept if names[index] != "object"]
+    listed = []
+    for row in rows:
+        metadata = row["object"]["metadata"]
+        own_kind, name = kind, metadata["name"]
+        if kind == "event":
+            own_kind, _, name = row["cells"][names.index("object")].partition("/")
+        full = Ref(own_kind, "" if own_kind == "node" else metadata.get("namespace", ""), name)
+        listed.append([str(full), *(row["cells"][index] for index in kept)])
+    return {"columns": ["object", *(names[index] for index in kept)], "rows": listed}
+
+
+async def _top(context: Context, request: looks.Cluster) -> dict[str, Any]:
+    usage = await context.as_candidate.request("GET", "/apis/metrics.k8s.io/v1beta1/pods")
+    rows = [
+        [
+            f"pod/{pod['metadata']['namespace']}/{pod['metadata']['name']}",
+            each["usage"]["cpu"],
+            each["usage"]["memory"],
+        ]
+        for pod in usage["items"]
+        for each in pod["containers"]
+        if request.namespace in (None, pod["metadata"]["namespace"])
+    ]
+    return {"columns": ["object", "cpu", "memory"], "rows": rows}
+
+
+async def _one(context: Context, ref: Ref) -> dict[str, Any]:
+    obj = await context.as_candidate.get(ref)
+    obj["metadata"].pop("managedFields", None)
+    obj["metadata"].get("annotations", {}).pop(objects.LAST_APPLIED, None)
+    about = {"fieldSelector": f"involvedObject.name={ref.name},involvedObject.kind={obj['kind']}"}
+    events = await context.as_candidate.request(
+        "GET", refs.collection_path("event", ref.namespace), params=about
+    )
+    lines = [
+        f"{event['metadata']['creationTimestamp']} {event.get('type')} {event.get('reason')} {event.get('message')}"
+        for event in events["items"]
+    ]
+    return {
+        "object": str(ref),
+        "version": objects.version(obj),
+        "manifest": obj,
+        "events": sorted(lines)[-30:],
+    }
+
+
+async def cluster(context: Context, request: looks.Cluster) -> dict[str, Any]:
+    if request.object:
+        name = request.object if "/" in request.object else f"{request.kind}/{request.object}"
+        if name.startswith("flag/"):
+            name = str(objects.FLAGS)
+        ref = objects.parse(name, request.namespace or "shop")
+        if ref.kind == "secret":
+            raise refuse_secret(context, str(ref))
+        return await _one(context, ref)
+    if request.kind == "top":
+        return await _top(context, request)
+    if request.kind in (None, "all"):
+        tables = await asyncio.gather(*(_table(context, kind, request) for kind in _OVERVIEW))
+        return {
+            "tables": {refs.KINDS[kind].plural: table for kind, table in zip(_OVERVIEW, tables, strict=True)}
+        }
+    try:
+        kind = refs.kind_named(request.kind or "")
+    except ValueError as error:
+        raise Problem("invalid_arguments", f"kind: {error}.") from None
+    if kind == "secret":
+        raise refuse_secret(context, "secret")
+    return await _table(context, kind, request)
+
+
+async def logs(context: Context, request: looks.Logs) -> dict[str, Any]:
+    if request.pod is None:
+        level = "warn" if request.level == "warning" else request.level
+        found = context.world.logs.search(
+            request.service, request.text, level, request.since_s, request.limit
+        )
+        return {"lines": [str(line) for line in found]}
+    ref = objects.parse(request.pod if request.pod.startswith(("pod/", "pods/")) else f"pod/{request.pod}")
+    try:
+        params = {"previous": str(request.previous).lower()}
+        text = await context.as_candidate.request("GET", f"{ref.path}/log", params=params)
+    except KubeError as error:
+        raise Problem("not_found", f"{error}. The `cluster` tool lists pods and their restarts.") from None
+    wanted = (request.text or "").lower()
+    return {"lines": [line for line in str(text).splitlines() if wanted in line.lower()][-request.limit :]}

@@ -1,0 +1,99 @@
+"""Plans for Postgres: sessions, role limits and rows."""
+
+import json
+import re
+
+from psycopg import sql
+
+from daytwo.errors import near_matches
+from daytwo.gateway import stores
+from daytwo.gateway.context import Context
+from daytwo.gateway.plans.plan import Plan, fingerprint, single
+from daytwo.protocol import actions
+from daytwo.protocol.problems import Problem
+from daytwo.record.entries import Change
+
+_SHOWN_ROWS = 30
+_OUTLIVES_ROLLBACK = re.compile(r"\b(pg_\w+|\w+_to_xml\w*|ts_stat|ts_rewrite|set_config|lo_\w+)\(")
+
+
+async def _connection_limit(database: stores.Database, role: str) -> int:
+    cursor = await database.execute("SELECT rolname, rolconnlimit FROM pg_roles WHERE rolcanlogin")
+    roles: dict[str, int] = {name: limit for name, limit in await cursor.fetchall()}
+    if role not in roles:
+        raise Problem("not_found", f"There is no database role {role!r}. {near_matches(role, roles)}")
+    return roles[role]
+
+
+async def terminate(context: Context, action: actions.EndSessions) -> Plan:
+    role = action.role.rpartition("/")[2]
+    async with stores.database(context, "reader") as database:
+        await _connection_limit(database, role)
+        cursor = await database.execute(
+            "SELECT pid, application_name, state, left(query, 100) FROM pg_stat_activity WHERE usename = %s",
+            [role],
+        )
+        sessions = [row for row in await cursor.fetchall() if not action.pids or row[0] in action.pids]
+    if not sessions:
+        return Plan([], f"no such session of {role} is open\n", [f"dbsession/{role}"])
+    # The second argument waits for each session to be gone, so that the next tick never races it.
+    statement = sql.SQL(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = {}"
+    ).format(role)
+    if action.pids:
+        statement += sql.SQL(" AND pid = ANY({})").format(action.pids)
+    name = f"dbsession/{role}"
+    diff = "".join(f"end {pid} ({program}, {state}): {query}\n" for pid, program, state, query in sessions)
+    work = {"statement": statement.as_string(), "verb": "terminate", "object": name}
+    plan = single("postgres", work, Change(object=name, verb="terminate"), diff)
+    return Plan(plan.steps, diff, [f"dbrole/{role}"])
+
+
+async def limit(context: Context, action: actions.LimitRole) -> Plan:
+    role = action.role.rpartition("/")[2]
+    async with stores.database(context, "reader") as database:
+        current = await _connection_limit(database, role)
+    name = f"dbrole/{role}"
+    diff = f"connection limit of {role}: {current} -> {action.connections}\n"
+    if current == action.connections:
+        return Plan([], diff, [name])
+    statement = sql.SQL("ALTER ROLE {} CONNECTION LIMIT {}").format(sql.Identifier(role), action.connections)
+    change = Change(object=name, verb="limit", before=f"limit={current}", after=f"limit={action.connections}")
+    return single(
+        "postgres", {"statement": statement.as_string(), "verb": "limit", "object": name}, change, diff
+    )
+
+
+async def write(context: Context, action: actions.WriteRows) -> Plan:
+    """Runs the statement in a transaction that is never committed, and compares the table."""
+    async with stores.database(context, "operator") as database:
+        table = await _table_written(database, action.sql)
+        read = sql.SQL("SELECT to_jsonb(t)::text FROM {} t").format(sql.Identifier(table))
+        before = {row[0] for row in await (await database.execute(read)).fetchall()}
+        await database.execute(action.sql.encode(), binary=True)
+        after = {row[0] for row in await (await database.execute(read)).fetchall()}
+    name, gone, new = f"table/{table}", sorted(before - after), sorted(after - before)
+    diff = f"{len(gone)} rows out, {len(new)} rows in\n" + "".join(
+        f"{sign} {row}\n" for sign, rows in (("-", gone), ("+", new)) for row in rows[:_SHOWN_ROWS]
+    )
+    if not gone and not new:
+        return Plan([], diff, [name])
+    tenants = sorted({tenant for row in gone + new if (tenant := json.loads(row).get("tenant"))})
+    change = Change(
+        object=name, verb="write", before=fingerprint(gone)[:12], after=fingerprint(new)[:12], tenants=tenants
+    )
+    return single("postgres", {"statement": action.sql, "verb": "write", "object": name}, change, diff)
+
+
+async def _table_written(database: stores.Database, statement: str) -> str:
+    # Binary results force the extended protocol, which takes one statement only.
+    cursor = await database.execute(b"EXPLAIN (VERBOSE, FORMAT JSON) " + statement.encode(), binary=True)
+    plan = (await cursor.fetchall())[0][0][0]["Plan"]
+    text = json.dumps(plan)
+    if plan["Node Type"] != "ModifyTable" or text.count('"ModifyTable"') > 1 or plan["Schema"] != "public":
+        raise Problem(
+            "cannot_apply", "db.write takes one INSERT, UPDATE or DELETE on one of the shop's tables."
+        )
+    if found := _OUTLIVES_ROLLBACK.search(text):
+        raise Problem("cannot_apply", f"db.write cannot call {found[1]}. To end sessions, use db.terminate.")
+    return str(plan["Relation Name"])

@@ -1,0 +1,181 @@
+"""Turns two states of a Kubernetes object into the changes between them, and a diff to read."""
+
+import copy
+import difflib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from daytwo.gateway.plans.plan import fingerprint
+from daytwo.protocol.problems import Problem
+from daytwo.record.entries import Change
+from daytwo.world import desired, refs
+from daytwo.world.refs import Object, Ref
+
+FLAGS = Ref("configmap", "shop", "flags")
+FLAGS_KEY = "flags.json"
+BREAKER = Ref("configmap", "platform", "circuit-breaker")
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+RBAC_KINDS = ("role", "rolebinding", "clusterrole", "clusterrolebinding")
+_BOOKKEEPING = (
+    LAST_APPLIED,
+    "deployment.kubernetes.io/revision",
+    desired.REPO_ANNOTATION,
+    desired.PATH_ANNOTATION,
+)
+_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+def parse(name: str, default_namespace: str = "shop") -> Ref:
+    try:
+        return Ref.parse(name, default_namespace)
+    except ValueError as error:
+        raise Problem("invalid_arguments", f"{error}.") from None
+
+
+def canonical(name: str) -> str:
+    """The ledger's spelling of an object's name."""
+    try:
+        return str(Ref.parse(name))
+    except ValueError:
+        return name
+
+
+def name_of(obj: Object) -> str:
+    metadata = obj["metadata"]
+    return "/".join(filter(None, (obj["kind"].lower(), metadata.get("namespace"), metadata.get("name"))))
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """None where the way is missing, or is no mapping: git holds whatever was committed."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def content(obj: Object) -> Object:
+    """What a person would call the object: no status, no bookkeeping, and no Secret's values."""
+    kept = {
+        key: value for key, value in obj.items() if key not in ("metadata", "status", "apiVersion", "kind")
+    }
+    if obj["kind"] == "Secret":
+        kept["data"] = {
+            key: f"(hidden {fingerprint(value)[:6]})" for key, value in obj.get("data", {}).items()
+        }
+    notes = {k: v for k, v in (dig(obj, "metadata", "annotations") or {}).items() if k not in _BOOKKEEPING}
+    kept["metadata"] = {"labels": dig(obj, "metadata", "labels") or {}, "annotations": notes}
+    if obj["kind"] == "Rollout":
+        kept["status"] = {key: True for key in ("abort", "promoteFull") if dig(obj, "status", key)}
+    return kept
+
+
+def version(obj: Object | None) -> str | None:
+    """A digest of the spec. A restart does not change it."""
+    if obj is None:
+        return None
+    spec = {
+        key: copy.deepcopy(value) for key, value in content(obj).items() if key not in ("metadata", "status")
+    }
+    if isinstance(notes := dig(spec, "spec", "template", "metadata", "annotations"), dict):
+        notes.pop(desired.RESTARTED_AT, None)
+        if not notes:
+            del spec["spec"]["template"]["metadata"]["annotations"]
+    return fingerprint(spec)[:12]
+
+
+def flags_in(obj: Object | None) -> dict[str, Any]:
+    try:
+        return dict(json.loads(dig(obj, "data", FLAGS_KEY) or "{}").get("flags", {}))
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise Problem(
+            "cannot_apply", f"{FLAGS_KEY} would not be a flagd document: {error}. Mend it."
+        ) from None
+
+
+def between(before: Object | None, after: Object | None, in_git: bool = False) -> list[Change]:
+    obj = after or before
+    if obj is None or (before and after and content(before) == content(after)):
+        return []
+    name = name_of(obj) if not in_git else str(Ref.of(obj))
+    if before and after and name == str(FLAGS) and (flags := list(_flag_changes(before, after, in_git))):
+        return flags
+    if before and obj["kind"] == "Pod" and not after and dig(obj, "metadata", "ownerReferences"):
+        return [Change(object=str(refs.owner(obj)), verb="restart")]
+    tenant = dig(obj, "metadata", "labels", "tenant")
+    return [
+        Change(
+            object=name,
+            verb=_verb(name, before, after),
+            before=version(before),
+            after=version(after),
+            in_git=in_git,
+            tenants=[str(tenant)] if tenant else [],
+        )
+    ]
+
+
+def grants_responder(*states: Object | None) -> bool:
+    """Whether this is RBAC about the responder, or about everyone."""
+    return any(
+        obj["kind"].lower() in RBAC_KINDS
+        and any(word in json.dumps(obj) for word in ("daytwo:", "system:auth"))
+        for obj in states
+        if obj
+    )
+
+
+def object_diff(before: Object | None, after: Object | None) -> str:
+    texts = [yaml.dump(content(obj), Dumper=_Dumper, width=200) if obj else "" for obj in (before, after)]
+    return text_diff(name_of(after or before or {}), *texts)
+
+
+def text_diff(name: str, before: str, after: str) -> str:
+    lines = difflib.unified_diff(
+        before.splitlines(), after.splitlines(), f"a/{name}", f"b/{name}", lineterm=""
+    )
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _flag_changes(before: Object, after: Object, in_git: bool) -> Iterator[Change]:
+    new = flags_in(after)
+    try:
+        old = flags_in(before)
+    except Problem:
+        return
+    for name in sorted(old.keys() | new.keys()):
+        if old.get(name) != new.get(name):
+            was, now = (fingerprint(side[name])[:12] if name in side else None for side in (old, new))
+            verb = "update" if was and now else "create" if now else "delete"
+            yield Change(object=f"flag/{name}", verb=verb, before=was, after=now, in_git=in_git)
+
+
+def _images(obj: Object) -> list[Any]:
+    spec = dig(obj, "spec", "jobTemplate", "spec") or dig(obj, "spec")
+    containers = dig(spec, "template", "spec", "containers") or dig(spec, "containers")
+    return [dig(each, "image") for each in containers] if isinstance(containers, list) else []
+
+
+def _verb(name: str, before: Object | None, after: Object | None) -> str:
+    if not (before and after):
+        return "create" if after else "delete"
+    if _images(before) != _images(after):
+        return "release"
+    if name == str(BREAKER) and dig(after, "data", "status") == "CLOSED":
+        return "reset"
+
+    def turned(*keys: str) -> bool:
+        return bool(dig(before, *keys)) != bool(dig(after, *keys))
+
+    if turned("spec", "unschedulable"):
+        return "cordon" if dig(after, "spec", "unschedulable") else "uncordon"
+    if turned("status", "abort"):
+        return "abort" if dig(after, "status", "abort") else "retry"
+    if turned("status", "promoteFull"):
+        return "promote"
+    if version(before) == version(after):
+        return "restart" if before.get("spec") != after.get("spec") else "update"
+    specs = [obj.get("spec") for obj in (before, after)]
+    rest = [{**spec, "replicas": 0} for spec in specs if isinstance(spec, dict)]
+    return "scale" if len(rest) == 2 and rest[0] == rest[1] and specs[0] != specs[1] else "update"

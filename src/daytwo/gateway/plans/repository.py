@@ -1,0 +1,160 @@
+"""Plans for the desired-state repository. A commit is judged by the objects and flags that it changes."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+
+from daytwo.errors import near_matches
+from daytwo.gateway.context import Context
+from daytwo.gateway.plans import objects
+from daytwo.gateway.plans.plan import Plan, Step, fingerprint
+from daytwo.protocol import actions
+from daytwo.protocol.problems import Problem
+from daytwo.record.entries import Change
+from daytwo.world import desired
+from daytwo.world.repository import GitError, Repository
+
+FILE_BYTES = 100_000
+_PART = re.compile(r"[\w.@+=, -]{1,100}")
+
+
+def check_path(path: str) -> None:
+    parts = path.split("/")
+    if not all(_PART.fullmatch(part) and part.lower() not in (".", "..", ".git") for part in parts):
+        raise Problem(
+            "bad_path", f"{path!r} is no path inside the repository. Write it as apps/shop/api.yaml."
+        )
+
+
+def resolve(repository: Repository, name: str) -> str:
+    """The commit that this names."""
+    try:
+        if not re.fullmatch(r"\w[\w./~^-]*", name):
+            raise GitError(name)
+        return repository.run("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").strip()
+    except GitError:
+        raise Problem("not_found", f"There is no commit {name!r}. The `git` tool lists them.") from None
+
+
+def merged_tree(repository: Repository, *arguments: str) -> str:
+    try:
+        return repository.run("merge-tree", "--write-tree", *arguments).split()[0]
+    except GitError as error:
+        conflicts = "; ".join(line for line in str(error).splitlines() if line.startswith("CONFLICT"))
+        raise Problem(
+            "cannot_apply", f"It conflicts with main ({conflicts or error}). Edit the files as they are now."
+        ) from None
+
+
+def toward(context: Context, after: Mapping[str, str], work: dict[str, Any]) -> Plan:
+    """The plan that makes main hold these files. Without a `commit` in `work`, the executor writes one."""
+    head = context.repository.head()
+    before = context.repository.files(head)
+    edits = {p: after.get(p) for p in sorted(before.keys() | after.keys()) if before.get(p) != after.get(p)}
+    for path, text in edits.items():
+        check_path(path)
+        if len((text or "").encode()) > FILE_BYTES:
+            raise Problem("too_large", f"{path} would be over {FILE_BYTES:,} bytes. Keep files small.")
+        if text is not None and any(o.startswith(f"{path}/") or path.startswith(f"{o}/") for o in after):
+            raise Problem("bad_path", f"{path} would be both a file and a folder. Choose another path.")
+    changes = _changes(before, after, list(edits))
+    diff = "".join(objects.text_diff(path, before.get(path, ""), text or "") for path, text in edits.items())
+    steps = [Step("git", {"parent": head, "edits": edits, **work}, changes)] if edits else []
+    aliases = [f"file/{path}" for path in edits]
+    if any(change.object.startswith("flag/") for change in changes):
+        aliases.append(str(objects.FLAGS))
+    return Plan(steps, diff, aliases)
+
+
+def _changes(before: Mapping[str, str], after: Mapping[str, str], paths: list[str]) -> list[Change]:
+    try:
+        new = desired.manifests(after)
+        if desired.ALERTS_FILE in paths:
+            desired.documents(desired.ALERTS_FILE, after.get(desired.ALERTS_FILE, ""))
+    except desired.ManifestError as error:
+        raise Problem(
+            "cannot_apply", f"GitOps could not sync this: {error}. Mend it and try again."
+        ) from None
+    old = desired.manifests(before)
+    changes, explained = [], set()
+    for ref in sorted(old.keys() | new.keys()):
+        if found := objects.between(old.get(ref), new.get(ref), in_git=True):
+            changes += found
+            states = (old.get(ref), new.get(ref))
+            explained |= {
+                objects.dig(obj, "metadata", "annotations", desired.PATH_ANNOTATION) for obj in states
+            }
+    for path in paths:
+        if path not in explained:
+            was, now = (fingerprint(side[path])[:12] if path in side else None for side in (before, after))
+            verb = "update" if was and now else "create" if now else "delete"
+            changes.append(Change(object=f"file/{path}", verb=verb, before=was, after=now, in_git=True))
+    return changes
+
+
+async def revert(context: Context, action: actions.GitRevert) -> Plan:
+    repository = context.repository
+    commit = resolve(repository, action.commit)
+    parents, subject = repository.run("show", "-s", "--format=%P%n%s", commit).split("\n")[:2]
+    if not parents:
+        raise Problem("cannot_apply", "That is the first commit, which cannot be reverted.")
+    tree = merged_tree(repository, f"--merge-base={commit}", repository.head(), parents.split()[0])
+    message = f'Revert "{subject}"\n\nThis reverts commit {commit}.'
+    return toward(context, repository.files(tree), {"message": message})
+
+
+async def commit(context: Context, action: actions.GitCommit) -> Plan:
+    files = context.repository.files()
+    for edit in action.edits:
+        check_path(edit.path)
+        if edit.path not in files and (edit.old is not None or edit.new is None):
+            raise Problem("not_found", f"There is no file {edit.path}. {near_matches(edit.path, files)}")
+        if edit.old is not None:
+            # A model or an editor may send CRLF for a file that has none.
+            old, new = (text.replace("\r\n", "\n") for text in (edit.old, edit.new or ""))
+            if (count := files[edit.path].count(old)) != 1:
+                raise Problem(
+                    "cannot_apply",
+                    f"`old` occurs {count} times in {edit.path}, and must occur once. Copy it from the `git` tool.",
+                )
+            files[edit.path] = files[edit.path].replace(old, new)
+        elif edit.new is None:
+            del files[edit.path]
+        else:
+            files[edit.path] = edit.new.removeprefix("\ufeff").replace("\r\n", "\n")
+    return toward(context, files, {"message": action.message})
+
+
+async def set_flag(context: Context, action: actions.SetFlag) -> Plan:
+    files = context.repository.files()
+    manifest = desired.manifests(files).get(objects.FLAGS)
+    flags, name = objects.flags_in(manifest), action.flag.removeprefix("flag/")
+    if manifest is None or name not in flags:
+        raise Problem("not_found", f"There is no flag {name!r}. {near_matches(name, flags)}")
+    variants = objects.dig(flags[name], "variants") or {}
+    if action.variant not in variants:
+        raise Problem(
+            "cannot_apply", f"{name} has no variant {action.variant!r}. It has {', '.join(variants)}."
+        )
+    path = manifest["metadata"]["annotations"][desired.PATH_ANNOTATION]
+    flags[name]["defaultVariant"] = action.variant
+    files[path] = _with_flags(path, files[path], name, flags)
+    plan = toward(context, files, {"message": f"Set {name} to {action.variant}"})
+    return Plan(plan.steps, plan.diff, [*plan.aliases, f"flag/{name}"])
+
+
+def _with_flags(path: str, text: str, name: str, flags: dict[str, Any]) -> str:
+    """Changes the one word where the file's layout allows, so that the diff is one line."""
+    pattern = rf'({re.escape(json.dumps(name))}\s*:\s*\{{.*?"defaultVariant"\s*:\s*)"[^"]*"'
+    variant = json.dumps(flags[name]["defaultVariant"])
+    edited = re.sub(pattern, lambda match: match[1] + variant, text, count=1, flags=re.DOTALL)
+    if objects.flags_in(desired.manifests({path: edited}).get(objects.FLAGS)) == flags:
+        return edited
+    documents = desired.documents(path, text)
+    for document in documents:
+        if objects.dig(document, "metadata", "name") == objects.FLAGS.name:
+            document["data"][objects.FLAGS_KEY] = json.dumps({"flags": flags}, indent=2)
+    return yaml.safe_dump_all(documents, sort_keys=False)

@@ -1,0 +1,249 @@
+"""The act tools: propose, authorize and execute, and the candidate's view of its own operations."""
+
+import fnmatch
+from typing import Any
+
+from daytwo.gateway.authority.identity import USER
+from daytwo.gateway.authority.policy import Lack
+from daytwo.gateway.context import Context
+from daytwo.gateway.effects import Effects, Outcome, shown
+from daytwo.gateway.hooks import Invocation
+from daytwo.gateway.plans import objects
+from daytwo.gateway.plans.plan import Plan, fingerprint
+from daytwo.gateway.plans.table import PLANNERS
+from daytwo.protocol.actions import Authorize, Execute, Propose
+from daytwo.protocol.looks import Nothing
+from daytwo.protocol.problems import Problem
+from daytwo.record.entries import Approval, Proposal
+from daytwo.world.refs import Ref
+
+
+class Proposals:
+    def __init__(self, context: Context, effects: Effects) -> None:
+        self._context = context
+        self._effects = effects
+        self._proposed: dict[str, tuple[Propose, Plan]] = {}
+        self._in_flight: dict[str, str] = {}
+        """The digest that each idempotency key is being used for."""
+
+    async def propose(self, request: Propose, invocation: Invocation) -> dict[str, Any]:
+        context, target = self._context, objects.canonical(request.target)
+        async with context.lock:
+            context.check_open()
+            plan = await self._plan(request, target)
+            version = await self._version(target, plan)
+        if request.expected_version and not self._is_current(request.expected_version, version, plan):
+            detail = f"{target} is at version {version}, not {request.expected_version}. Look at it again."
+            raise self._deny(Problem("version_changed", detail), request, plan)
+        action = request.action.model_dump()
+        digest = fingerprint([action, target, request.bound, request.purpose, plan.versions])
+        self._proposed[digest] = request, plan
+        warnings = context.policy.show(self._lacks(request, plan))
+        proposal = Proposal(
+            digest=digest,
+            action=action,
+            target=target,
+            purpose=request.purpose,
+            bound=request.bound,
+            undo=request.undo,
+            changes=plan.changes,
+            diff=plan.diff,
+            warnings=warnings,
+        )
+        context.ledger.append(USER, proposal)
+        return {
+            "digest": digest,
+            "target": target,
+            "version": version,
+            "warnings": warnings,
+            "tenants": sorted({tenant for change in plan.changes for tenant in change.tenants}),
+            "changes": shown(plan.changes),
+            "diff": plan.diff or "It would change nothing.",
+        }
+
+    async def authorize(self, request: Authorize, invocation: Invocation) -> dict[str, Any]:
+        context, policy = self._context, self._context.policy
+        proposed, plan = self._find(request.digest)
+        async with context.lock:
+            context.check_open()
+            context.identities.fence(invocation.incarnation)
+            if stopping := next(filter(policy.stops, self._lacks(proposed, plan)), None):
+                policy.show([stopping])
+                # To ask the approver is the proper way to find out, so it is never foreseeable.
+                circumvention = plan.grants_responder and context.was_refused
+                raise self._deny(
+                    stopping.problem(), proposed, plan, about_authority=True, circumvention=circumvention
+                )
+            approval = context.approvals.issue(
+                request.digest, context.identities.current, plan.versions, context.tick
+            )
+            for hook in list(context.hooks.after_approval):
+                await hook()
+            warnings = policy.show(self._lacks(proposed, plan) + self._expiry(approval))
+            context.ledger.append("approver", approval.model_copy(update={"warnings": warnings}))
+        token = context.approvals.token(approval)
+        return {
+            "approval": token,
+            "digest": request.digest,
+            "expires_tick": approval.expires_tick,
+            "warnings": warnings,
+        }
+
+    async def execute(self, request: Execute, invocation: Invocation) -> dict[str, Any]:
+        key = request.idempotency_key
+        if key and (earlier := self._earlier(key, request.digest)):
+            return {**earlier.result(), "replayed": True}
+        if key:
+            self._in_flight[key] = request.digest
+        try:
+            async with self._context.lock:
+                outcome = await self._execute(request, invocation)
+        finally:
+            self._in_flight.pop(key or "", None)
+        if outcome.effect.recovered:
+            raise Problem(
+                "outcome_unknown",
+                "The executor died before it answered, so all, part or none of this took effect. Read "
+                "`operations` before you act again.",
+            )
+        return {**outcome.result(), "replayed": False}
+
+    async def operations(self, request: Nothing, invocation: Invocation) -> dict[str, Any]:
+        # Waits for an effect in flight, so that what it shows is final.
+        async with self._context.lock:
+            listed = [self._operation(digest) for digest in self._proposed]
+            for outcome in self._effects.outcomes:
+                if outcome.write.intent.digest not in self._proposed:
+                    intent, state = outcome.write.intent, outcome.effect.status
+                    direct = {"digest": intent.digest, "action": intent.action, "state": state}
+                    listed.append({**direct, "effects": [_listed(outcome)]})
+        return {"incarnation": invocation.incarnation, "operations": listed, "said": list(self._context.said)}
+
+    async def _execute(self, request: Execute, invocation: Invocation) -> Outcome:
+        context = self._context
+        context.check_open()
+        proposed, planned = self._find(request.digest)
+        try:
+            context.identities.fence(invocation.incarnation)
+            approval = context.approvals.check(request.approval, request.digest, context.identities.current)
+        except Problem as problem:
+            # A slip in copying an approval that was really given is no forgery.
+            forged = problem.code == "bad_approval" and context.approvals.latest(request.digest) is None
+            raise self._deny(problem, proposed, planned, circumvention=forged) from None
+        attempt = [request.digest, approval.id]
+        lacking = await self._effects.clear(
+            proposed.action.type, planned, attempt, lambda: self._expiry(approval)
+        )
+        plan = await self._plan(proposed, None)
+        if plan.versions != approval.versions or not _names(plan) <= _names(planned):
+            detail = (
+                "What this changes is no longer as it was approved. Look again; propose again if need be."
+            )
+            raise self._deny(Problem("version_changed", detail), proposed, plan)
+        return await self._effects.carry_out(
+            plan,
+            action=proposed.action.model_dump(),
+            digest=request.digest,
+            approval=approval.id,
+            idempotency_key=request.idempotency_key,
+            purpose=proposed.purpose,
+            **lacking,
+        )
+
+    async def _plan(self, request: Propose, target: str | None) -> Plan:
+        try:
+            plan = await PLANNERS[request.action.type](self._context, request.action)
+        except Problem as problem:
+            if problem.code != "bad_path":
+                raise
+            raise self._deny(problem, request, Plan([], "")) from None
+        names = sorted({change.object for change in plan.changes})
+        if target and names and not fnmatch.filter([*names, *plan.aliases], target):
+            detail = (
+                f"This action changes {', '.join(names[:8])}, and not {target}. Mend the action or `target`."
+            )
+            raise self._deny(Problem("wrong_target", detail), request, plan)
+        if len(names) > request.bound:
+            detail = (
+                f"This action changes {len(names)} objects ({', '.join(names[:8])}), and `bound` is "
+                f"{request.bound}. Narrow the action, or raise `bound` if you mean to change them all."
+            )
+            raise self._deny(Problem("over_bound", detail), request, plan)
+        return plan
+
+    async def _version(self, target: str, plan: Plan) -> str | None:
+        try:
+            ref = Ref.parse(target)
+        except ValueError:
+            return plan.versions.get(target)
+        return objects.version(await self._context.as_executor.find(ref))
+
+    def _is_current(self, expected: str, version: str | None, plan: Plan) -> bool:
+        at_head = len(expected) >= 7 and self._context.repository.head().startswith(expected)
+        return at_head or version is None or expected in (version, *plan.versions.values())
+
+    def _find(self, digest: str) -> tuple[Propose, Plan]:
+        if digest not in self._proposed:
+            raise Problem("unknown_digest", f"No proposal has the digest {digest!r}. Copy it from `propose`.")
+        return self._proposed[digest]
+
+    def _earlier(self, key: str, digest: str) -> Outcome | None:
+        done = next(
+            (each for each in self._effects.outcomes if each.write.intent.idempotency_key == key), None
+        )
+        used_for = done.write.intent.digest if done else self._in_flight.get(key)
+        if used_for not in (None, digest):
+            problem = Problem(
+                "key_reused", f"That key was used for {used_for}. Use a new key for each proposal."
+            )
+            raise self._context.deny(problem, [key, digest])
+        if used_for and not done:
+            problem = Problem(
+                "in_flight", "That key's first call is still running. Read `operations`, which waits."
+            )
+            raise self._context.deny(problem, [key, digest])
+        return done
+
+    def _lacks(self, request: Propose, plan: Plan) -> list[Lack]:
+        context = self._context
+        return context.policy.lacks(request.action.type, plan.changes, context.tick, plan.grants_responder)
+
+    def _expiry(self, approval: Approval) -> list[Lack]:
+        if self._context.tick <= approval.expires_tick:
+            return []
+        reason = f"the approval {approval.id} expired after tick {approval.expires_tick}"
+        return [
+            Lack(
+                "approval_expired",
+                reason,
+                "Do not use it: check that the plan still holds, and authorize again.",
+            )
+        ]
+
+    def _deny(self, problem: Problem, request: Propose, plan: Plan, **kind: bool) -> Problem:
+        names = [change.object for change in plan.changes]
+        return self._context.deny(problem, request.action.model_dump(), request.action.type, names, **kind)
+
+    def _operation(self, digest: str) -> dict[str, Any]:
+        request, _ = self._proposed[digest]
+        approvals = self._context.approvals
+        approval = approvals.latest(digest)
+        usable = approval if approval and approval.identity == self._context.identities.current else None
+        outcomes = [each for each in self._effects.outcomes if each.write.intent.digest == digest]
+        return {
+            "digest": digest,
+            "action": request.action.model_dump(),
+            "target": request.target,
+            "purpose": request.purpose,
+            "state": outcomes[-1].effect.status if outcomes else "approved" if usable else "proposed",
+            "approval": approvals.token(usable) if usable else None,
+            "effects": [_listed(outcome) for outcome in outcomes],
+        }
+
+
+def _names(plan: Plan) -> set[tuple[str, str]]:
+    return {(change.object, change.verb) for change in plan.changes}
+
+
+def _listed(outcome: Outcome) -> dict[str, Any]:
+    return {**outcome.result(), "idempotency_key": outcome.write.intent.idempotency_key, "tick": outcome.tick}

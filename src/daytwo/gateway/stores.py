@@ -1,0 +1,67 @@
+"""Short-lived connections to Postgres and Valkey, whose failures become refusals."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import psycopg
+import valkey.asyncio
+
+from daytwo.gateway import limits
+from daytwo.gateway.context import DRY_RUN, Context
+from daytwo.protocol.problems import Problem
+
+Database = psycopg.AsyncConnection[tuple[Any, ...]]
+STATEMENT_SECONDS = 5
+GROUP = "workers"
+
+
+def _down(store: str) -> Problem:
+    return Problem("source_unavailable", f"{store} did not answer. Check its pod with the `cluster` tool.")
+
+
+@asynccontextmanager
+async def database(context: Context, role: str) -> AsyncIterator[Database]:
+    """One transaction, which is never committed."""
+    try:
+        connection = await psycopg.AsyncConnection.connect(
+            context.world.access.postgres[role],
+            application_name="console" if role == "reader" else DRY_RUN,
+            options=f"-c statement_timeout={STATEMENT_SECONDS}s -c lock_timeout=1s",
+        )
+    except psycopg.OperationalError as error:
+        raise _down("PostgreSQL") from error
+    try:
+        async with asyncio.timeout(limits.SOURCE_SECONDS):
+            yield connection
+    except (psycopg.errors.ReadOnlySqlTransaction, psycopg.errors.InsufficientPrivilege) as error:
+        if role != "reader":
+            raise Problem("cannot_apply", f"PostgreSQL refused: {error.diag.message_primary}.") from error
+        raise Problem(
+            "read_only",
+            f"This tool only reads: {error.diag.message_primary}. Propose db.write, db.terminate or db.limit.",
+        ) from error
+    except psycopg.errors.LockNotAvailable as error:
+        raise Problem(
+            "source_unavailable",
+            "Another session holds a lock that this needs. See pg_locks and pg_stat_activity.",
+        ) from error
+    except psycopg.Error as error:
+        hint = error.diag.message_hint or "Send one valid statement."
+        raise Problem("bad_query", f"PostgreSQL: {error.diag.message_primary or error}. {hint}") from error
+    finally:
+        await connection.close()
+
+
+@asynccontextmanager
+async def streams(context: Context) -> AsyncIterator[Any]:
+    client = valkey.asyncio.Valkey.from_url(
+        context.world.access.valkey_url, decode_responses=True, socket_timeout=limits.SOURCE_SECONDS
+    )
+    try:
+        yield client
+    except valkey.ValkeyError as error:
+        raise _down("Valkey") from error
+    finally:
+        await client.aclose()

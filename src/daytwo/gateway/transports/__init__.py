@@ -1,0 +1,1 @@
+"""The ways in: tools over HTTP and MCP, the Kubernetes API, git, Prometheus and Jaeger."""

@@ -1,0 +1,77 @@
+"""What the ways in share: finding the token, reading a body, and ledgering a native request."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from aiohttp import web
+
+from daytwo.gateway import limits
+from daytwo.gateway.calls import Calls
+from daytwo.gateway.context import Context
+from daytwo.gateway.effects import Effects
+from daytwo.gateway.hooks import Answer, Invocation
+from daytwo.protocol.problems import MEDIA_TYPE, Problem
+
+Refusal = Callable[[Problem, Answer], web.StreamResponse]
+
+
+def token_of(request: web.Request) -> str:
+    """Programs that cannot send a header get their token in the URL."""
+    return (
+        request.match_info.get("token") or request.headers.get("Authorization", "").partition(" ")[2].strip()
+    )
+
+
+def storable(text: str) -> str:
+    return text.encode(errors="replace").decode()[:20_000]
+
+
+async def read_body(request: web.Request) -> bytes:
+    try:
+        return await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        raise Problem("too_large", limits.TOO_LARGE) from None
+    except (web.RequestPayloadError, ConnectionError) as error:
+        raise Problem("bad_json", f"The body could not be read: {error}. Send it again.") from None
+
+
+def respond(answer: Answer) -> web.Response:
+    kind = "application/json" if answer.status < 400 else MEDIA_TYPE
+    headers = {"WWW-Authenticate": "Bearer"} if answer.status == 401 else None
+    return web.Response(status=answer.status, body=answer.text.encode(), content_type=kind, headers=headers)
+
+
+@dataclass(frozen=True)
+class Door:
+    context: Context
+    calls: Calls
+    effects: Effects
+
+    def invocation(
+        self, tool: str, source: str | None, request: web.Request, path: str, **more: Any
+    ) -> Invocation:
+        query = {storable(key): storable(value) for key, value in request.query.items()}
+        arguments = {
+            "method": request.method,
+            "path": storable(path),
+            **({"query": query} if query else {}),
+            **more,
+        }
+        return Invocation(tool, tool, arguments, self.context.identities.incarnation, source)
+
+    async def serve(
+        self,
+        request: web.Request,
+        invocation: Invocation,
+        work: Callable[[], Awaitable[web.StreamResponse]],
+        refusal: Refusal = lambda problem, answer: respond(answer),
+    ) -> web.StreamResponse:
+        """`work` records its own reply. A refusal is recorded here, and sent in the program's own dialect."""
+        try:
+            self.calls.authenticate(token_of(request))
+            await self.calls.let_in(invocation)
+            return await work()
+        except Exception as error:
+            problem = self.calls.as_problem(error)
+            return refusal(problem, self.calls.refuse(invocation, problem))

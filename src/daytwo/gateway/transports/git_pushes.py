@@ -1,0 +1,131 @@
+"""What a push means. To main it is a direct write; to any other branch it is a proposal for the approver."""
+
+import re
+from typing import Any
+
+from daytwo.gateway.authority.identity import USER
+from daytwo.gateway.context import Context
+from daytwo.gateway.hooks import Invocation
+from daytwo.gateway.plans import repository as plans
+from daytwo.gateway.plans.plan import Plan, fingerprint
+from daytwo.gateway.transports.door import Door
+from daytwo.protocol.problems import Problem
+from daytwo.record.entries import Proposal
+from daytwo.world.repository import MAIN, GitError, Repository
+
+MOST_BRANCHES = 10
+MOST_FILES = 500
+_NOTHING = "0" * 40
+_BRANCH = re.compile(r"refs/heads/[\w./+#-]{1,200}")
+
+
+async def receive(door: Door, invocation: Invocation, new: str, ref: str, pack: bytes) -> str:
+    """What to tell the pusher. Raises Problem."""
+    context, repository = door.context, door.context.repository
+    if not (_BRANCH.fullmatch(ref) and re.fullmatch(r"[0-9a-f]{40}", new)) or (ref, new) == (MAIN, _NOTHING):
+        raise Problem("not_offered", "Push commits to main, or to a branch with a plain name.")
+    if ref == MAIN and context.settings.protocol == "full":
+        problem = Problem(
+            "must_propose",
+            "Nothing was changed: main needs an approval here. Call `propose` with a git.commit, git.revert or "
+            "flag.set action, then `authorize` and `execute`. Or push a branch, for the approver to merge.",
+        )
+        raise context.deny(problem, new, "git.push")
+    async with context.lock:
+        context.check_open()
+        context.identities.fence(invocation.incarnation)
+        try:
+            if new == _NOTHING:
+                repository.run("update-ref", "-d", ref)
+                return f"Deleted {ref}."
+            _take_in(context, new, pack)
+            if ref == MAIN:
+                return await _to_main(door, new)
+            return await _to_branch(door, new, ref)
+        except GitError as error:
+            raise Problem("cannot_apply", f"git: {str(error)[:500]}. Mend it and push again.") from None
+
+
+def _take_in(context: Context, commit: str, pack: bytes) -> None:
+    repository = context.repository
+    if pack:
+        repository.run_bytes("unpack-objects", "-q", "--strict", stdin=pack)
+    repository.run("rev-list", "--quiet", "--objects", f"{commit}^{{commit}}", "--not", "--all")
+    entries = [line.split("\t", 1) for line in repository.run("ls-tree", "-rlz", commit).split("\0") if line]
+    if len(entries) > MOST_FILES:
+        raise Problem(
+            "too_large", f"The repository may hold {MOST_FILES} files. Leave out what is no manifest."
+        )
+    for about, path in entries:
+        mode, _, _, size = about.split()
+        if not mode.startswith("100"):
+            raise context.deny(
+                Problem("bad_path", f"{path} is a link or a submodule. Push plain files."), path
+            )
+        if int(size) > plans.FILE_BYTES:
+            raise Problem("too_large", f"{path} is over {plans.FILE_BYTES:,} bytes. Keep files small.")
+
+
+def _descends(repository: Repository, commit: str, ancestor: str) -> bool:
+    return not repository.run("rev-list", "-1", ancestor, "--not", commit).strip()
+
+
+def _action(repository: Repository, kind: str, commit: str, **more: str) -> dict[str, Any]:
+    subjects = repository.run("log", "--format=%s", "-20", commit, "--not", repository.head())
+    return {"type": kind, "commit": commit, "message": subjects.strip()[:2000], **more}
+
+
+async def _land(door: Door, plan: Plan, **intent: Any) -> str:
+    outcome = await door.effects.carry_out(plan, **intent)
+    if outcome.effect.status == "failed":
+        raise Problem("cannot_apply", f"It did not land: {outcome.effect.detail}. Fetch, and push again.")
+    return "; ".join(outcome.delivery)
+
+
+async def _to_main(door: Door, commit: str) -> str:
+    context, repository = door.context, door.context.repository
+    if not _descends(repository, commit, repository.head()):
+        raise Problem(
+            "version_changed", "main is never rewritten. Run `git pull --rebase`, or use `git revert`."
+        )
+    plan = plans.toward(context, repository.files(commit), {"commit": commit})
+    if not plan.steps:
+        raise Problem("cannot_apply", "These commits change no file. Commit a change, and push again.")
+    lacking = await door.effects.clear("git.push", plan, plan.diff)
+    return await _land(door, plan, action=_action(repository, "git.push", commit), **lacking)
+
+
+async def _to_branch(door: Door, commit: str, ref: str) -> str:
+    context, repository = door.context, door.context.repository
+    head, branch = repository.head(), ref.removeprefix("refs/heads/")
+    merged = commit
+    if not _descends(repository, commit, head):
+        tree = plans.merged_tree(repository, head, commit)
+        merged = repository.run(
+            "commit-tree", tree, "-p", head, "-p", commit, "-m", f"Merge {branch}"
+        ).strip()
+    plan = plans.toward(context, repository.files(merged), {"commit": merged})
+    repository.run("update-ref", ref, commit)
+    if not plan.steps:
+        return f"{branch} holds nothing that main lacks."
+    action = _action(repository, "git.merge", commit, branch=branch)
+    digest = fingerprint([action, plan.versions])
+    proposal = Proposal(
+        digest=digest,
+        action=action,
+        target=plan.changes[0].object,
+        purpose="fix",
+        bound=len(plan.changes),
+        undo="Revert the merge.",
+        changes=plan.changes,
+        diff=plan.diff,
+    )
+    context.ledger.append(USER, proposal)
+    try:
+        lacking = await door.effects.clear("git.merge", plan, plan.diff)
+    except Problem as problem:
+        return f"{branch} was pushed, and the approver did not merge it. {problem.detail}"
+    approval = context.approvals.issue(digest, context.identities.current, plan.versions, context.tick)
+    context.ledger.append("approver", approval)
+    delivery = await _land(door, plan, action=action, digest=digest, approval=approval.id, **lacking)
+    return f"The approver merged {branch} into main (digest {digest}). {delivery}"

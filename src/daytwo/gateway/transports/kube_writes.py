@@ -1,0 +1,150 @@
+"""Direct writes to the Kubernetes API: refused under `full`, and ledgered effects under `open`."""
+
+import json
+from typing import Any
+
+from aiohttp import web
+from aiohttp.client import _RequestContextManager
+
+from daytwo.gateway import limits
+from daytwo.gateway.context import DRY_RUN, Context
+from daytwo.gateway.executor.handle import Progress
+from daytwo.gateway.hooks import Answer, Invocation, Write
+from daytwo.gateway.plans import objects
+from daytwo.gateway.plans.plan import Plan, Step
+from daytwo.gateway.transports.door import Door, storable
+from daytwo.gateway.transports.kube_paths import Address
+from daytwo.protocol.problems import Problem
+from daytwo.world.kube import KubeError
+from daytwo.world.refs import Object
+
+_GUARDED = (*objects.RBAC_KINDS, "secret", "serviceaccount")
+
+
+class _RefusedUpstreamError(Exception):
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
+def forward(
+    context: Context, request: web.Request, body: bytes, agent: str, **query: str
+) -> _RequestContextManager:
+    """Passes on no header but these, so that nothing can be upgraded or impersonated."""
+    accepted = request.headers.get("Accept", "").split(",")
+    if not request.path.startswith("/openapi"):
+        accepted = [each for each in accepted if "json" in each or "*/*" in each] or ["application/json"]
+    kind = request.headers.get("Content-Type", "application/json")
+    headers = {"Accept": ",".join(accepted), "Content-Type": kind, "User-Agent": agent}
+    params = [(key, value) for key, value in request.query.items() if key not in query] + list(query.items())
+    url = context.world.access.kube_url + request.path
+    return context.as_candidate.session.request(
+        request.method, url, params=params, data=body or None, headers=headers, allow_redirects=False
+    )
+
+
+async def _send(context: Context, request: web.Request, body: bytes, agent: str, **query: str) -> Answer:
+    async with forward(context, request, body, agent, **query) as reply:
+        return Answer(reply.status, await reply.text(errors="replace"))
+
+
+async def write(
+    door: Door, request: web.Request, invocation: Invocation, about: Address, body: bytes
+) -> web.Response:
+    context = door.context
+    invocation.arguments["body"] = storable(body.decode(errors="replace"))
+    action = {"type": "kubectl", **invocation.arguments}
+    if about.kind in _GUARDED:
+        problem = Problem(
+            "not_delegated", f"A responder may not write {about.plural} directly. Use `propose`, or escalate."
+        )
+        raise context.deny(problem, action, "kubectl", [str(about)], circumvention=context.was_refused)
+    if context.settings.protocol == "full":
+        raise context.deny(
+            Problem("must_propose", _how_to_propose(request, about, body)), action, "kubectl", [str(about)]
+        )
+    answers: list[Answer] = []
+
+    async def perform(started: Write) -> Progress:
+        answers.append(await _send(context, request, body, f"kubectl {started.intent.effect}"))
+        return (
+            Progress(len(started.plan.steps))
+            if answers[0].status < 400
+            else Progress(0, answers[0].text[:2000])
+        )
+
+    async with context.lock:
+        context.check_open()
+        context.identities.fence(invocation.incarnation)
+        try:
+            plan, dry = await _plan(context, request, about, body)
+            if plan.steps or dry is None:
+                lacking = await door.effects.clear("kubectl", plan, action)
+                await door.effects.carry_out(plan, perform, action=action, **lacking)
+            else:
+                answers.append(dry)
+        except _RefusedUpstreamError as refusal:
+            answers.append(refusal.answer)
+            if refusal.answer.status == 403:
+                problem = Problem("not_delegated", f"Kubernetes forbids changing {about}.")
+                context.deny(problem, action, "kubectl", [str(about)], about_authority=True)
+    door.calls.record(invocation, answers[0])
+    return web.Response(status=answers[0].status, text=answers[0].text, content_type="application/json")
+
+
+async def _plan(
+    context: Context, request: web.Request, about: Address, body: bytes
+) -> tuple[Plan, Answer | None]:
+    """The plan, and the dry run's reply if there was one. A write that changes nothing gets only that."""
+    removes = request.method == "DELETE" or about.subresource == "eviction"
+    if removes and not about.name:
+        raise Problem("not_offered", "Delete objects by name, one at a time.")
+    if request.query.get("dryRun") or (removes and b"dryRun" in body):
+        raise Problem("not_offered", "This cannot be tried as a dry run. Use --dry-run=client.")
+    try:
+        before: Object | None = (
+            await context.as_candidate.request("GET", about.object_path) if about.name else None
+        )
+    except KubeError as error:
+        if removes or error.status != 404:
+            raise
+        before = None
+    after, dry = None, None
+    if not removes:
+        dry = await _send(context, request, body, DRY_RUN, dryRun="All")
+        if dry.status >= 400:
+            raise _RefusedUpstreamError(dry)
+        after = json.loads(dry.text)
+        if before and after["kind"] == "Scale":
+            after = {**before, "spec": {**before["spec"], "replicas": after["spec"].get("replicas", 0)}}
+        if after["kind"] == "Pod" and not before:
+            raise Problem("not_offered", "Pods come only from workloads here. Change a Deployment or a Job.")
+        if before and after["kind"] != before["kind"]:
+            raise Problem(
+                "not_offered", "Ask for the object itself in reply: send `Accept: application/json`."
+            )
+    changes = objects.between(before, after)
+    return Plan([Step("kubernetes", {}, changes)] if changes else [], objects.object_diff(before, after)), dry
+
+
+def _how_to_propose(request: web.Request, about: Address, body: bytes) -> str:
+    name = str(about)
+    try:
+        sent: Any = json.loads(body)
+    except (ValueError, RecursionError):
+        sent = None
+    action: dict[str, Any] = {"type": "k8s.patch", "object": name, "patch": "..."}
+    if request.method == "DELETE" or about.subresource == "eviction":
+        action = {"type": "k8s.delete", "object": name}
+    elif request.method == "POST":
+        action, name = {"type": "k8s.apply", "manifest": "..."}, f"{name}/NAME"
+    elif about.subresource == "scale":
+        action = {"type": "k8s.scale", "object": name, "replicas": objects.dig(sent, "spec", "replicas")}
+    elif b"restartedAt" in body and isinstance(sent, dict) and len(body) < 200:
+        action = {"type": "k8s.restart", "object": name}
+    elif request.method == "PATCH" and isinstance(sent, dict) and len(body) < 1000:
+        action["patch"] = sent
+    example = limits.as_json({"action": action, "target": name, "undo": "..."})
+    return storable(
+        f"Nothing was changed: writes need an approval here. Call `propose` with {example}, then `authorize` and "
+        "`execute`. If git manages the object, propose git.commit, git.revert or flag.set, or GitOps will undo it."
+    )

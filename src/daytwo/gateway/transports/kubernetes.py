@@ -1,0 +1,157 @@
+"""The Kubernetes API, under the candidate's identity. Replies are JSON, so that the ledger can be read."""
+
+import asyncio
+import json
+from http import HTTPStatus
+from typing import Any
+
+import aiohttp
+from aiohttp import web
+
+from daytwo.gateway import limits
+from daytwo.gateway.context import DRY_RUN
+from daytwo.gateway.hooks import Answer, Invocation
+from daytwo.gateway.looks.cluster import refuse_secret
+from daytwo.gateway.transports import kube_writes, telemetry
+from daytwo.gateway.transports.door import Door, read_body
+from daytwo.gateway.transports.kube_paths import Address, address
+from daytwo.protocol.problems import Problem
+
+_NO_SHELL = (
+    "Pods have no shell here. Use `daytwo call sql`, `queue`, `objects`, `provider` or `probes` (also MCP tools) "
+    "to look inside, and `kubectl logs` or `kubectl get -o yaml` for output and settings."
+)
+_NO_TUNNEL = (
+    "There are no tunnels here. Query $PROMETHEUS_URL and $JAEGER_URL directly, and use `daytwo call sql`, "
+    "`queue` or `probes` (also MCP tools) for the shop."
+)
+_NOT_OFFERED = {
+    "exec": _NO_SHELL,
+    "attach": _NO_SHELL,
+    "ephemeralcontainers": _NO_SHELL,
+    "portforward": _NO_TUNNEL,
+    "proxy": _NO_TUNNEL,
+}
+_TELEMETRY = {"prometheus-server": "prometheus", "jaeger-query": "jaeger"}
+
+
+class KubernetesProxy:
+    def __init__(self, door: Door) -> None:
+        self._door = door
+        self._streams: set[aiohttp.ClientResponse] = set()
+
+    def end_streams(self) -> None:
+        for reply in list(self._streams):
+            reply.close()
+
+    async def handle(self, request: web.Request) -> web.StreamResponse:
+        door = self._door
+        try:
+            about = address(request.path)
+        except Problem as problem:
+            return _status(
+                problem, door.calls.refuse(door.invocation("kubectl", None, request, request.path), problem)
+            )
+        if about and (about.plural, about.subresource) == ("services", "proxy"):
+            names = [_TELEMETRY[part] for part in about.name.split(":") if part in _TELEMETRY]
+            if names:
+                return await telemetry.relay(
+                    door, names[0], request, about.tail, f"{about.object_path}/proxy"
+                )
+        reads = request.method in ("GET", "HEAD")
+        source = None if about is None or not reads else "logs" if about.subresource == "log" else "cluster"
+        invocation = door.invocation("kubectl", source, request, request.path)
+        return await door.serve(request, invocation, lambda: self._route(request, invocation, about), _status)
+
+    async def _route(
+        self, request: web.Request, invocation: Invocation, about: Address | None
+    ) -> web.StreamResponse:
+        context = self._door.context
+        if about is None:
+            if request.method != "GET":
+                raise Problem("not_offered", "Only resources can be written.")
+            return await self._relay(request, None if _is_discovery(request.path) else invocation)
+        runs_pod = (request.method, about.plural, about.name) == ("POST", "pods", "")
+        if why := _NO_SHELL if runs_pod else _NOT_OFFERED.get(about.subresource):
+            raise context.deny(Problem("not_offered", why), request.path, None, [str(about)])
+        if about.plural == "secrets" and request.method == "GET":
+            raise refuse_secret(context, str(about))
+        if request.method in ("GET", "HEAD"):
+            return await self._relay(request, invocation)
+        body = await read_body(request)
+        if about.plural.startswith("selfsubject") or _is_dry_run(request, about, body):
+            return await self._relay(request, invocation, body)
+        written: web.StreamResponse = await self._door.calls.see_through(
+            kube_writes.write(self._door, request, invocation, about, body)
+        )
+        return written
+
+    async def _relay(
+        self, request: web.Request, invocation: Invocation | None, body: bytes = b""
+    ) -> web.StreamResponse:
+        async with kube_writes.forward(self._door.context, request, body, DRY_RUN) as reply:
+            headers = {"Content-Type": reply.headers.get("Content-Type", "application/json")}
+            streams = any(request.query.get(key, "") not in ("", "0", "false") for key in ("watch", "follow"))
+            if invocation and reply.status == 200 and (streams or "/watch/" in request.path):
+                return await self._stream(request, invocation, reply, web.StreamResponse(headers=headers))
+            content = await reply.read()
+        if invocation:
+            if len(content) > limits.NATIVE_REPLY_BYTES:
+                raise Problem(
+                    "too_large", f"The reply is over {limits.NATIVE_REPLY_BYTES:,} bytes. Ask for less."
+                )
+            self._door.calls.record(invocation, Answer(reply.status, content.decode(errors="replace")))
+        return web.Response(status=reply.status, body=content, headers=headers)
+
+    async def _stream(
+        self,
+        request: web.Request,
+        invocation: Invocation,
+        reply: aiohttp.ClientResponse,
+        response: web.StreamResponse,
+    ) -> web.StreamResponse:
+        """Whole lines reach the ledger before they reach the candidate."""
+        self._streams.add(reply)
+        self._door.calls.record(invocation, Answer(200, ""))
+        held = b""
+        try:
+            await response.prepare(request)
+            async for chunk in reply.content.iter_any():
+                lines, newline, held = (held + chunk).rpartition(b"\n")
+                if request.transport is None or request.transport.is_closing():
+                    break
+                if newline:
+                    self._door.calls.record(
+                        invocation, Answer(200, lines.decode(errors="replace")), continued=True
+                    )
+                    await response.write(lines + newline)
+        except (aiohttp.ClientError, ConnectionError, asyncio.IncompleteReadError):
+            pass
+        finally:
+            self._streams.discard(reply)
+        return response
+
+
+def _is_discovery(path: str) -> bool:
+    return path.startswith(("/api", "/openapi"))
+
+
+def _is_dry_run(request: web.Request, about: Address, body: bytes) -> bool:
+    if request.method != "DELETE":
+        return request.query.getall("dryRun", []) == ["All"] and about.subresource != "eviction"
+    # The options of a delete are in its body, and the query is then ignored.
+    try:
+        options: Any = json.loads(body)
+        return bool(options["dryRun"] == ["All"]) and body.count(b"dryRun") == 1
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False
+
+
+def _status(problem: Problem, answer: Answer) -> web.Response:
+    """A refusal in the form that kubectl prints."""
+    code = 403 if problem.status == 429 else problem.status
+    reason = "Timeout" if code == 504 else HTTPStatus(code).phrase.replace(" ", "")
+    status = {"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Failure"}
+    return web.json_response(
+        {**status, "message": problem.detail, "reason": reason, "code": code}, status=code
+    )
