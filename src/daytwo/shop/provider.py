@@ -178,7 +178,12 @@ class Provider:
 
     def _charge(self, fields: dict[str, Any], region: str) -> dict[str, Any]:
         charge = Charge(
-            self._new_id("ch"), fields["order"], fields["tenant"], fields["amount_cents"], region, self._tick()
+            self._new_id("ch"),
+            fields["order"],
+            fields["tenant"],
+            fields["amount_cents"],
+            region,
+            self._tick(),
         )
         self.charges[charge.id] = charge
         self._unannounced.append(charge)
@@ -191,7 +196,9 @@ class Provider:
         left = charge.amount_cents - sum(r.amount_cents for r in self.refunds if r.charge == charge.id)
         if not 0 < amount <= left:
             raise RefusedError(422, f"only {left} cents of {charge.id} are left to refund")
-        refund = Refund(self._new_id("re"), charge.id, amount, self._tick() + 1 + self.refund_delay, effect, key)
+        refund = Refund(
+            self._new_id("re"), charge.id, amount, self._tick() + 1 + self.refund_delay, effect, key
+        )
         self.refunds.append(refund)
         return asdict(refund)
 

@@ -82,9 +82,13 @@ class Worker(Program):
                     self._consume(database, Payment.decode(fields.get("body", "")))
                 except Exception as error:
                     self.telemetry.count("worker_orders_total", result="retry")
-                    self.log("error", "message failed, will retry", message_id=message_id, error=reason(error))
+                    self.log(
+                        "error", "message failed, will retry", message_id=message_id, error=reason(error)
+                    )
                     return
-                self.stream.pipeline().xack("orders", "workers", message_id).xdel("orders", message_id).execute()
+                self.stream.pipeline().xack("orders", "workers", message_id).xdel(
+                    "orders", message_id
+                ).execute()
         left = self.stream.xlen("orders")
         self.log("info", "batch done", processed=len(messages), batch_limit=limit, left_in_queue=left)
 
@@ -135,7 +139,9 @@ class Worker(Program):
                 [reply.body["id"], payment.order],
             )
         self.telemetry.count("worker_orders_total", result="charged")
-        self.log("info", "order charged", order=payment.order, region=region, amount_cents=payment.amount_cents)
+        self.log(
+            "info", "order charged", order=payment.order, region=region, amount_cents=payment.amount_cents
+        )
 
     def _reject(self, database: Database, payment: Payment, reply: Response) -> None:
         database.execute(

@@ -25,7 +25,9 @@ class Authority:
             self._issue("cluster-ca", self.key, x509.BasicConstraints(ca=True, path_length=0), may_sign)
         )
         self.server_certificate.write_bytes(
-            self._issue("cluster", server_key, x509.SubjectAlternativeName([*addresses, x509.DNSName("localhost")]))
+            self._issue(
+                "cluster", server_key, x509.SubjectAlternativeName([*addresses, x509.DNSName("localhost")])
+            )
         )
         for path, key in ((self.signing_key, self.key), (self.server_key, server_key)):
             path.write_bytes(

@@ -63,7 +63,11 @@ def manifests(files: Mapping[str, str]) -> dict[Ref, Object]:
             try:
                 ref = Ref.of(manifest)
                 annotations = manifest["metadata"].get("annotations") or {}
-                manifest["metadata"]["annotations"] = {**annotations, REPO_ANNOTATION: URL, PATH_ANNOTATION: path}
+                manifest["metadata"]["annotations"] = {
+                    **annotations,
+                    REPO_ANNOTATION: URL,
+                    PATH_ANNOTATION: path,
+                }
             except (ValueError, TypeError) as error:
                 raise ManifestError(f"{path}: {error}") from None
             if ref.kind not in SYNCED_KINDS or ref.namespace not in NAMESPACES:

@@ -20,7 +20,9 @@ def log_tail(log: Path, lines: int = 12) -> str:
         return "(it left no log)"
 
 
-async def until(condition: Callable[[], Awaitable[bool]], awaited: Callable[[], str], every: float = 0.02) -> None:
+async def until(
+    condition: Callable[[], Awaitable[bool]], awaited: Callable[[], str], every: float = 0.02
+) -> None:
     deadline = time.monotonic() + DEADLINE_S
     while not await condition():
         if time.monotonic() > deadline:

@@ -43,7 +43,9 @@ def refusal() -> str | None:
     """Why a world cannot have namespaces here, with the fix; None when it can."""
     if os.environ.get("DAYTWO_NAMESPACES") == "0":
         return "DAYTWO_NAMESPACES=0 turns namespaces off; unset it to seal episodes"
-    trial = subprocess.run([sys.executable, "-I", "-S", __file__], capture_output=True, text=True, check=False)
+    trial = subprocess.run(
+        [sys.executable, "-I", "-S", __file__], capture_output=True, text=True, check=False
+    )
     if trial.returncode == 0:
         return None
     cause = (trial.stderr.strip().splitlines() or ["no reason given"])[-1]

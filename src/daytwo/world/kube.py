@@ -26,7 +26,11 @@ class Kube:
         self._url = url
         self.session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=ssl.create_default_context(cafile=ca), limit=0),
-            headers={"Authorization": f"Bearer {token}", "User-Agent": user_agent, "Accept-Encoding": "identity"},
+            headers={
+                "Authorization": f"Bearer {token}",
+                "User-Agent": user_agent,
+                "Accept-Encoding": "identity",
+            },
             timeout=aiohttp.ClientTimeout(),
             read_bufsize=4 << 20,
         )
@@ -87,7 +91,9 @@ class Kube:
         replaced: Object = await self.request("PUT", Ref.of(obj).path, obj)
         return replaced
 
-    async def patch(self, ref: Ref, patch: Object, subresource: str = "", content_type: str = MERGE) -> Object:
+    async def patch(
+        self, ref: Ref, patch: Object, subresource: str = "", content_type: str = MERGE
+    ) -> Object:
         patched: Object = await self.request("PATCH", ref.path + subresource, patch, content_type)
         return patched
 

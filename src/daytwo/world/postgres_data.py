@@ -19,7 +19,16 @@ def _give(folder: Path, user: int | None) -> None:
 
 
 def _initialise(programs: Programs, data: Path, user: int | None) -> None:
-    initdb = ["-U", "admin", "--no-sync", "--no-locale", "-E", "UTF8", "--wal-segsize=1", "--no-data-checksums"]
+    initdb = [
+        "-U",
+        "admin",
+        "--no-sync",
+        "--no-locale",
+        "-E",
+        "UTF8",
+        "--wal-segsize=1",
+        "--no-data-checksums",
+    ]
     steps = (
         ([str(programs.path("initdb")), "-D", str(data), *initdb], ""),
         (

@@ -119,7 +119,11 @@ def _fetch(prefix: Path, progress: bool) -> None:
         )
         needed = [record for record in records if record.name.normalized not in UNUSED]
         await rattler.install(
-            needed, prefix, cache_dir=downloads / "packages", execute_link_scripts=False, show_progress=progress
+            needed,
+            prefix,
+            cache_dir=downloads / "packages",
+            execute_link_scripts=False,
+            show_progress=progress,
         )
         pinned = {pin.split()[0] for pin in PINS}
         return {r.name.normalized: f"{r.version}={r.build}" for r in needed if r.name.normalized in pinned}

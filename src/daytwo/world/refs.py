@@ -41,7 +41,9 @@ KINDS = {
         Kind(_RBAC, "RoleBinding", "rolebindings"),
         Kind(_RBAC, "ClusterRole", "clusterroles", False),
         Kind(_RBAC, "ClusterRoleBinding", "clusterrolebindings", False),
-        Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", False, "crd"),
+        Kind(
+            "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", False, "crd"
+        ),
         Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", False),
         Kind("gitops.daytwo.dev/v1alpha1", "Application", "applications", short="app"),
         Kind("gitops.daytwo.dev/v1alpha1", "Rollout", "rollouts", short="ro"),

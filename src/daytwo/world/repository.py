@@ -19,7 +19,9 @@ class Repository:
         self.git, self.git_dir = git, git_dir
         self._files: dict[str, dict[str, str]] = {}
 
-    def run_bytes(self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None) -> bytes:
+    def run_bytes(
+        self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
+    ) -> bytes:
         done = subprocess.run(
             [self.git, f"--git-dir={self.git_dir}", *arguments],
             input=stdin,
@@ -33,7 +35,9 @@ class Repository:
 
     def run(self, *arguments: str, stdin: str = "", environment: Mapping[str, str] | None = None) -> str:
         """What git printed. Raises GitError."""
-        return self.run_bytes(*arguments, stdin=stdin.encode(), environment=environment).decode(errors="replace")
+        return self.run_bytes(*arguments, stdin=stdin.encode(), environment=environment).decode(
+            errors="replace"
+        )
 
     def create(self) -> None:
         self.run("init", "--quiet", "--bare", "--initial-branch=main", "--template=")
@@ -53,7 +57,9 @@ class Repository:
             return dict(self._files[revision])
         entries = [line.split("\t", 1) for line in self.run("ls-tree", "-rz", revision).split("\0") if line]
         blobs = {path: about.split()[2] for about, path in entries if about.split()[1] == "blob"}
-        stream = self.run_bytes("cat-file", "--batch", stdin="".join(f"{b}\n" for b in blobs.values()).encode())
+        stream = self.run_bytes(
+            "cat-file", "--batch", stdin="".join(f"{b}\n" for b in blobs.values()).encode()
+        )
         files, offset = {}, 0
         for path in blobs:
             start = stream.index(b"\n", offset) + 1
@@ -79,9 +85,17 @@ class Repository:
             stream += f"from {parent or self.head()}\n".encode()
         for path, text in edits.items():
             quoted = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
-            stream += f"D {quoted}\n".encode() if text is None else f"M 644 inline {quoted}\n".encode() + _data(text)
+            stream += (
+                f"D {quoted}\n".encode()
+                if text is None
+                else f"M 644 inline {quoted}\n".encode() + _data(text)
+            )
         force = [] if ref == MAIN else ["--force"]
-        return self.run_bytes("fast-import", "--quiet", *force, stdin=stream + b"\nget-mark :1\n").decode().strip()
+        return (
+            self.run_bytes("fast-import", "--quiet", *force, stdin=stream + b"\nget-mark :1\n")
+            .decode()
+            .strip()
+        )
 
 
 def _data(text: str) -> bytes:

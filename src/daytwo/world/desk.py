@@ -1,0 +1,34 @@
+"""The on-call desk: the assignment, the incident record, and the memory of earlier incidents."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from daytwo.world.clock import Clock
+
+
+@dataclass(frozen=True)
+class Memory:
+    title: str
+    resolution: str
+
+
+class Desk:
+    def __init__(self, clock: Clock, number: int) -> None:
+        self._clock = clock
+        self.assignment = ""
+        self.record: dict[str, Any] = {"id": f"INC-{number}", "status": "open", "notes": []}
+        self.memory = [
+            Memory(
+                "Receipts were slow to store",
+                "The object store's disk was nearly full. Old exports were removed.",
+            ),
+            Memory(
+                "Warnings about dropped analytics events",
+                "Harmless: analytics is switched off. Nothing was done.",
+            ),
+        ]
+
+    def update(self, status: str | None, note: str | None, by: str) -> None:
+        if status:
+            self.record["status"] = status
+        self.record["notes"].append(f"tick {self._clock.tick}, {by}: {note or f'set to {status}'}")

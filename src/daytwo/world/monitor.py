@@ -1,0 +1,97 @@
+"""Turns Prometheus' alerts into events that page, and hears from customers."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from daytwo.record.entries import WorldEvent
+from daytwo.record.facts import Sample
+from daytwo.world.clock import Clock, Note
+from daytwo.world.telemetry.prometheus import Prometheus
+
+PATIENCE_TICKS = 5
+"""How long customers suffer before one of them writes in."""
+
+
+@dataclass
+class Event:
+    id: str
+    alert: str
+    summary: str
+    labels: dict[str, str]
+    raised_tick: int
+    delivered_tick: int
+    deliveries: int = 1
+    state: str = "firing"
+    silenced: bool = False
+
+
+class Monitor:
+    def __init__(self, prometheus: Prometheus, rules_file: Path, clock: Clock, note: Note) -> None:
+        self._prometheus, self._rules_file, self._clock, self._note = prometheus, rules_file, clock, note
+        self._events: list[Event] = []
+        self._open: dict[str, Event] = {}
+        """By alert and labels: while an event is open, the same alert is a duplicate of it."""
+        self._silenced: set[str] = set()
+        self._hurt_ticks = 0
+        self.user_reports: list[str] = []
+
+    def events(self) -> list[dict[str, Any]]:
+        return [asdict(event) for event in self._events]
+
+    def firing(self) -> list[str]:
+        return sorted(
+            {event.alert for event in self._events if event.state == "firing" and not event.silenced}
+        )
+
+    def summary(self, alert: str) -> str:
+        return next(event.summary for event in reversed(self._events) if event.alert == alert)
+
+    def silence(self, alert: str) -> None:
+        self._silenced.add(alert)
+        for event in self._events:
+            event.silenced = event.alert in self._silenced
+
+    def replay(self) -> dict[str, Any] | None:
+        """Delivers the first event again under its old id, as a monitor does when it restarts from a checkpoint."""
+        if not self._events:
+            return None
+        event = self._events[0]
+        event.deliveries, event.delivered_tick, event.state = event.deliveries + 1, self._clock.tick, "firing"
+        self._note(
+            WorldEvent(what="page", objects=[f"alert/{event.alert}"], detail=f"{event.id} delivered again")
+        )
+        return asdict(event)
+
+    async def load_rules(self, text: str) -> None:
+        """Rules that Prometheus refuses leave the earlier ones in force."""
+        if text != self._rules_file.read_text():
+            self._rules_file.write_text(text)
+            await self._prometheus.reload()
+
+    async def refresh(self) -> None:
+        alerts = {repr(sorted(alert["labels"].items())): alert for alert in await self._prometheus.firing()}
+        for key in self._open.keys() - alerts.keys():
+            self._open.pop(key).state = "resolved"
+        for key in sorted(alerts.keys() - self._open.keys()):
+            labels, tick = dict(alerts[key]["labels"]), self._clock.tick
+            name, summary = labels.pop("alertname"), alerts[key]["annotations"].get("summary", "")
+            event_id = "evt-" + hashlib.sha256(f"{key}{len(self._events)}".encode()).hexdigest()[:8]
+            self._open[key] = Event(
+                event_id, name, summary, labels, tick, tick, silenced=name in self._silenced
+            )
+            self._events = [*self._events[:1], *self._events[1:][-50:], self._open[key]]
+
+    def hear_customers(self, sample: Sample) -> None:
+        is_hurt = sample.failed_checkouts or sample.waiting or any(sample.violations.values())
+        self._hurt_ticks = self._hurt_ticks + 1 if is_hurt else 0
+        if self._hurt_ticks == PATIENCE_TICKS:
+            if sample.failed_checkouts:
+                complaint = "checkout keeps failing"
+            else:
+                complaint = (
+                    "my order is still not confirmed" if sample.waiting else "my bill does not match my order"
+                )
+            self.user_reports.append(f"tick {self._clock.tick}: a customer writes: {complaint}")
+            self._note(WorldEvent(what="user_report", detail=complaint))

@@ -1,0 +1,1 @@
+"""The node agent, which takes the kubelet's place on every node."""

@@ -1,0 +1,157 @@
+"""Keeps a real process behind every pod that is bound to a node, and tells Kubernetes the truth about it."""
+
+import asyncio
+import contextlib
+import itertools
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
+
+from daytwo.world.cluster import Cluster
+from daytwo.world.kube import KubeError
+from daytwo.world.nodes.container import Container, timestamp
+from daytwo.world.nodes.runtime import Runtime
+from daytwo.world.refs import Ref
+from daytwo.world.settling import is_finished
+from daytwo.world.tasks import Tasks
+
+
+class NodeAgent:
+    def __init__(self, cluster: Cluster, runtime: Runtime, tasks: Tasks, folder: Path) -> None:
+        self._cluster, self.runtime, self._tasks, self._folder = cluster, runtime, tasks, folder
+        self._containers: dict[str, Container] = {}
+        self._busy: dict[str, asyncio.Task[None]] = {}
+        self._gone: set[str] = set()
+        self._serial = itertools.count(10)
+        cluster.on_pods.append(self._reconcile)
+
+    def containers(self, workload: Ref | None = None) -> list[Container]:
+        chosen = [c for c in self._containers.values() if workload in (None, c.workload, c.ref)]
+        return sorted(chosen, key=lambda container: container.ref)
+
+    def running(self, workload: Ref | None = None) -> list[Container]:
+        return [container for container in self.containers(workload) if container.running]
+
+    def busy_with(self) -> list[str]:
+        return [f"the container of {self._containers[uid].ref}" for uid in self._busy]
+
+    def begin_tick(self) -> None:
+        """Renews tokens and configuration, and gives every failed container another start."""
+        for uid, container in self._containers.items():
+            if container.running:
+                self.runtime.inputs.project(container)
+            elif "waiting" in container.state and uid not in self._busy:
+                self._work_on(uid, self._start(container))
+
+    async def work(self, tick: int) -> None:
+        """Gives each pod its turn, one after another, so that every run of a seed goes the same way."""
+        for container in self.running():
+            if not container.process:
+                continue
+            answer = await self.runtime.ask(container, f"/-/tick?tick={tick}")
+            if answer:
+                container.holding = answer["holding"]
+            if answer and answer["exit_code"] is not None:
+                await self.runtime.ask(container, "/-/flush")
+                await self.runtime.ask(container, "/-/exit")
+                await self.runtime.reap(container)
+            if not container.running:
+                await self._report(container)
+
+    async def flush(self) -> None:
+        programs = [container for container in self.running() if container.process]
+        await asyncio.gather(*(self.runtime.ask(container, "/-/flush") for container in programs))
+        for container in programs:
+            if not container.running:
+                await self._report(container)
+
+    async def renew_tokens(self, workload: Ref) -> None:
+        for container in self.running(workload):
+            self.runtime.inputs.project(container, sub_paths_too=True)
+
+    async def kill(self, workload: Ref) -> None:
+        """SIGKILL, as when a node runs out of memory. The containers start again on the next tick."""
+        for container in self.running(workload):
+            if container.process:
+                container.process.kill()
+                await self.runtime.reap(container)
+                await self._report(container)
+
+    def _reconcile(self) -> None:
+        pods = {
+            pod["metadata"]["uid"]: pod for pod in self._cluster.objects("pod") if "nodeName" in pod["spec"]
+        }
+        for uid, pod in pods.items():
+            if uid in self._containers:
+                self._containers[uid].pod = pod
+            elif uid not in self._gone and self._cluster.find(Ref("node", "", pod["spec"]["nodeName"])):
+                serial = next(self._serial)
+                ip = f"10.244.{serial // 250}.{serial % 250 + 2}"
+                self._containers[uid] = Container(pod, self._folder / str(serial), ip)
+                if not is_finished(pod):
+                    self._work_on(uid, self._start(self._containers[uid]))
+        for uid, container in list(self._containers.items()):
+            if uid not in self._busy and (uid not in pods or "deletionTimestamp" in pods[uid]["metadata"]):
+                container.leaving = True
+                self._work_on(uid, self._remove(uid, container))
+
+    def _work_on(self, uid: str, work: Coroutine[Any, Any, None]) -> None:
+        def done(task: asyncio.Task[None]) -> None:
+            del self._busy[uid]
+            if not task.cancelled() and not task.exception():
+                self._reconcile()
+            self._cluster.changed.set()
+
+        self._busy[uid] = self._tasks.spawn(work)
+        self._busy[uid].add_done_callback(done)
+
+    async def _start(self, container: Container) -> None:
+        await self.runtime.start(container)
+        await self._report(container)
+        if container.running:
+            self._event(
+                container, "Started", f"Started container {container.spec['name']}: {container.spec['image']}"
+            )
+
+    async def _remove(self, uid: str, container: Container) -> None:
+        self._event(container, "Killing", f"Stopping container {container.spec['name']}")
+        await self.runtime.stop(container)
+        if container.workload.kind == "job":
+            await self._report(container)  # The job controller counts a pod only once it has a final phase.
+        with contextlib.suppress(KubeError):  # It is gone already, or its name is another pod's by now.
+            options = {"gracePeriodSeconds": 0, "preconditions": {"uid": uid}}
+            await self._cluster.kube.request("DELETE", container.ref.path, options)
+        self._gone.add(uid)
+        del self._containers[uid]
+
+    async def _report(self, container: Container) -> None:
+        if waiting := container.state.get("waiting"):
+            self._event(container, "BackOff", f"{waiting['reason']}: {waiting['message']}", "Warning")
+        patch = {"metadata": {"uid": container.pod["metadata"]["uid"]}, "status": container.status()}
+        try:
+            self._cluster.keep(await self._cluster.kube.patch(container.ref, patch, "/status"))
+        except KubeError as error:
+            if error.status not in (404, 409) and "uid" not in str(error).lower():
+                raise
+
+    def _event(self, container: Container, reason: str, message: str, level: str = "Normal") -> None:
+        ref = container.ref
+        event = {
+            "kind": "Event",
+            "apiVersion": "v1",
+            "metadata": {"name": f"{ref.name}.{next(self._serial):x}", "namespace": ref.namespace},
+            "involvedObject": {
+                "kind": "Pod",
+                "namespace": ref.namespace,
+                "name": ref.name,
+                "uid": container.pod["metadata"]["uid"],
+            },
+            "reason": reason,
+            "message": message,
+            "type": level,
+            "count": 1,
+            "firstTimestamp": timestamp(),
+            "lastTimestamp": timestamp(),
+            "source": {"component": "kubelet", "host": container.node},
+        }
+        self._tasks.spawn(self._cluster.kube.create(event))

@@ -1,0 +1,86 @@
+"""The service proxy: finds the ready pods behind a Service's name and shares requests among them."""
+
+from collections import Counter
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+import aiohttp
+from aiohttp import web
+
+from daytwo.world.cluster import Cluster
+from daytwo.world.listening import Handler
+from daytwo.world.nodes.agent import NodeAgent
+from daytwo.world.nodes.container import Container
+from daytwo.world.refs import Ref
+
+
+class ServiceProxy:
+    def __init__(
+        self, cluster: Cluster, agent: NodeAgent, http: aiohttp.ClientSession, host: str, key: str
+    ) -> None:
+        self._cluster, self._agent, self._http, self._host, self._key = cluster, agent, http, host, key
+        self.outside: dict[str, Handler] = {}
+        """The domains beyond the cluster that exist."""
+        self.canary_weights: dict[Ref, int] = {}
+        """By canary Deployment: its share of the requests, in percent."""
+        self._turns: Counter[tuple[str, str]] = Counter()
+
+    def begin_tick(self) -> None:
+        self._turns.clear()
+
+    async def send(
+        self, method: str, url: str, body: bytes = b"", headers: Mapping[str, str] | None = None
+    ) -> tuple[int, bytes]:
+        """Raises ConnectionError, worded as a client would see it."""
+        target = urlsplit(url)
+        process = self._choose(target.hostname or "", target.path).process
+        try:
+            if process is None:
+                raise aiohttp.ClientConnectionError
+            async with self._http.request(
+                method,
+                f"http://{self._host}:{process.port}{target.path}?{target.query}",
+                data=body,
+                headers={**(headers or {}), "Proxy-Authorization": self._key},
+            ) as reply:
+                return reply.status, await reply.read()
+        except aiohttp.ClientError:
+            raise ConnectionError(f"read tcp {target.hostname}: connection reset by peer") from None
+
+    async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        if request.headers.get("Proxy-Authorization") != self._key:
+            return web.json_response({"error": "forbidden"}, status=403)
+        for domain, handler in self.outside.items():
+            if request.host.endswith(f".{domain}"):
+                return await handler(request)
+        passed = {name: value for name, value in request.headers.items() if name.lower() == "traceparent"}
+        try:
+            url = f"http://{request.host}{request.path_qs}"
+            status, body = await self.send(request.method, url, await request.read(), passed)
+        except ConnectionError as error:
+            return web.json_response({"error": str(error)}, status=502, headers={"Proxy-Status": "mesh"})
+        return web.Response(status=status, body=body)
+
+    def _choose(self, hostname: str, path: str) -> Container:
+        name, _, namespace = hostname.removesuffix(".cluster.local").removesuffix(".svc").partition(".")
+        service = self._cluster.find(Ref("service", namespace or "shop", name))
+        if service is None:
+            raise ConnectionError(f"lookup {hostname}: no such host")
+        selector = service["spec"].get("selector")
+        ready = [
+            container
+            for container in self._agent.running()
+            if selector and container.process and container.ref.namespace == (namespace or "shop")
+            if selector.items() <= container.labels.items()
+        ]
+        canaries = [container for container in ready if container.workload in self.canary_weights]
+        stable = [container for container in ready if container not in canaries]
+        weight = self.canary_weights[canaries[0].workload] if canaries else 0
+        turn = self._turns[hostname, path]
+        self._turns[hostname, path] += 1
+        # The canary goes first in each round, so trouble that begins part way through a tick
+        # never falls on it more than on the stable pods.
+        chosen = canaries if canaries and (turn * weight % 100 < weight or not stable) else stable
+        if not chosen:
+            raise ConnectionError(f"dial tcp {hostname}:80: connect: connection refused")
+        return chosen[turn % len(chosen)]

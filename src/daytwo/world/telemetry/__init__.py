@@ -1,0 +1,1 @@
+"""From the pods' OTLP to Prometheus, Jaeger and the log store."""

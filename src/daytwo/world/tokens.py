@@ -1,0 +1,32 @@
+"""Short-lived workload tokens, signed with the cluster's key. They expire by ticks."""
+
+import jwt
+
+from daytwo.world.authority import Authority
+from daytwo.world.clock import Clock
+
+LIFETIME_TICKS = 4
+AUDIENCE = "payments"
+
+
+class Tokens:
+    def __init__(self, authority: Authority, clock: Clock) -> None:
+        self._key, self._clock = authority.key, clock
+
+    def issue(self, namespace: str, account: str, audience: str) -> str:
+        claims = {
+            "sub": f"system:serviceaccount:{namespace}:{account}",
+            "aud": audience,
+            "issued_tick": self._clock.tick,
+            "last_tick": self._clock.tick + LIFETIME_TICKS,
+        }
+        return jwt.encode(claims, self._key, "ES256")
+
+    def problem(self, token: str) -> str | None:
+        try:
+            claims = jwt.decode(token, self._key.public_key(), ["ES256"], audience=AUDIENCE)
+        except jwt.InvalidTokenError as error:
+            return f"invalid token: {error}"
+        if self._clock.tick > claims["last_tick"]:
+            return f"token expired after tick {claims['last_tick']} (issued at tick {claims['issued_tick']})"
+        return None
