@@ -56,6 +56,7 @@ class Upstream:
             output_tokens=tokens.output,
             cache_read_tokens=tokens.cache_read,
             cache_write_tokens=tokens.cache_write,
+            cache_write_1h_tokens=tokens.cache_write_1h,
         )
         if listed is None and self.stated_price:
             return (tokens.input * self.stated_price[0] + tokens.output * self.stated_price[1]) / 1e6

@@ -57,7 +57,8 @@ def _answer(events: list[Json]) -> Answer:
     if usage and final:
         read, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
         sent = count(usage, "input_tokens") + read + written
-        answer.tokens = Tokens(sent, count(usage, "output_tokens"), read, written)
+        for_an_hour = count(usage.get("cache_creation"), "ephemeral_1h_input_tokens")
+        answer.tokens = Tokens(sent, count(usage, "output_tokens"), read, written, for_an_hour)
     return answer
 
 

@@ -1,0 +1,1 @@
+"""AIOpsLab's orchestrator, actions and submissions, in the agent's own Python."""

@@ -1,0 +1,1 @@
+"""SREGym's conductor routes and MCP tools, served on loopback beside the agent."""
