@@ -1,0 +1,115 @@
+"""Who blames whom: which of an outbreak's findings is nearest to its cause, and what that one points at."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from daytwo.rca.logs.sources import workload
+from daytwo.rca.terms import mentions, name_stems, stems
+from daytwo.rca.timeline import Finding, Outbreak
+
+_HOST = re.compile(
+    r"(?:://|\blookup |\b(?:host|upstream|peer|target|dependency|backend|provider)[=:] ?[\"']?(?!\w+://))([a-z][\w.-]*\w)"
+    r"|(?<![\w./@-])((?:[a-z\d-]+\.)+(?:com|net|org|io|dev|cloud|internal|local|example|svc))(?![\w.-]*\w)"
+    r"|(?<![\w./-])([a-z][a-z\d-]{2,}):\d{2,5}\b"
+)
+_WORKLOAD = re.compile(r"(?i)\b(?:pod|deployment|statefulset|container)(?:=\"?|/| \"?)(?:[\w-]+/)?([\w-]+)")
+_ACCOUNT = re.compile(r"\b(?:user|client|role)[= ][\"']?([\w-]+)")
+
+
+def owner(service: str, services: Collection[str]) -> str:
+    """`api` for its sidecar's log, `api.envoy`."""
+    main = service.partition(".")[0]
+    return main if main in services else service
+
+
+def accused(finding: Finding, services: Collection[str]) -> str | None:
+    """The service that a line reports on, or the service or host that a failed call was made to."""
+    text = finding.sample.text
+    subjects = _WORKLOAD.findall(text)
+    if finding.symptom and finding.symptom.name == "credentials":
+        subjects += _ACCOUNT.findall(text)
+    for name in map(workload, subjects):
+        if name in services and name != finding.service:
+            return name
+    if not (finding.symptom and finding.symptom.remote):
+        return None
+    own = {finding.service, owner(finding.service, services), "localhost", *finding.pattern.instances}
+    others = [name for name in services if name not in own]
+    hosts = [
+        host for groups in _HOST.findall(text) for host in groups if host and host.split(".")[0] not in own
+    ]
+    for host in hosts:
+        inside = "." not in host or re.search(r"\.(?:svc|local|internal)\b", host)
+        if known := [
+            name for name in others if name == host or (inside and mentions(host.split(".")[0], name))
+        ]:
+            return max(known, key=len)
+    if hosts:
+        return str(hosts[-1])
+    # In a chain of wrapped errors, the last name is the innermost call.
+    words = stems(finding.pattern.template)
+    mine = set(name_stems(finding.service))
+    places = []
+    for name in others:
+        wanted = name_stems(name)
+        for index in range(len(words) if wanted and not mine.issuperset(wanted) else 0):
+            if words[index : index + len(wanted)] == wanted:
+                places.append((mentions(text, name), index + len(wanted), len(wanted), name))
+    return max(places)[-1] if places else None
+
+
+class Blame:
+    def __init__(self, outbreak: Outbreak, services: Collection[str]) -> None:
+        self._outbreak, self._services = outbreak, services
+        self._findings = findings = outbreak.findings[:60]
+        self._accused = {finding: accused(finding, services) for finding in findings}
+        self._received: Counter[str] = Counter()
+        for finding, name in self._accused.items():
+            if name:
+                self._received[name] += finding.count
+        self._troubled = {each.service for each in findings if each.weight >= 0.2 * findings[0].weight}
+        self.nearest_first = sorted(findings, key=lambda finding: -self._nearness(finding))
+        self.root = self.nearest_first[0]
+
+    def _nearness(self, finding: Finding) -> float:
+        onset = self._outbreak.onset
+        delay = finding.onset - onset if onset is not None and finding.pattern.timed else 120.0
+        # Callers that fail for one reason accuse the service that has it.
+        blamed = self._received[finding.service] / max(self._received.total(), 1)
+        remote = finding.symptom is not None and finding.symptom.remote and finding.depth < 3
+        passes_blame = remote and self._accused[finding] in self._troubled
+        outlasted = finding.count >= 5 and finding.ongoing < self._findings[0].ongoing
+        heft = finding.weight / self._findings[0].weight
+        return (
+            finding.depth * min(1.0, 0.4 + 2 * heft)
+            + 2.0 * math.sqrt(heft)
+            + math.exp(-abs(delay) / 180)
+            + blamed
+            - 1.5 * (passes_blame + outlasted)
+        )
+
+    def component(self) -> str:
+        """What the root finding accuses, unless the same failure hits many targets, which clears each of them."""
+        root, name = self.root, self._accused[self.root]
+        alike: Counter[str] = Counter()
+        for finding, target in self._accused.items():
+            if (
+                target
+                and finding.symptom is root.symptom
+                and (target == name or target not in self._troubled)
+            ):
+                alike[target] += finding.count
+        if name and root.depth <= 1:
+            name = alike.most_common(1)[0][0]
+        reachable = name in self._services or not (root.symptom and root.symptom.name == "dns")
+        if name and reachable and alike[name] >= 0.6 * alike.total():
+            return owner(name, self._services)
+        return owner(root.service, self._services)
+
+    def affected(self) -> list[str]:
+        """Services with a real share of the trouble, the nearest to the cause first."""
+        floor = 0.25 * self._findings[0].weight
+        hit = (each for each in self.nearest_first if each is self.root or each.weight >= floor)
+        return list(dict.fromkeys(owner(each.service, self._services) for each in hit))[:8]

@@ -1,0 +1,172 @@
+"""Lines to records: peel off the wrappers of containers, and join what continues over several lines."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import from_json
+
+from daytwo.rca.logs import traces
+from daytwo.rca.logs.fields import parse_logfmt, record_of
+from daytwo.rca.logs.headers import read_header
+from daytwo.rca.logs.record import LEVELS, UNKNOWN, Record
+from daytwo.rca.logs.sources import LINE_LIMIT, workload
+from daytwo.rca.logs.times import Clock
+
+ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_PREFIX = re.compile(r"\[pod/([^/\]]+)/[^\]]+\] ?|([A-Za-z][\w.-]*+) +\|(?: |$)")
+_CRI = re.compile(r" std(?:out|err) ([FP])(?: |$)")
+_LOGFMT = re.compile(r" ?[\w.@-]++=")
+_POSTGRES_DETAIL = re.compile(r".{0,80}?\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  ")
+
+
+class LineReader:
+    """Reads the lines of one file. Each container's last record waits, in case the next line continues it."""
+
+    def __init__(self, clock: Clock, name: str, emit: Callable[[Record], None]) -> None:
+        self.clock, self._emit = clock, emit
+        self._name, self._service = name, workload(name)
+        self._waiting: dict[str, Record] = {}
+        self._partial: dict[str, str] = {}
+        self._pinned = False
+        self._line = 0
+
+    def pin_service(self, name: str) -> None:
+        """What follows is this service's, whatever its records say."""
+        self.flush()
+        self._name, self._service, self._pinned = name, workload(name.removesuffix(".previous")), True
+
+    def flush(self) -> None:
+        while self._partial:
+            self.text(self._line, self._partial.popitem()[1])
+        for record in self._waiting.values():
+            self._emit(record)
+        self._waiting.clear()
+
+    def text(self, number: int, line: str, outer: Record | None = None, depth: int = 0) -> None:
+        """Read one line. `outer` is what its wrapper said about it."""
+        if not line.isprintable():
+            line = ANSI.sub("", line).replace("\0", "").replace("\ufeff", "").rstrip()
+        if not line or line.isspace():
+            return
+        if depth < 4:
+            if line[0] == "{" and (fields := parse_object(line)) is not None:
+                return self.fields(number, fields, outer, depth + 1)
+            if (prefix := _PREFIX.match(line)) and (name := prefix[1] or prefix[2]) not in LEVELS:
+                outer = Record(number, outer.time if outer else None, UNKNOWN, workload(name), name, "")
+                return self.text(number, line[prefix.end() :], outer, depth + 1)
+            if _LOGFMT.match(line) and (fields := parse_logfmt(line)):
+                return self.fields(number, fields, outer, depth + 1)
+
+        record = Record(number, None, UNKNOWN, "", "", line)
+        stamp = self.clock.leading(line)
+        if stamp is None:
+            if not self._continues(line, outer):
+                read_header(record, "", line)
+                self._start(record, outer, line)
+            return None
+        record.time, start, end = stamp
+        after = line[end:]
+        stated = read_header(record, line[:start], after, line[start].isalpha())
+        if start == 0 and depth < 4 and self._unwrap(record, stated, line[:end], after, outer, depth):
+            return None
+        if stated or not (_POSTGRES_DETAIL.match(after) and self._append(after.strip(), outer)):
+            self._start(record, outer, record.message)
+        return None
+
+    def _unwrap(
+        self, record: Record, stated: bool, stamp: str, after: str, outer: Record | None, depth: int
+    ) -> bool:
+        """Read on inside a line that a container runtime stamped. False when the stamp is the program's own."""
+        inner = after[1:]
+        if cri := _CRI.match(after):
+            stream = outer.instance if outer else ""
+            inner = self._partial.pop(stream, "") + after[cri.end() :]
+            if cri[1] == "P":
+                self._partial[stream], self._line = inner[:LINE_LIMIT], record.line
+                return True
+        elif stated and not record.message.startswith(("{", '"')) and "=" not in inner[:8]:
+            return False
+        elif not inner.startswith("{") and not _LOGFMT.match(inner):
+            if stated or "T" not in stamp or not after.startswith(" ") or _POSTGRES_DETAIL.match(after):
+                return False
+        service, instance = (outer.service, outer.instance) if outer else ("", "")
+        self.text(
+            record.line, inner, Record(record.line, record.time, UNKNOWN, service, instance, ""), depth + 1
+        )
+        return True
+
+    def fields(
+        self, number: int, fields: dict[str, Any], outer: Record | None = None, depth: int = 0
+    ) -> None:
+        """Read one structured record. When it states no level, its message is a line that may."""
+        record = record_of(fields, number, self.clock)
+        rest = ""
+        if "\n" in record.message:
+            record.message, _, rest = record.message.strip("\n").partition("\n")
+        if record.fields and (record.level == UNKNOWN or record.message.startswith("{")):
+            if outer:
+                _inherit(record, outer)
+            self.text(number, record.message, record, depth + 1)
+            outer = record
+        else:
+            if "\x1b" in record.message:
+                record.message = ANSI.sub("", record.message)
+            self._start(record, outer, "")
+        for line in rest.splitlines() if rest else ():
+            if line.strip() and not self._append(line, outer):
+                self.text(number, line, outer, depth + 1)
+
+    def _start(self, record: Record, outer: Record | None, text: str) -> None:
+        stream = ""
+        if outer:
+            stream = outer.instance
+            _inherit(record, outer)
+        if self._pinned or not record.service:
+            record.service = self._service
+            if not record.instance and self._name != self._service:
+                record.instance = self._name
+        if record.level == UNKNOWN:
+            if record.status:
+                record.level = "error" if record.status >= 500 else "info"
+            elif traces.starts_trace(text):
+                record.level = "error"
+        if previous := self._waiting.get(stream):
+            if record.time is None:
+                record.time = previous.time
+            self._emit(previous)
+        elif len(self._waiting) > 200:
+            self._emit(self._waiting.pop(next(iter(self._waiting))))
+        self._waiting[stream] = record
+
+    def _continues(self, line: str, outer: Record | None) -> bool:
+        previous = self._waiting.get(outer.instance if outer else "")
+        if previous is None or (outer and not self._pinned and outer.service not in ("", previous.service)):
+            return False
+        return traces.continues(previous, line) and self._append(line, outer)
+
+    def _append(self, line: str, outer: Record | None) -> bool:
+        record = self._waiting.get(outer.instance if outer else "")
+        if record:
+            traces.extend(record, line)
+        return record is not None
+
+
+def _inherit(record: Record, outer: Record) -> None:
+    # A wrapper's time always has its zone, so it wins.
+    record.time = outer.time or record.time
+    record.service = record.service or outer.service
+    record.instance = outer.instance or record.instance
+    record.status = record.status or outer.status
+    record.fields = record.fields or outer.fields
+    if record.level == UNKNOWN:
+        record.level = outer.level
+
+
+def parse_object(line: str) -> dict[str, Any] | None:
+    """The JSON object on a line, or as much of it as there is when the line was cut."""
+    try:
+        value = from_json(line, allow_partial="trailing-strings" if len(line) >= LINE_LIMIT else False)
+    except (ValueError, TypeError):
+        return None
+    return value if isinstance(value, dict) and value else None

@@ -1,0 +1,49 @@
+"""One log record, and what is known about the file that it came from."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+UNKNOWN = "unknown"
+_SPELLINGS = {
+    "trace": "trace trc verbose vrb finest finer silly v",
+    "debug": "debug dbg dbug debu fine d debug1 debug2",
+    "info": "info inf information informational log i",
+    "notice": "notice note",
+    "warning": "warning warn wrn w",
+    "error": "error err erro eror severe fail failure e",
+    "fatal": "fatal ftl fata critical crit panic dpanic alert emerg emergency f",
+}
+LEVELS = {word: level for level, words in _SPELLINGS.items() for word in words.split()}
+LEVELS |= {spell(word): level for word, level in LEVELS.items() for spell in (str.upper, str.title)}
+SYSLOG_LEVELS = ("fatal", "fatal", "fatal", "error", "warning", "notice", "info", "debug")
+ERROR_LEVELS = frozenset({"error", "fatal"})
+
+
+@dataclass(slots=True)
+class Record:
+    line: int
+    time: float | None
+    level: str
+    service: str
+    instance: str
+    message: str
+    status: int = 0
+    """An HTTP status that a field or an access log states."""
+    fields: dict[str, Any] | None = None
+    """Every field of a structured record, flattened."""
+    detail: list[str] | None = None
+    """The lines that continue it, such as a stack trace."""
+    cause: str = ""
+    """The deepest exception in that trace."""
+
+
+@dataclass
+class FileSummary:
+    name: str
+    records: int = 0
+    first: float | None = None
+    last: float | None = None
+    assumed_zone: str | None = None
+    notes: Counter[str] = field(default_factory=Counter)
+    """Whatever was assumed, cut or left out, and how often."""

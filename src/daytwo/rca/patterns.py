@@ -1,0 +1,197 @@
+"""Groups records into patterns. Memory is bounded however long the logs are, and every record is counted."""
+
+import re
+from array import array
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from daytwo.rca.logs.fields import as_pairs, layout_of
+from daytwo.rca.logs.record import Record
+from daytwo.rca.templates import MASK, milliseconds_in, status_in, template_of
+from daytwo.rca.vocabulary import tells_outcome
+from daytwo.rca.wording import one_line, shortened
+
+OTHER_LINES = "(other lines)"
+_MOST_PATTERNS = 12_000
+_MOST_SHAPES = 30_000
+_MOST_TIMES = 128
+_FIRST_SAMPLES = 6
+_FAMILY = 4
+_QUIET_LEVELS = frozenset({"trace", "debug", "info", "notice", "unknown"})
+_DIGITS = b"0123456789"
+_HEX_ID = re.compile(r"\b(?=[a-f]*\d)[\da-f]{7,}\b")
+_THREAD_AND_LOGGER = re.compile(
+    r"^(?:\[?\d+\]? )?(?:--- )?(?:\[[^\]]*\] ){1,2}[\w.$]+ *(?::| -) |^\[[\w.-]+\] "
+)
+
+_Key = tuple[str, str, str, int, bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    file: str
+    line: int
+    time: float
+    text: str
+    detail: str
+
+
+@dataclass(slots=True)
+class Pattern:
+    """Lines that say the same thing. Where they have no time, their place in the input stands in for it."""
+
+    service: str
+    level: str
+    template: str
+    status: int
+    timed: bool
+    earliest: Sample
+    latest: Sample
+    last: float
+    count: int = 0
+    stride: int = 1
+    times: "array[float]" = field(default_factory=lambda: array("d"))
+    """The time of every `stride`-th line."""
+    durations: "array[float]" = field(default_factory=lambda: array("f"))
+    instances: set[str] = field(default_factory=set)
+    samples: list[Sample] = field(default_factory=list)
+    """Every line, while there are only a few."""
+
+    def thin(self) -> None:
+        self.times, self.durations, self.stride = self.times[::2], self.durations[::2], self.stride * 2
+
+    def absorb(self, other: "Pattern") -> None:
+        while self.stride != other.stride:
+            min(self, other, key=lambda pattern: pattern.stride).thin()
+        self.times += other.times
+        self.durations += other.durations
+        while len(self.times) > _MOST_TIMES:
+            self.thin()
+        self.count += other.count
+        self.last = max(self.last, other.last)
+        self.earliest = min(self.earliest, other.earliest, key=lambda sample: sample.time)
+        self.latest = max(self.latest, other.latest, key=lambda sample: sample.time)
+        self.instances |= other.instances if len(self.instances) < 20 else set()
+        self.samples = self.samples + other.samples if self.count <= _FIRST_SAMPLES else []
+
+
+def _sample(file: str, record: Record, time: float) -> Sample:
+    text = _THREAD_AND_LOGGER.sub("", record.message[:5000])
+    if record.cause and record.cause not in text:
+        text = f"{shortened(text, 400)} | {record.cause}"
+    if record.fields and len(text) < 700:
+        text += " " + as_pairs(record.fields, layout_of(tuple(record.fields)).other)[:5000]
+    detail = shortened("\n".join(one_line(line) for line in record.detail), 1200) if record.detail else ""
+    return Sample(file, record.line, time, shortened(one_line(text), 700), detail)
+
+
+class PatternTable:
+    def __init__(self) -> None:
+        self._patterns: dict[_Key, Pattern] = {}
+        self._shapes: dict[bytes, tuple[str, bool]] = {}
+        self._hex_shapes: dict[bytes, tuple[str, bool]] = {}
+        self._position = 0
+        self._added = 0
+        self._services: set[str] = set()
+
+    def add(self, file: str, record: Record) -> None:
+        message = record.message
+        if record.cause or len(message) > 600:
+            message = f"{message[:600]} {record.cause[:200]}"
+        # Deleting digits costs a tenth of masking, and nearly always finds a message that was masked before.
+        shape = message.encode("utf-8", "replace").translate(None, _DIGITS)
+        template, may_have_status = self._shapes.get(shape) or self._mask(message, shape)
+        status = record.status or (status_in(message) if may_have_status else 0)
+        time = record.time
+        key = (record.service, record.level, template, status, time is not None)
+        if time is None:
+            time = self._position = self._position + 1
+        pattern = self._patterns.get(key) or self._new(key, _sample(file, record, time))
+        if time > pattern.last:
+            pattern.last = time
+        elif time < pattern.earliest.time:
+            pattern.earliest = _sample(file, record, time)
+        if not pattern.count % pattern.stride:
+            self._keep(pattern, _sample(file, record, time), record.instance)
+        pattern.count += 1
+
+    def _mask(self, message: str, shape: bytes) -> tuple[str, bool]:
+        hex_shape = shape.translate(None, b"abcdef")
+        if known := self._hex_shapes.get(hex_shape):
+            return known
+        known = template_of(message), bool(status_in(message))
+        shapes, key = (self._hex_shapes, hex_shape) if _HEX_ID.search(message) else (self._shapes, shape)
+        if len(shapes) > _MOST_SHAPES:
+            shapes.clear()
+        shapes[key] = known
+        return known
+
+    @staticmethod
+    def _keep(pattern: Pattern, sample: Sample, instance: str) -> None:
+        pattern.times.append(sample.time)
+        pattern.durations.append(min(milliseconds_in(sample.text), 1e9))
+        if len(pattern.times) >= _MOST_TIMES:
+            pattern.thin()
+        if sample.time >= pattern.latest.time:
+            pattern.latest = sample
+        if pattern.count < _FIRST_SAMPLES and not sample.detail:
+            pattern.samples.append(sample)
+        else:
+            pattern.samples.clear()
+        if instance and len(pattern.instances) < 20:
+            pattern.instances.add(instance[:100])
+
+    def _new(self, key: _Key, sample: Sample) -> Pattern:
+        service, level, _, status, timed = key
+        self._added += 1
+        # Routine lines get half the room, so that they cannot crowd out trouble that comes late.
+        room = _MOST_PATTERNS // 2 if level in _QUIET_LEVELS else _MOST_PATTERNS
+        if len(self._patterns) >= room and self._added > _MOST_PATTERNS // 4:
+            self._merge_families()
+        if len(self._patterns) >= room + _MOST_PATTERNS // 4:
+            known = service in self._services
+            key = (service if known else "(other services)", level, OTHER_LINES, status, timed)
+        elif len(self._services) < 500:
+            self._services.add(service)
+        return self._patterns.setdefault(key, Pattern(*key, sample, sample, sample.time))
+
+    def _merge_families(self) -> None:
+        """Join patterns that differ in one word that takes many values, such as a user's name."""
+        self._added = 0
+        for _ in range(2):
+            families: dict[int, list[tuple[_Key, int]]] = defaultdict(list)
+            for key in self._patterns:
+                words = key[2].split(" ")
+                for place in range(min(len(words), 40) if len(words) > 2 else 0):
+                    rest = (*key[:2], *key[3:], place, *words[:place], *words[place + 1 :])
+                    families[hash(rest)].append((key, place))
+            joined = [self._merge(family) for family in families.values() if len(family) >= _FAMILY]
+            if not any(joined):
+                return
+
+    def _merge(self, family: list[tuple[_Key, int]]) -> bool:
+        place = family[0][1]
+        words = {key: key[2].split(" ")[place] for key, _ in family if key in self._patterns}
+        keys = [key for key, word in words.items() if word not in self._services and not tells_outcome(word)]
+        if len(keys) < _FAMILY:
+            return False
+        merged, *others = (self._patterns.pop(key) for key in keys)
+        template = merged.template.split(" ")
+        template[place] = MASK
+        merged.template = " ".join(template)
+        key = (merged.service, merged.level, merged.template, merged.status, merged.timed)
+        for other in others + ([self._patterns[key]] if key in self._patterns else []):
+            merged.absorb(other)
+        self._patterns[key] = merged
+        return True
+
+    def finish(self) -> list[Pattern]:
+        self._merge_families()
+        return list(self._patterns.values())
+
+
+def count_levels(patterns: list[Pattern]) -> dict[str, int]:
+    levels: Counter[str] = Counter()
+    for pattern in patterns:
+        levels[pattern.level] += pattern.count
+    return dict(sorted(levels.items()))

@@ -1,0 +1,152 @@
+# What failures look like in any system: the words of errno, HTTP, TLS, DNS, gRPC and common runtimes.
+# The first entry that matches a line is its symptom.
+#
+# depth    3 is a cause in itself, 2 a resource running out, 1 what a caller sees, 0 says nothing
+# remote   the line is about whatever it was calling
+# outside  this usually happens with no change to code, so a commit needs more evidence
+# changes  the words of a diff that could bring this about
+
+- name: disk
+  depth: 3
+  outside: true
+  pattern: no space left|enospc|disk (?:is )?full|disk (?:usage|pressure|quota|space)|diskpressure|out of disk|read-only file ?system
+  meaning: The disk is full or nearly so, and writes are refused
+  check: See what is using the volume (df, du), then free or add space.
+  changes: retention|rotat|volume|storage|log.?level|debug
+- name: memory
+  depth: 3
+  pattern: \bout ?of ?memory|\boom|\bmemory ?error|cannot allocate memory|heap space|memory limit|gc overhead|exit code:? 137
+  meaning: The process runs out of memory
+  check: Compare its memory use with its limit since the last change.
+  changes: memory|heap|xmx|cache|buffer
+- name: clock
+  depth: 3
+  outside: true
+  pattern: clock (?:skew|drift|is|offset|unsync|not sync)|skewed|(?<!or is )not yet valid|used before issued|in the future|time (?:drift|jump|went backwards)
+  meaning: A clock is wrong (time skew between machines)
+  check: Compare the clocks of the machines involved, and check their time service.
+  changes: ntp|chrony|leeway|clock
+- name: expired certificate
+  depth: 3
+  outside: true
+  remote: true
+  pattern: cert\w*.{0,60}expired|expired.{0,20}cert|notafter
+  meaning: A TLS certificate has expired
+  check: Read the certificate's dates (openssl s_client), renew it, and find why renewal did not run.
+  changes: cert|tls
+- name: certificate
+  depth: 2
+  remote: true
+  pattern: x509|certificate.verify|pkix|unknown authority|bad certificate|(?:tls|ssl).{0,12}handshake(?! timeout)
+  meaning: TLS certificates are rejected
+  check: Inspect the certificate chain that is served, and the client's trust store.
+  changes: cert|tls|ssl|ca.bundle
+- name: dns
+  depth: 3
+  outside: true
+  remote: true
+  pattern: no such host|nxdomain|servfail|enotfound|eai_again|unknownhost|name resolution|name or service not known|(?:could not|cannot|unable to|failed to) (?:resolve|translate) host|lookup \S+ on \S+:53|gaierror
+  meaning: DNS lookups fail
+  check: Resolve the name from the failing host, and check the resolver's health.
+  changes: dns|resolv|hostname|ndots|endpoint
+- name: schema
+  depth: 3
+  pattern: (?:column|relation|table|function)\b.{0,80}(?:does not|doesn't) exist|unknown column|no such (?:table|column)|violates .{0,20}constraint
+  meaning: The code and the database schema disagree
+  check: Compare the applied migrations with the running version.
+  changes: migrat|alter |column|schema
+- name: code
+  depth: 3
+  pattern: null ?pointer|nil pointer|nullreference|\b(?:type|key|attribute|index|import|name|reference)error|modulenotfound|nosuchmethod|classnotfound|noclassdef|cannot find module|segfault|segmentation fault|panic:|out of (?:range|bounds)|has no attribute|is not a function|unexpected keyword
+  meaning: The code crashes on an unhandled exception
+  check: Open the top frame of the stack trace, and see what last changed there or in its dependencies.
+  changes: upgrade|bump|requirements|package\.json|go\.mod|pom\.xml
+- name: configuration
+  depth: 3
+  pattern: (?:missing|invalid|required|unknown|unset) (?:required )?(?:config|env|setting|option|propert)|(?:variable|setting) \S+ (?:is )?not set|could not resolve placeholder|imagepullbackoff|errimagepull
+  meaning: The configuration is missing or invalid
+  check: Compare the running configuration with the last one that worked.
+  changes: config|env|image
+- name: rate limit
+  depth: 2
+  outside: true
+  remote: true
+  statuses: [429]
+  pattern: too many requests|rate.?limit(?:ed|.exceeded|.reached|.error|.hit)|throttl(?:ed|ing)|quota.{0,20}exceeded|exceeded.{0,20}quota
+  meaning: Requests are refused by a rate limit (throttled)
+  check: Compare the request rate with the quota, and find which caller grew.
+  changes: concurren|parallel|rate|batch|interval|retr
+- name: connections
+  depth: 2
+  pattern: too many (?:clients|connections|open files)|pool.{0,40}(?:exhaust|timeout|timed out|is full|limit)|connection is not available|connection slots|acquir\w+ (?:a )?connection|emfile|max number of clients
+  meaning: Connections are exhausted; they are leaked, held too long or too few
+  check: List who holds the connections and for how long, and look for a path that never releases one.
+  changes: close|release|conn|pool|finally|defer
+- name: credentials
+  depth: 2
+  pattern: access denied|permission denied|authentication fail|unauthori[sz]ed|unauthenticated|forbidden|invalid (?:credentials|password|api.?key|token|signature)|token.{0,20}expired|expired.?token|eacces
+  meaning: Credentials are rejected, or lack a permission
+  check: Check the credential that is in use, its expiry and its grants.
+  changes: secret|password|credential|token|role|policy|auth
+- name: lock
+  depth: 2
+  pattern: deadlock|lock (?:wait )?time|waiting for \w*lock|could not obtain lock|database is locked
+  meaning: Work is blocked on a lock
+  check: Find the holder of the lock and how long it has held it.
+  changes: lock|transaction|for update|migrat|alter table
+- name: data
+  depth: 2
+  pattern: deseriali[sz]|unmarshal|cannot parse|failed to (?:parse|decode)|parse ?error|decode ?error|malformed|unexpected token|validation ?error
+  meaning: Data arrives in a form that cannot be parsed or validated
+  check: Compare a failing payload with one that worked, and see what changed in its producer or parser.
+  changes: schema|json|serial|pars|upgrade|bump
+- name: slow query
+  depth: 2
+  pattern: slow query|statement timeout|query.{0,20}(?:timeout|timed out)|duration. [\d.#]+ ms +(?:statement|execute)
+  meaning: Database queries are slow
+  check: Run EXPLAIN on the slow statement, and check its indexes.
+  changes: index|drop |select |where |join |query
+- name: capacity
+  depth: 2
+  pattern: queue (?:is )?full|overload|backlog|\blag\b|shedding|resource.?exhausted|insufficient (?:cpu|memory)|at capacity|saturat|rejectedexecution|(?:max|limit)\w*.{0,30}(?:reached|exceeded)(?<!retries exceeded)
+  meaning: Demand exceeds capacity
+  check: Compare load and capacity with the hour before; see whether load grew or a limit shrank.
+  changes: replicas|concurren|workers|threads|limit|max|retr|backoff
+- name: crash
+  depth: 2
+  pattern: crashloop|back-off restarting|(?:liveness|readiness|startup) probe failed|is waiting to start|failed to start|exited (?:with|abnormally)(?!.{0,12}\b0\b)|application run failed
+  meaning: The process fails to start or stay up
+  check: Read its last lines before each exit, and its probes and limits.
+  changes: probe|command|entrypoint|image|port
+- name: unreachable
+  depth: 1
+  remote: true
+  pattern: connection (?:refused|reset)|econn(?:refused|reset)|no route to host|unreachable|broken pipe|no (?:healthy|live) upstream|(?:could not|cannot|unable to|failed to) connect|link failure|error in contacting
+  meaning: Connections are refused or dropped; the other end is down or unreachable
+  check: Check that it is running, ready and listening on the address that callers use.
+  changes: port|host|url|endpoint|addr|networkpolicy|selector
+- name: timeout
+  depth: 1
+  remote: true
+  statuses: [504]
+  pattern: timed? ?out\b(?![=:] ?\d)|timeout(?:error|exception)|deadline.?exceeded|etimedout
+  meaning: Calls time out
+  check: Look at the latency and saturation of whatever is being called.
+  changes: timeout|deadline|retr|backoff
+- name: unavailable
+  depth: 1
+  remote: true
+  outside: true
+  statuses: [502, 503]
+  pattern: unavailable|bad gateway|circuit.{0,20}open
+  meaning: Calls are answered with server errors; the other end is unavailable
+  check: Check its health or, for a third party, its status page.
+  changes: url|endpoint|upstream
+- name: server error
+  depth: 0
+  remote: true
+  statuses: [500]
+  pattern: internal server error
+  meaning: Requests fail with server errors
+  check: Read the failing service's own log at the onset.
+  changes: ""
