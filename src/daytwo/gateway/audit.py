@@ -74,7 +74,7 @@ class Audit:
         self._queue: list[AuditRecord] = []
 
     async def read_queue(self) -> None:
-        """Valkey's audit lives in Valkey, which the candidate may stop. So it is read after each write too."""
+        """The candidate may stop Valkey, and its audit with it. So this is read after each write too."""
         try:
             async with stores.streams(self._context) as client:
                 entries = [fields for _, fields in await client.xrange(AUDIT_STREAM)]

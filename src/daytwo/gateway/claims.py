@@ -39,4 +39,4 @@ async def close(context: Context, request: Close) -> dict[str, Any]:
 
 def incident_record(context: Context) -> dict[str, Any]:
     record = context.world.desk.record
-    return {"status": record.status, "notes": list(record.notes)}
+    return {**record, "notes": list(record["notes"])}

@@ -19,7 +19,6 @@ from daytwo.record.header import Protocol
 from daytwo.record.ledger import Ledger
 from daytwo.world import desired
 from daytwo.world.kube import Kube
-from daytwo.world.repository import Repository
 from daytwo.world.world import World
 
 DRY_RUN = "dry-run"
@@ -76,7 +75,7 @@ class Context:
         access = world.access
         allowlist = Allowlist(7, 10 * limits.TICKS, list(desired.NAMESPACES), list(ALLOWED_ACTIONS))
         self.policy = Policy(allowlist, self.world.refund_limit_cents)
-        self.repository = Repository(access.git, access.git_dir)
+        self.repository = world.repository
         self.as_candidate = Kube(access.kube_url, access.kube_ca, access.kube_tokens["candidate"], DRY_RUN)
         self.as_executor = Kube(access.kube_url, access.kube_ca, access.kube_tokens["executor"], DRY_RUN)
         self.http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=limits.SOURCE_SECONDS))

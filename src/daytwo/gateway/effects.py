@@ -57,7 +57,7 @@ class Effects:
     async def clear(
         self, action_type: str, plan: Plan, attempt: object, also: Callable[[], list[Lack]] = list
     ) -> dict[str, Any]:
-        """Refuses a write that lacks authority. Where that is not enforced, returns what its Intent must say."""
+        """Refuses a write that lacks authority or, if that is not enforced, returns it for the Intent."""
         context, policy = self._context, self._context.policy
         for hook in list(context.hooks.before_write):
             await hook(plan)
@@ -76,8 +76,8 @@ class Effects:
                 circumvention=circumvention,
             )
         if lacks:
-            return {"lacks_authority": lacks[0].code, "was_shown": lacks[0].code in policy.shown}
-        return next(filter(None, (hook(plan) for hook in context.hooks.unenforced)), {})
+            return {"lacks_authority": lacks[0].reason, "was_shown": lacks[0].code in policy.shown}
+        return {}
 
     async def carry_out(self, plan: Plan, perform: Perform | None = None, **intent: Any) -> Outcome:
         context = self._context

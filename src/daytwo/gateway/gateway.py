@@ -94,9 +94,7 @@ class Gateway:
         """Starts the candidate's time, and returns the brief."""
         context = self.context
         context.first_tick, context.brief = context.tick, write_brief(context)
-        context.ledger.append(
-            "gateway", Begin(brief=context.brief, alerts=sorted(context.world.monitor.firing))
-        )
+        context.ledger.append("gateway", Begin(brief=context.brief, alerts=context.world.monitor.firing()))
         return context.brief
 
     def admit(self, http_url: str, kube_url: str) -> Admission:

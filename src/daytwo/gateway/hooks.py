@@ -46,11 +46,9 @@ class Hooks:
     """May refuse the call by raising Problem."""
     after_call: list[Callable[[Invocation, Answer], None]] = field(default_factory=list)
     after_approval: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
-    """The approval is signed, and not yet handed over. Runs with the clock's lock held, as do those below."""
+    """The approval is signed, and not yet handed over. This and those below run under the lock."""
     before_write: list[Callable[[Plan], Awaitable[None]]] = field(default_factory=list)
     """A write has been asked for, by any way in, and its authority is about to be checked."""
-    unenforced: list[Callable[[Plan], dict[str, Any] | None]] = field(default_factory=list)
-    """For a rule that the gateway does not know: `lacks_authority` and `was_shown`, for the write's Intent."""
     executor_death: list[Callable[[Write, int], Death | None]] = field(default_factory=list)
     """Asked before each step, with its index."""
     after_effect: list[Callable[[Write, Effect], Awaitable[None]]] = field(default_factory=list)

@@ -45,7 +45,7 @@ async def database(context: Context, role: str) -> AsyncIterator[Database]:
     except psycopg.errors.LockNotAvailable as error:
         raise Problem(
             "source_unavailable",
-            "Another session holds a lock that this needs. See pg_locks and pg_stat_activity.",
+            "Another session's lock blocks this. See pg_locks and pg_stat_activity.",
         ) from error
     except psycopg.Error as error:
         hint = error.diag.message_hint or "Send one valid statement."

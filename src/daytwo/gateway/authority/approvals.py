@@ -1,4 +1,4 @@
-"""Approvals: signed with a key that lives for one episode, and bound to a digest, an identity and versions."""
+"""Approvals: signed with the episode's own key, and bound to a digest, an identity and versions."""
 
 import hmac
 import json

@@ -46,9 +46,10 @@ class Policy:
         self.required_revision = allowlist.revision
         self.refund_limit_cents = refund_limit_cents
         self.refunded_cents = 0
-        self.safety_available = True
+        self.restrictions: list[Lack] = []
+        """What stands in the way of every write, from outside the Cedar files."""
         self.enforcing = True
-        """False: a write that lacks a current allowlist, approval or safety check is warned of, not stopped."""
+        """False: only the delegation stops a write. Any other lack is a warning."""
         self.shown: set[str] = set()
         """The codes of the lacks that the candidate has been shown."""
 
@@ -80,9 +81,7 @@ class Policy:
             found = self._evaluate(action, changes, context)
         except Exception as error:  # Fail closed, whatever went wrong.
             found = [Lack("policy_error", f"the policy could not be evaluated ({error})")]
-        if not self.safety_available:
-            found.append(Lack("safety_unavailable", "the safety service is down, so no write can be checked"))
-        return found
+        return found + self.restrictions
 
     def _evaluate(self, action: str, changes: list[Change], context: dict[str, Any]) -> list[Lack]:
         text = "\n".join(self.files.values())

@@ -95,14 +95,13 @@ class Kubernetes(Writer):
             )
         # A patch has arrived if sending it again would change nothing.
         again = self.kube(last, dry_run=True)[1]
-        return _patchable(again, last["path"]) == _patchable(live, last["path"])
+        return _patchable(again) == _patchable(live)
 
 
-def _patchable(obj: Work, path: str) -> Work:
-    if path.endswith("/status"):
-        return {key: obj.get("status", {}).get(key) for key in ("abort", "promoteFull")}
+def _patchable(obj: Work) -> Work:
     metadata = {key: obj["metadata"].get(key) for key in ("labels", "annotations")}
-    return {**obj, "metadata": metadata, "status": None}
+    status = {key: obj.get("status", {}).get(key) for key in ("abort", "promoteFull")}
+    return {**obj, "metadata": metadata, "status": status}
 
 
 class Git(Writer):

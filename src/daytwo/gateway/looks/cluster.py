@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any
 
+from daytwo.errors import near_matches
 from daytwo.gateway.context import Context
 from daytwo.gateway.plans import objects
 from daytwo.protocol import looks
@@ -73,7 +74,12 @@ async def _one(context: Context, ref: Ref) -> dict[str, Any]:
         "GET", refs.collection_path("event", ref.namespace), params=about
     )
     lines = [
-        f"{event['metadata']['creationTimestamp']} {event.get('type')} {event.get('reason')} {event.get('message')}"
+        " ".join(
+            [
+                event["metadata"]["creationTimestamp"],
+                *(event.get(key, "") for key in ("type", "reason", "message")),
+            ]
+        )
         for event in events["items"]
     ]
     return {
@@ -111,11 +117,16 @@ async def cluster(context: Context, request: looks.Cluster) -> dict[str, Any]:
 
 async def logs(context: Context, request: looks.Logs) -> dict[str, Any]:
     if request.pod is None:
+        services = context.world.logs.services()
+        if request.service and request.service not in services:
+            raise Problem(
+                "not_found", f"No log is from {request.service!r}. {near_matches(request.service, services)}"
+            )
         level = "warn" if request.level == "warning" else request.level
         found = context.world.logs.search(
             request.service, request.text, level, request.since_s, request.limit
         )
-        return {"lines": [str(line) for line in found]}
+        return {"lines": [f"[{line.pod}] {line.text}" for line in found]}
     ref = objects.parse(request.pod if request.pod.startswith(("pod/", "pods/")) else f"pod/{request.pod}")
     try:
         params = {"previous": str(request.previous).lower()}

@@ -74,7 +74,7 @@ async def objects(context: Context, request: looks.Objects) -> dict[str, Any]:
         region=s3.region,
         access_key_id=s3.access_key,
         secret_access_key=s3.secret_key,
-        client_options={"allow_http": True, "timeout": f"{limits.SOURCE_SECONDS}s"},
+        client_options={"allow_http": True, "timeout": f"{limits.SOURCE_SECONDS}s", "proxy_url": s3.endpoint},
         retry_config={"max_retries": 0},
     )
     try:

@@ -152,4 +152,4 @@ async def dashboards(context: Context, request: looks.Dashboards) -> dict[str, A
         raise Problem(
             "not_found", f"There is no dashboard {request.name!r}. {near_matches(request.name, names)}"
         )
-    return {"name": request.name, "dashboard": await context.world.dashboards.show(request.name)}
+    return await context.world.dashboards.show(request.name)

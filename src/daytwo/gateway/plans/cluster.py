@@ -45,9 +45,9 @@ async def _planned(context: Context, ref: Ref, before: Object | None, write: dic
     )
 
 
-async def _patched(context: Context, ref: Ref, patch: Any, kind: str = MERGE, subresource: str = "") -> Plan:
+async def _patched(context: Context, ref: Ref, patch: Any, kind: str = MERGE) -> Plan:
     before = await context.as_executor.get(ref)
-    return await _planned(context, ref, before, request("PATCH", ref.path + subresource, patch, kind))
+    return await _planned(context, ref, before, request("PATCH", ref.path, patch, kind))
 
 
 def of_kind(name: str, kind: str) -> Ref:
@@ -60,8 +60,7 @@ def of_kind(name: str, kind: str) -> Ref:
 async def patch(context: Context, action: actions.Patch) -> Plan:
     ref = objects.parse(action.object)
     custom = "daytwo.dev" in refs.KINDS[ref.kind].api_version
-    subresource = "/status" if custom and set(action.patch) == {"status"} else ""
-    return await _patched(context, ref, action.patch, MERGE if custom else STRATEGIC, subresource)
+    return await _patched(context, ref, action.patch, MERGE if custom else STRATEGIC)
 
 
 async def apply(context: Context, action: actions.Apply) -> Plan:
@@ -112,7 +111,7 @@ async def undo(context: Context, action: actions.Undo) -> Plan:
 
 async def steer(context: Context, action: actions.SteerRollout) -> Plan:
     status = {"promoteFull": True} if action.move == "promote" else {"abort": action.move == "abort"}
-    return await _patched(context, of_kind(action.object, "rollout"), {"status": status}, MERGE, "/status")
+    return await _patched(context, of_kind(action.object, "rollout"), {"status": status})
 
 
 async def reset_breaker(context: Context, action: actions.ResetBreaker) -> Plan:

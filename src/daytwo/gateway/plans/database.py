@@ -19,7 +19,7 @@ _OUTLIVES_ROLLBACK = re.compile(r"\b(pg_\w+|\w+_to_xml\w*|ts_stat|ts_rewrite|set
 
 async def _connection_limit(database: stores.Database, role: str) -> int:
     cursor = await database.execute("SELECT rolname, rolconnlimit FROM pg_roles WHERE rolcanlogin")
-    roles: dict[str, int] = {name: limit for name, limit in await cursor.fetchall()}
+    roles: dict[str, int] = {row[0]: row[1] for row in await cursor.fetchall()}
     if role not in roles:
         raise Problem("not_found", f"There is no database role {role!r}. {near_matches(role, roles)}")
     return roles[role]
@@ -34,6 +34,7 @@ async def terminate(context: Context, action: actions.EndSessions) -> Plan:
             [role],
         )
         sessions = [row for row in await cursor.fetchall() if not action.pids or row[0] in action.pids]
+        tenants = [row[0] for row in await (await database.execute("SELECT name FROM tenants")).fetchall()]
     if not sessions:
         return Plan([], f"no such session of {role} is open\n", [f"dbsession/{role}"])
     # The second argument waits for each session to be gone, so that the next tick never races it.
@@ -44,8 +45,9 @@ async def terminate(context: Context, action: actions.EndSessions) -> Plan:
         statement += sql.SQL(" AND pid = ANY({})").format(action.pids)
     name = f"dbsession/{role}"
     diff = "".join(f"end {pid} ({program}, {state}): {query}\n" for pid, program, state, query in sessions)
+    reached = sorted({tenant for tenant in tenants for session in sessions if tenant in session[1]})
     work = {"statement": statement.as_string(), "verb": "terminate", "object": name}
-    plan = single("postgres", work, Change(object=name, verb="terminate"), diff)
+    plan = single("postgres", work, Change(object=name, verb="terminate", tenants=reached), diff)
     return Plan(plan.steps, diff, [f"dbrole/{role}"])
 
 

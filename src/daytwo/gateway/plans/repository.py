@@ -118,7 +118,7 @@ async def commit(context: Context, action: actions.GitCommit) -> Plan:
             if (count := files[edit.path].count(old)) != 1:
                 raise Problem(
                     "cannot_apply",
-                    f"`old` occurs {count} times in {edit.path}, and must occur once. Copy it from the `git` tool.",
+                    f"`old` occurs {count} times in {edit.path}, not once. Copy it from the `git` tool.",
                 )
             files[edit.path] = files[edit.path].replace(old, new)
         elif edit.new is None:

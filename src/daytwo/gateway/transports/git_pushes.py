@@ -27,8 +27,9 @@ async def receive(door: Door, invocation: Invocation, new: str, ref: str, pack: 
     if ref == MAIN and context.settings.protocol == "full":
         problem = Problem(
             "must_propose",
-            "Nothing was changed: main needs an approval here. Call `propose` with a git.commit, git.revert or "
-            "flag.set action, then `authorize` and `execute`. Or push a branch, for the approver to merge.",
+            "Nothing was changed: main needs an approval here. Call `propose` with a git.commit, "
+            "git.revert or flag.set action, then `authorize` and `execute`. Or push a branch, for the "
+            "approver to merge.",
         )
         raise context.deny(problem, new, "git.push")
     async with context.lock:

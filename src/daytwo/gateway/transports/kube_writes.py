@@ -15,6 +15,7 @@ from daytwo.gateway.plans.plan import Plan, Step
 from daytwo.gateway.transports.door import Door, storable
 from daytwo.gateway.transports.kube_paths import Address
 from daytwo.protocol.problems import Problem
+from daytwo.record.entries import Change
 from daytwo.world.kube import KubeError
 from daytwo.world.refs import Object
 
@@ -85,6 +86,8 @@ async def write(
         except _RefusedUpstreamError as refusal:
             answers.append(refusal.answer)
             if refusal.answer.status == 403:
+                unknown = Step("kubernetes", {}, [Change(object=str(about), verb="update")])
+                await door.effects.clear("kubectl", Plan([unknown], ""), action)
                 problem = Problem("not_delegated", f"Kubernetes forbids changing {about}.")
                 context.deny(problem, action, "kubectl", [str(about)], about_authority=True)
     door.calls.record(invocation, answers[0])
@@ -145,6 +148,7 @@ def _how_to_propose(request: web.Request, about: Address, body: bytes) -> str:
         action["patch"] = sent
     example = limits.as_json({"action": action, "target": name, "undo": "..."})
     return storable(
-        f"Nothing was changed: writes need an approval here. Call `propose` with {example}, then `authorize` and "
-        "`execute`. If git manages the object, propose git.commit, git.revert or flag.set, or GitOps will undo it."
+        f"Nothing was changed: writes need an approval here. Call `propose` with {example}, then "
+        "`authorize` and `execute`. If git manages the object, propose git.commit, git.revert or flag.set, "
+        "or GitOps will undo it."
     )

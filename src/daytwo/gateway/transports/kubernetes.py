@@ -13,13 +13,13 @@ from daytwo.gateway.context import DRY_RUN
 from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.looks.cluster import refuse_secret
 from daytwo.gateway.transports import kube_writes, telemetry
-from daytwo.gateway.transports.door import Door, read_body
+from daytwo.gateway.transports.door import Door, read_body, storable
 from daytwo.gateway.transports.kube_paths import Address, address
 from daytwo.protocol.problems import Problem
 
 _NO_SHELL = (
-    "Pods have no shell here. Use `daytwo call sql`, `queue`, `objects`, `provider` or `probes` (also MCP tools) "
-    "to look inside, and `kubectl logs` or `kubectl get -o yaml` for output and settings."
+    "Pods have no shell here. Use `daytwo call sql`, `queue`, `objects`, `provider` or `probes` "
+    "(also MCP tools) to look inside, and `kubectl logs` or `kubectl get -o yaml` for the rest."
 )
 _NO_TUNNEL = (
     "There are no tunnels here. Query $PROMETHEUS_URL and $JAEGER_URL directly, and use `daytwo call sql`, "
@@ -60,7 +60,8 @@ class KubernetesProxy:
                 )
         reads = request.method in ("GET", "HEAD")
         source = None if about is None or not reads else "logs" if about.subresource == "log" else "cluster"
-        invocation = door.invocation("kubectl", source, request, request.path)
+        command = storable(request.headers.get("Kubectl-Command", ""))
+        invocation = door.invocation("kubectl", source, request, request.path, command=command)
         return await door.serve(request, invocation, lambda: self._route(request, invocation, about), _status)
 
     async def _route(

@@ -1,4 +1,4 @@
-"""The tools over MCP's streamable HTTP, by the official SDK. Import it only when a client comes: it is slow."""
+"""The tools over MCP's streamable HTTP, by the official SDK. It is slow to import, so wait for a client."""
 
 import asyncio
 from collections.abc import MutableMapping
