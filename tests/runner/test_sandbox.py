@@ -164,7 +164,7 @@ def test_a_local_server_is_out_of_reach_until_it_is_allowed(port):
     ["127.9.9.9", "10.1.2.3", "169.254.1.1", "100.64.0.1", "0.0.0.0", "::1", "::ffff:10.0.0.1", "fd00::1"],
 )
 def test_no_spelling_of_a_local_address_counts_as_public(address):
-    assert not egress.is_public(address)
+    assert egress.is_public("198.41.0.4") and not egress.is_public(address)
 
 
 @pytest.mark.parametrize("place", ["", "a b", "host:port", "localhost", "localhost:80", "localhost:27400"])

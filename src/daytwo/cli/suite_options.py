@@ -6,6 +6,7 @@ import shlex
 import signal
 import sys
 from pathlib import Path
+from typing import TextIO
 
 from daytwo.errors import UsageError
 
@@ -90,7 +91,7 @@ def stop_on_signals() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def present(folder: Path, args: argparse.Namespace) -> int:
+def present(folder: Path, args: argparse.Namespace, screen: TextIO | None = None) -> int:
     """Writes the reports, prints the scorecards, and returns the exit code."""
     from rich.console import Console
 
@@ -105,7 +106,7 @@ def present(folder: Path, args: argparse.Namespace) -> int:
         elif target:
             Path(target).parent.mkdir(parents=True, exist_ok=True)
             Path(target).write_text(getattr(exports, f"as_{name}")(run), encoding="utf-8")
-    console = Console(stderr=reports_to_stdout(args), highlight=False)
+    console = Console(file=screen, stderr=reports_to_stdout(args), highlight=False)
     console.print()
     terminal.print_run(console, run)
     console.print(terminal.plain(f"See every step: daytwo view {shlex.quote(str(folder))}"), soft_wrap=True)

@@ -19,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--env-file", type=Path, metavar="F", help="also write the exports here, until the end"
     )
     parser.add_argument("--timeout", type=float, metavar="S", help="end it after this long (default: never)")
+    parser.add_argument(
+        "--ready-json",
+        action="store_true",
+        help="for programs: once ready, print {brief, environment} on one line",
+    )
     suite_options.add_rules(parser.add_argument_group("episode"))
     suite_options.add_results(parser)
 
@@ -41,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
         seed=args.seed,
         timeout_s=args.timeout,
     )
-    screen = sys.stderr if suite_options.reports_to_stdout(args) else sys.stdout
+    screen = sys.stderr if args.ready_json or suite_options.reports_to_stdout(args) else sys.stdout
     suite_options.stop_on_signals()
-    return suite_options.present(asyncio.run(hold_open(request, args.out, args.env_file, screen)), args)
+    folder = asyncio.run(hold_open(request, args.out, args.env_file, screen, args.ready_json))
+    return suite_options.present(folder, args, screen)

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import dataclasses
+import json
 import signal
 from pathlib import Path
 from typing import TextIO
@@ -13,7 +15,9 @@ from daytwo.runner.machine import Machine
 from daytwo.runner.request import RunRequest
 
 
-async def hold_open(request: RunRequest, out: Path | None, env_file: Path | None, screen: TextIO) -> Path:
+async def hold_open(
+    request: RunRequest, out: Path | None, env_file: Path | None, screen: TextIO, as_json: bool
+) -> Path:
     """Returns the run folder. Nothing that names the variant is printed or written there before the end."""
     plan = holding.plan_one(request, "by hand")
     directions.check_writable(env_file)
@@ -31,7 +35,11 @@ async def hold_open(request: RunRequest, out: Path | None, env_file: Path | None
                 directions.saved(seat.environment, env_file or episode.scratch / "env")
             )
             print(
-                directions.page("up.txt", seat.environment, saved, brief=seat.brief), file=screen, flush=True
+                json.dumps(dataclasses.asdict(seat))
+                if as_json
+                else directions.page("up.txt", seat.environment, saved, brief=seat.brief),
+                file=None if as_json else screen,
+                flush=True,
             )
             leaving = await holding.wait_for_the_end(episode, left, request.timeout_s)
         print("\nRunning the recurrence window.", file=screen, flush=True)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection
 from pathlib import Path
 
-from daytwo.runner.concealment import MARK
+from daytwo.runner.concealment import MARK, conceal
 
 KEPT_START = 4 << 20
 KEPT_END = 256 << 10
@@ -28,7 +28,7 @@ class OutputLog:
 
     def add(self, data: bytes) -> None:
         self._printed += len(data)
-        self._recent = (self._recent + data)[-1000:]
+        self._recent = (self._recent + data)[-8000:]
         if self._printed > FLOOD_BYTES:
             self.flooded.set()
         text = self._unfinished + data
@@ -50,7 +50,7 @@ class OutputLog:
         self._end = end[-KEPT_END:]
 
     def last_line(self) -> str:
-        return self._recent.decode(errors="replace").strip().rpartition("\n")[2]
+        return conceal(self._recent.decode(errors="replace"), self._secrets).strip().rpartition("\n")[2]
 
     def close(self) -> None:
         with self._file:
