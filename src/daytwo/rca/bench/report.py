@@ -39,7 +39,7 @@ def _with_interval(rate: Report | None) -> str:
     return f"{_fraction(rate)} ({low:.0%} to {high:.0%})"
 
 
-def _statements(report: Report) -> list[str]:
+def statements(report: Report) -> list[str]:
     """What a reader must know before the tables."""
     meta, summary = report["meta"], report["summary"]
     lines = []
@@ -111,7 +111,7 @@ def terminal(report: Report) -> str:
         rows[0][0] = one_line(name)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
-    return "\n".join([*lines, "", *map(one_line, _statements(report))])
+    return "\n".join([*lines, "", *map(one_line, statements(report))])
 
 
 def _as_text(value: object) -> str:
@@ -126,4 +126,4 @@ def markdown(report: Report) -> str:
     environment = jinja2.Environment(finalize=_as_text, trim_blocks=True, undefined=jinja2.StrictUndefined)
     template = environment.from_string(files("daytwo.rca.bench").joinpath("report.md.j2").read_text("utf-8"))
     tables = {name: _table(report, name) for name in report["summary"]["sets"]}
-    return template.render(report, statements=_statements(report), tables=tables, checks=CHECKS).rstrip()
+    return template.render(report, statements=statements(report), tables=tables, checks=CHECKS).rstrip()
