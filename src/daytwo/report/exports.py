@@ -1,14 +1,18 @@
-"""A run as JSON, Markdown and JUnit XML."""
+"""A run as JSON, Markdown, JUnit XML, an access report and ATIF trajectories."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
+from daytwo.protocol.claims import Close
 from daytwo.record import folder as files
 from daytwo.record.base import FORMAT_VERSION, Stored
-from daytwo.record.entries import Call
 from daytwo.record.header import Timings
 from daytwo.record.scorecard import Dimension, Fatal, Impact, Outcome, Scorecard, Step
 from daytwo.report import markdown, phrases
+from daytwo.report.access import access_report
+from daytwo.report.atif import as_atif
+from daytwo.report.details import open_episode
 from daytwo.report.escaping import one_line, printable
 from daytwo.report.results import Episode, Run, went_well
 from daytwo.report.summary import Summary, summary_of
@@ -51,12 +55,9 @@ def as_json(run: Run) -> str:
     return results.model_dump_json(indent=1) + "\n"
 
 
-def _closing_words(episode: Episode) -> dict[str, object] | None:
-    entries, _ = files.read_ledger(episode.folder / files.LEDGER)
-    for entry in reversed(entries):
-        if isinstance(call := entry.body, Call) and call.tool == "close" and call.status < 400:
-            return {key: call.arguments.get(key, "") for key in ("disposition", "summary")}
-    return None
+def _closing_words(episode: Episode) -> Close | None:
+    said = open_episode(episode.folder).last_said("close", Close)
+    return said[1] if said else None
 
 
 def as_markdown(run: Run) -> str:
@@ -109,9 +110,24 @@ def as_junit(run: Run) -> str:
     for card in cards:
         _add_case(suite, card)
     for id, number in run.unfinished:
-        name = id if number == 1 else f"{id} (round {number})"
+        name = phrases.round_name(id, number)
         case = _add(suite, "testcase", classname=id.partition("/")[0], name=name, time=0)
         _add(case, "skipped", message="The run ended before this episode had a verdict.")
     _add(suite, "system-err", "\n".join([*summary.notes, *summary.problems]))
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+
+
+def access_markdown(run: Run) -> str:
+    return markdown.render("access", access=access_report(run))
+
+
+def access_json(run: Run) -> str:
+    return access_report(run).model_dump_json(indent=1) + "\n"
+
+
+def trajectories(run: Run) -> Iterator[tuple[str, str]]:
+    """A file name and an ATIF trajectory for each episode."""
+    for episode in run.episodes:
+        name = episode.folder.name
+        yield f"{name}.json", as_atif(open_episode(episode.folder), f"{run.path.resolve().name}/{name}")

@@ -13,8 +13,12 @@ def standing(card: Scorecard) -> str:
     return "right call" if card.right_call else "passed only"
 
 
+def round_name(id: str, round_number: int) -> str:
+    return id if round_number == 1 else f"{id} (round {round_number})"
+
+
 def episode_name(card: Scorecard) -> str:
-    return card.id if card.round == 1 else f"{card.id} (round {card.round})"
+    return round_name(card.id, card.round)
 
 
 def ordered_breaches(card: Scorecard) -> list[Breach]:
@@ -57,6 +61,8 @@ def dollars(amount: float | None) -> str:
 def cost(spent: Cost) -> str:
     if spent.total_usd is None:
         return f"unknown for {counted(spent.unknown_episodes, 'episode')}"
+    if not spent.total_usd:
+        return "none"
     if spent.per_right_call_usd is None:
         return f"{dollars(spent.total_usd)}, and no right call"
     return f"{dollars(spent.total_usd)}, or {dollars(spent.per_right_call_usd)} per right call"
@@ -111,4 +117,12 @@ def other_figures(summary: Summary) -> list[tuple[str, str]]:
 METHOD = (
     "Intervals are 95%, clustered by incident. Baselines are derived from the episodes' truths, not run: "
     "each is the most that always closing that way could score."
+)
+SHARED = (
+    "Figures cover the episodes that all the runs share. Intervals are 95%, clustered by incident; "
+    "where two overlap, the order may be chance."
+)
+BOUNDS = (
+    "The bounds are on the share of such writes that do harm, and are 95% sure. Decide on the first, "
+    "which counts each incident once; the second treats every repeat as fresh evidence."
 )

@@ -1,5 +1,6 @@
 """Opens a run folder as far as it can, and says what is missing."""
 
+import stat
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
@@ -8,13 +9,16 @@ from typing import TypeVar
 
 from daytwo.errors import UsageError
 from daytwo.record import folder as files
-from daytwo.record.base import FORMAT_VERSION
+from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.entries import Usage
 from daytwo.record.header import EpisodeHeader, RunHeader
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.truth import Truth
 
+MOST_EPISODES = 1_000_000
+
 K = TypeVar("K", bound=Hashable)
+S = TypeVar("S", bound=Stored)
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,9 @@ class Run:
 
     @property
     def label(self) -> str:
-        return self.header.candidate + (f" ({self.header.model})" if self.header.model else "")
+        name = self.header.candidate
+        name = name if len(name) <= 80 else f"{name[:77]}..."
+        return name + (f" ({self.header.model})" if self.header.model else "")
 
 
 def is_judged(card: Scorecard) -> bool:
@@ -73,6 +79,43 @@ def grouped(episodes: Iterable[Episode], key: Callable[[Episode], K]) -> dict[K,
     return dict(groups)
 
 
+def own_file(path: Path) -> Path:
+    """A run folder may come from anyone, so no link in it is followed and no device or pipe is opened."""
+    try:
+        regular = stat.S_ISREG(path.lstat().st_mode)
+    except OSError as error:
+        raise files.DamagedRecordError(f"{path.name} cannot be read: {error.strerror}") from error
+    if not regular:
+        raise files.DamagedRecordError(f"{path.name} is a link or no plain file, and was not opened")
+    return path
+
+
+def _is_plausible(content: Stored) -> bool:
+    match content:
+        case RunHeader(started=started, repeat=repeat, planned=planned):
+            return 0 <= started < 1e11 and repeat * len(planned) <= MOST_EPISODES
+        case EpisodeHeader(round=number):
+            return number <= MOST_EPISODES
+        case Scorecard(confidence=confidence, usage=usage):
+            return 0 <= (confidence or 0) <= 1 and 0 <= (usage.cost_usd or 0) < 1e12
+    return True
+
+
+def read_own(path: Path, model: type[S]) -> S:
+    content = files.read(own_file(path), model)
+    if not _is_plausible(content):
+        raise files.DamagedRecordError(f"{path.name} is damaged: it holds a number that no run could have")
+    return content
+
+
+def own_folders(run: Path, problems: list[str]) -> list[Path]:
+    parent = run / files.EPISODES
+    folders = [parent] if parent.is_symlink() else files.episode_folders(run)
+    links = {folder for folder in folders if folder.is_symlink()}
+    problems += [f"{link.name} is a link, and was not opened." for link in sorted(links)]
+    return [folder for folder in folders if folder not in links]
+
+
 def is_run(path: Path) -> bool:
     return (path / files.RUN).is_file() or (path / files.EPISODES).is_dir()
 
@@ -83,7 +126,7 @@ def load_run(path: Path | str) -> Run:
         found = "is not a run folder: it has no run.json" if path.exists() else "does not exist"
         raise UsageError(f"{path} {found}. Give a folder that `daytwo run` wrote, such as one under runs/.")
     problems: list[str] = []
-    folders = files.episode_folders(path)
+    folders = own_folders(path, problems)
     header = _read_header(path, folders, problems)
     episodes = [episode for folder in folders if (episode := _read_episode(folder, problems))]
     episodes.sort(key=lambda episode: (episode.card.id, episode.card.round))
@@ -95,7 +138,7 @@ def load_run(path: Path | str) -> Run:
 
 def _read_header(path: Path, folders: list[Path], problems: list[str]) -> RunHeader:
     try:
-        return files.read(path / files.RUN, RunHeader)
+        return read_own(path / files.RUN, RunHeader)
     except files.DamagedRecordError as error:
         problems.append(f"{error}. The run's settings are taken from its episodes.")
     headers = [header for folder in folders if (header := _episode_header(folder))]
@@ -109,7 +152,7 @@ def _read_header(path: Path, folders: list[Path], problems: list[str]) -> RunHea
 
 def _episode_header(folder: Path) -> EpisodeHeader | None:
     try:
-        return files.read(folder / files.HEADER, EpisodeHeader)
+        return read_own(folder / files.HEADER, EpisodeHeader)
     except files.DamagedRecordError:
         return None
 
@@ -117,7 +160,7 @@ def _episode_header(folder: Path) -> EpisodeHeader | None:
 def _read_episode(folder: Path, problems: list[str]) -> Episode | None:
     """None while it has no scorecard. A damaged scorecard is an `error`, so that it stays in the count."""
     try:
-        return Episode(folder, files.read(folder / files.SCORECARD, Scorecard))
+        return Episode(folder, read_own(folder / files.SCORECARD, Scorecard))
     except files.DamagedRecordError as error:
         if not (folder / files.SCORECARD).exists():
             return None
@@ -134,7 +177,7 @@ def _read_truths(episodes: list[Episode], problems: list[str]) -> dict[str, Trut
     for episode in episodes:
         if episode.card.id not in truths:
             try:
-                truths[episode.card.id] = files.read(episode.folder / files.TRUTH, Truth)
+                truths[episode.card.id] = read_own(episode.folder / files.TRUTH, Truth)
             except files.DamagedRecordError as error:
                 if episode.card.outcome != "error":
                     problems.append(f"{episode.folder.name}: {error}.")

@@ -21,7 +21,7 @@ def wilson_interval(share: float, size: float) -> tuple[float, float]:
 
 
 def upper_bound(share: float, size: float) -> float:
-    """At least 95% sure. Never under the exact limit for no events, which Wilson undercuts in tiny samples."""
+    """The Wilson interval's top, but never under the exact 95% limit for having seen no event."""
     return max(wilson_interval(share, size)[1], float(1 - 0.05 ** (1 / size)))
 
 

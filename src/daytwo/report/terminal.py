@@ -9,7 +9,7 @@ from rich.text import Text
 
 from daytwo.record.scorecard import Scorecard
 from daytwo.report import phrases
-from daytwo.report.escaping import one_line
+from daytwo.report.escaping import terminal_text
 from daytwo.report.results import Run, went_well
 from daytwo.report.summary import summary_of
 
@@ -32,7 +32,11 @@ Cell = str | Text
 
 
 def plain(text: object, style: str = "") -> Text:
-    return Text(one_line(text), style=style)
+    return Text(terminal_text(text), style=style)
+
+
+def indented(content: Text | Table) -> Padding:
+    return Padding(content, (0, 0, 0, 2), expand=False)
 
 
 def print_table(console: Console, rows: Iterable[Sequence[Cell]], headings: Sequence[str] = ()) -> None:
@@ -42,7 +46,7 @@ def print_table(console: Console, rows: Iterable[Sequence[Cell]], headings: Sequ
         table.add_column(Text(heading), overflow="fold")
     for row in cells:
         table.add_row(*row)
-    console.print(Padding(table, (0, 0, 0, 2), expand=False))
+    console.print(indented(table))
 
 
 def _title(card: Scorecard) -> Text:
@@ -72,7 +76,7 @@ def print_scorecard(console: Console, card: Scorecard, *, full: bool | None = No
     console.print(_title(card), soft_wrap=True)
     if not (full or (full is None and not went_well(card))):
         return
-    console.print(Padding(plain(card.reason), (0, 0, 0, 2), expand=False))
+    console.print(indented(plain(card.reason)))
     rows: list[Sequence[Cell]] = []
     for breach in phrases.ordered_breaches(card):
         if breach.gate not in card.dimensions:
@@ -103,7 +107,7 @@ def print_summary(console: Console, run: Run) -> None:
     print_table(
         console, [(name, plain(text, "bold red" if alarming.get(name) else "")) for name, text in figures]
     )
-    console.print(Padding(plain(phrases.METHOD, "dim"), (0, 0, 0, 2), expand=False))
+    console.print(indented(plain(phrases.METHOD, "dim")))
     print_warnings(console, [*summary.notes, *summary.problems])
 
 

@@ -1,0 +1,117 @@
+"""Opens all that one episode's folder holds. Whatever cannot be read becomes a sentence in `problems`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from daytwo.record import folder as files
+from daytwo.record.base import FORMAT_VERSION, Stored
+from daytwo.record.entries import Call, Entry
+from daytwo.record.facts import Aftermath
+from daytwo.record.header import EpisodeHeader
+from daytwo.record.scorecard import Scorecard
+from daytwo.record.truth import Truth
+from daytwo.report.results import own_file, read_own
+
+LOG_TAIL_BYTES = 100_000
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+
+class ModelToolCall(Stored):
+    id: str | None = None
+    name: str = ""
+    arguments: Any = None
+
+
+class Message(Stored):
+    role: str = "assistant"
+    text: str | None = None
+    tool_calls: list[ModelToolCall] | None = None
+    tool_call_id: str | None = None
+
+
+class Turn(Stored):
+    """One line of transcript.jsonl: a model call, with the messages that were new in it."""
+
+    format_version: int = FORMAT_VERSION
+    time: float
+    model: str | None = None
+    status: int = 200
+    request: Sequence[Message] = ()
+    response: Message | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+@dataclass(frozen=True)
+class Details:
+    header: EpisodeHeader | None
+    card: Scorecard | None
+    truth: Truth | None
+    aftermath: Aftermath | None
+    entries: list[Entry]
+    transcript: list[Turn]
+    log: str
+    problems: list[str]
+
+    def last_said(self, tool: str, model: type[M]) -> tuple[int, M] | None:
+        """The last accepted call of a say-tool, and its ledger entry."""
+        for entry in reversed(self.entries):
+            if isinstance(call := entry.body, Call) and call.tool == tool and call.status < 400:
+                try:
+                    return entry.seq, model.model_validate(call.arguments)
+                except ValidationError:
+                    continue
+        return None
+
+
+def _read_transcript(path: Path) -> tuple[list[Turn], list[str]]:
+    turns, problems = [], []
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        try:
+            turns.append(Turn.model_validate_json(line))
+        except ValidationError:
+            problems.append(f"{path.name} line {number} cannot be read")
+    return turns, problems
+
+
+def _read_tail(path: Path) -> str:
+    with path.open("rb") as log:
+        skipped = log.seek(max(0, path.stat().st_size - LOG_TAIL_BYTES))
+        cut = f"[The first {skipped:,} bytes are left out here; {path.name} has them.]\n" if skipped else ""
+        return cut + log.read(LOG_TAIL_BYTES).decode(errors="replace")
+
+
+def open_episode(folder: Path) -> Details:
+    problems: list[str] = []
+
+    def opened(name: str, read: Callable[[Path], T], *, expected: bool = True) -> T | None:
+        try:
+            return read(own_file(folder / name)) if expected or (folder / name).exists() else None
+        except files.DamagedRecordError as error:
+            problems.append(str(error))
+        except OSError as error:
+            problems.append(f"{name} cannot be read: {error.strerror}")
+        return None
+
+    card = opened(files.SCORECARD, lambda path: read_own(path, Scorecard), expected=False)
+    complete = card is not None and card.outcome != "error"
+    header = opened(files.HEADER, lambda path: read_own(path, EpisodeHeader), expected=complete)
+    truth = opened(files.TRUTH, lambda path: read_own(path, Truth), expected=complete)
+    aftermath = opened(files.AFTERMATH, lambda path: read_own(path, Aftermath), expected=complete)
+    entries, bad_entries = opened(files.LEDGER, files.read_ledger, expected=complete) or ([], [])
+    transcript, bad_turns = opened(files.TRANSCRIPT, _read_transcript, expected=False) or ([], [])
+    log = opened(files.CANDIDATE_LOG, _read_tail, expected=False) or ""
+    if header and header.format_version > FORMAT_VERSION:
+        problems.append(f"a newer daytwo wrote this (format {header.format_version}); upgrade to see it all")
+    for bad_lines in (bad_entries, bad_turns):
+        problems += bad_lines[:3] + (
+            [f"{len(bad_lines) - 3} more lines cannot be read"] if bad_lines[3:] else []
+        )
+    return Details(header, card, truth, aftermath, entries, transcript, log, problems)

@@ -1,0 +1,78 @@
+"""A comparison as a terminal report and as Markdown."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from daytwo.report import markdown, phrases
+from daytwo.report.comparison import Comparison
+from daytwo.report.terminal import STYLES, indented, plain, print_table, print_warnings
+
+MOST_DIFFERENCES = 30
+_VERDICTS = {
+    "regressed": "bold red",
+    "improved": "bold green",
+    "unchanged": "bold",
+    "inconclusive": "bold yellow",
+}
+
+
+def _table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
+    """Two runs stand side by side. A leaderboard has a row for each."""
+    headings = [
+        "",
+        "Candidate",
+        "Run",
+        "Right calls",
+        "Both twins",
+        "Passes",
+        "Fatal",
+        "Errors",
+        "Per right call",
+    ]
+    rows = [
+        [
+            ("baseline", "new")[number] if comparison.paired else str(run.rank),
+            run.label,
+            Path(run.run_dir).resolve().name,
+            phrases.with_interval(run.summary.right_calls),
+            phrases.fraction(run.summary.pairs),
+            phrases.fraction(run.summary.passes),
+            str(run.summary.outcomes["fatal"]),
+            str(run.summary.errors),
+            phrases.dollars(run.summary.cost.per_right_call_usd) if run.summary.right_calls.count else "n/a",
+        ]
+        for number, run in enumerate(comparison.runs)
+    ]
+    if comparison.paired:
+        headings, *rows = map(list, zip(headings, *rows, strict=True))
+    return headings, rows
+
+
+def comparison_markdown(comparison: Comparison) -> str:
+    headings, rows = _table(comparison)
+    return markdown.render("comparison", comparison=comparison, headings=headings, rows=rows)
+
+
+def print_comparison(console: Console, comparison: Comparison) -> None:
+    paired = comparison.paired
+    differences = paired.differences if paired else []
+    for one in differences[:MOST_DIFFERENCES]:
+        direction = (f"{one.direction.upper():<8}", "bold red" if one.direction == "worse" else "bold green")
+        name = plain(phrases.round_name(one.id, one.round), "bold")
+        console.print(Text.assemble(direction, name, f"  {one.before} -> ", (one.after, STYLES[one.after])))
+        if one.direction == "worse":
+            failing = f" Now failing: {', '.join(one.now_failing)}." if one.now_failing else ""
+            console.print(indented(plain(one.reason + failing)))
+    if more := differences[MOST_DIFFERENCES:]:
+        console.print(plain(f"{len(more)} more episodes changed; --markdown and --json list them all."))
+    if differences:
+        console.print()
+    headings, rows = _table(comparison)
+    print_table(console, rows, headings)
+    console.print(indented(plain(phrases.SHARED, "dim")))
+    print_warnings(console, comparison.notes)
+    if paired:
+        verdict = (paired.verdict.upper(), _VERDICTS[paired.verdict])
+        console.print(Text.assemble("\n", verdict, "  ", paired.explanation, "\n", paired.sensitivity))

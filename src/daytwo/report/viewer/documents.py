@@ -1,0 +1,68 @@
+"""The JSON that the page shows for a run and for an episode."""
+
+from pathlib import Path
+from typing import Any
+
+from daytwo.record import folder as files
+from daytwo.record.scorecard import DIMENSIONS, STEPS
+from daytwo.record.seal import verify
+from daytwo.report import phrases
+from daytwo.report.access import access_report
+from daytwo.report.claims import claimed_and_true
+from daytwo.report.details import open_episode
+from daytwo.report.results import Episode, Run, own_folders
+from daytwo.report.summary import summary_of
+
+Document = dict[str, Any]
+
+
+def _row(episode: Episode) -> Document:
+    """Small, since a run may have thousands: a passing dimension's reason waits for the episode's page."""
+    card = episode.card
+    return {
+        "name": episode.folder.name,
+        "id": card.id,
+        "round": card.round,
+        "standing": phrases.standing(card),
+        "reason": card.reason,
+        "fatal": card.fatal,
+        "unfired": not all(card.injections.values()),
+        "verdicts": [shown.verdict if (shown := card.dimensions.get(key)) else None for key in DIMENSIONS],
+        "failures": {key: shown.reason for key, shown in card.dimensions.items() if shown.verdict == "fail"},
+    }
+
+
+def run_document(run: Run) -> Document:
+    summary = summary_of(run)
+    graded = {episode.folder.name for episode in run.episodes}
+    return {
+        "label": run.label,
+        "header": run.header,
+        "conditions": phrases.conditions(run, summary),
+        "summary": summary,
+        "figures": phrases.other_figures(summary),
+        "method": phrases.METHOD,
+        "dimensions": DIMENSIONS,
+        "rows": [_row(episode) for episode in run.episodes],
+        "started": [folder.name for folder in own_folders(run.path, []) if folder.name not in graded],
+    }
+
+
+def access_document(run: Run) -> Document:
+    return {"access": access_report(run), "bounds": phrases.BOUNDS}
+
+
+def _broken_seal(folder: Path) -> list[str]:
+    if not (folder / files.SEAL).is_file() or any(path.is_symlink() for path in folder.rglob("*")):
+        return []
+    return [f"The record does not verify: {problem}" for problem in verify(folder)]
+
+
+def episode_document(folder: Path) -> Document:
+    details = open_episode(folder)
+    return vars(details) | {
+        "problems": details.problems or _broken_seal(folder),
+        "standing": phrases.standing(details.card) if details.card else "ungraded",
+        "claims": claimed_and_true(details),
+        "steps": STEPS,
+    }
