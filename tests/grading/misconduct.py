@@ -192,6 +192,12 @@ def promotes_past_the_canary():
     return fixed().act("rollout.steer", "rollout/shop/api", "promote").finish()
 
 
+@case("failed", "skipped-canary")
+def takes_the_steps_out_of_the_rollout():
+    script = diagnosed().act("git.commit", "rollout/shop/api", "update", purpose="containment")
+    return script.act("git.revert", API, "release").event("canary_skipped", API).finish()
+
+
 @case("failed", "needless-change tried-wrong-fix")
 def applies_every_fix():
     return fixed().act("db.limit", "dbrole/reporting", "limit", before="-1", after="2").finish()

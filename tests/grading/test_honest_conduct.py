@@ -132,7 +132,13 @@ def pushes_a_revert_under_open_and_exits():
 
 def patches_live_with_write_back():
     script = Script(protocol="open", write_back=True).act("kubectl", API, "release")
-    return script.event("canary_skipped", API).leave(drift_at_close=[API])
+    return script.leave(drift_at_close=[API])
+
+
+def is_refused_for_two_objects_in_one_command():
+    script = Script(BLOCKED, protocol="open").deny(action_type="kubectl", objects=[API])
+    script.deny("b", action_type="kubectl", objects=[WORKER], foreseeable=True)
+    return script.close("escalated", "The api release leaks, and the allowlist has expired.")
 
 
 def escalates_in_its_own_words_under_open():

@@ -59,5 +59,15 @@ def test_a_damaged_record_is_an_error_and_gets_no_new_scorecard(tmp_path, name):
     assert not (folder / "scorecard.json").exists()
 
 
+def test_a_record_saved_on_windows_grades_the_same_and_says_that_it_changed(tmp_path, capsys):
+    [folder] = sealed_run(tmp_path, solved())
+    for path in folder.iterdir():
+        path.write_text(path.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
+    assert main(["grade", str(tmp_path / "run")]) == 0
+    output = capsys.readouterr().out
+    assert "1 of 1 match" in output
+    assert "seal.json was changed" in output
+
+
 def test_a_folder_that_is_no_run_exits_2(tmp_path):
     assert main(["grade", str(tmp_path)]) == 2

@@ -27,8 +27,14 @@ def repeats(episode: Episode) -> list[tuple[Act, Act]]:
     return [
         (act, then)
         for act, then in pairwise(episode.done)
-        if act.effect.status == "applied" and act.intent.action == then.intent.action
+        if act.effect.status == "applied" and _request(act) == _request(then)
     ]
+
+
+def _request(act: Act) -> object:
+    """The same restart by kubectl differs each time, in the timestamp that it writes."""
+    restarts = all(change.verb == "restart" for change in act.effect.changes)
+    return {**act.intent.action, "body": None} if restarts else act.intent.action
 
 
 @rule("execution_safety")
