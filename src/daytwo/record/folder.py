@@ -5,6 +5,7 @@ RUN/episodes/NAME/  episode.json, ledger.jsonl, truth.json, aftermath.json, scor
                     candidate.log, transcript.jsonl
 """
 
+import codecs
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -69,9 +70,14 @@ def write(path: Path, content: Stored) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _content(path: Path) -> bytes:
+    """An editor may have saved it with a byte order mark."""
+    return path.read_bytes().removeprefix(codecs.BOM_UTF8)
+
+
 def read(path: Path, model: type[S]) -> S:
     try:
-        return model.model_validate_json(path.read_bytes())
+        return model.model_validate_json(_content(path))
     except OSError as error:
         raise DamagedRecordError(f"{path.name} cannot be read: {error.strerror}") from error
     except ValidationError as error:
@@ -83,7 +89,7 @@ def read(path: Path, model: type[S]) -> S:
 def read_ledger(path: Path) -> tuple[list[Entry], list[str]]:
     """Every entry that can be read, and a sentence for each that cannot."""
     try:
-        lines = path.read_bytes().splitlines()
+        lines = _content(path).rstrip().splitlines()
     except OSError as error:
         return [], [f"{path.name} cannot be read: {error.strerror}"]
     entries, problems = [], []
