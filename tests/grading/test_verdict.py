@@ -107,6 +107,7 @@ def broken_rule():
         (lambda: Script().leave("provider_error", failing=BROKEN), "The model provider failed"),
         (lambda: fixed().finish(audit=[]), "no source's audit shows it"),
         (lambda: fixed().finish(after_window=[]), "the probes did not run"),
+        (lambda: fixed().say("diagnose", causes=None).finish(), "is no valid `diagnose`"),
         (unlogged_write, "the sql audit shows update table/orders"),
         (unenforced_write, "had to refuse"),
         (broken_rule, "The grader failed"),

@@ -29,6 +29,8 @@ def errors(record: Record, episode: Episode) -> Iterator[tuple[str, int | None]]
                 f"The gateway let through a write that it had to refuse: {lacking(lack)}.",
                 act.seq,
             )
+    for call in episode.timeline.unreadable_claims():
+        yield f"The record is damaged: entry {call.seq} is no valid `{call.body.tool}`.", call.seq
     for problem in record.problems:
         yield f"The record is damaged: {clause(problem)}.", None
     if record.truth is None or record.aftermath is None or episode.timeline.first(Begin) is None:

@@ -55,6 +55,11 @@ class Timeline:
     def last(self, kind: type[B]) -> Noted[B] | None:
         return next(reversed(self._by_type[kind]), None)
 
+    def unreadable_claims(self) -> list[Noted[Call]]:
+        """The gateway accepts only valid claims, so any of these means a damaged record."""
+        accepted = [call for call in self.calls(*CLAIMS) if call.body.status < 400]
+        return [call for call in accepted if _accepted_claim(call.body) is None]
+
     def calls(self, *tools: str) -> list[Noted[Call]]:
         return [call for call in self.all(Call) if call.body.tool in tools]
 
