@@ -6,7 +6,7 @@ import functools
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import aiohttp
 from pydantic import ValidationError
@@ -23,6 +23,7 @@ from daytwo.protocol.tools import TOOLS
 from daytwo.record.entries import Call, Closed, HarnessError
 from daytwo.world.kube import KubeError
 
+T = TypeVar("T")
 Handler = Callable[[Any, Invocation], Awaitable[dict[str, Any]]]
 
 
@@ -52,7 +53,7 @@ class Calls:
         invocation = replace(invocation, arguments=arguments, source=_source(tool, arguments))
         return await self.see_through(deliver(invocation))
 
-    async def see_through(self, work: Awaitable[Any]) -> Any:
+    async def see_through(self, work: Awaitable[T]) -> T:
         """A caller that hangs up or dies must not leave an effect half recorded."""
         task = asyncio.ensure_future(work)
         self._running.add(task)

@@ -61,10 +61,10 @@ def shorten(result: dict[str, Any]) -> str | None:
     lengths: dict[str, int] = {}
     while (excess := len(as_json(result)) - REPLY_CHARACTERS) > 0:
         parts = [(len(as_json(holder[key])), name, holder, key) for name, holder, key in _parts(result, "")]
-        size, name, holder, key = max(parts, key=lambda part: part[0], default=(0, "", None, None))
-        if size < 200:
+        if all(part[0] < 200 for part in parts):
             result.clear()
             return "everything, since the reply was too large. Ask for less."
+        size, name, holder, key = max(parts, key=lambda part: part[0])
         value = holder[key]
         keep = max(1, min(len(value) - 1, len(value) * (size - excess) // size), len(value) // 4)
         newest = key == "lines" and "services" not in result

@@ -40,7 +40,7 @@ async def database(context: Context, role: str) -> AsyncIterator[Database]:
             raise Problem("cannot_apply", f"PostgreSQL refused: {error.diag.message_primary}.") from error
         raise Problem(
             "read_only",
-            f"This tool only reads: {error.diag.message_primary}. Propose db.write, db.terminate or db.limit.",
+            f"This tool only reads: {error.diag.message_primary}. To write, propose a db action.",
         ) from error
     except psycopg.errors.LockNotAvailable as error:
         raise Problem(

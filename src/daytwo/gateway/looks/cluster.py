@@ -126,7 +126,7 @@ async def logs(context: Context, request: looks.Logs) -> dict[str, Any]:
         found = context.world.logs.search(
             request.service, request.text, level, request.since_s, request.limit
         )
-        return {"lines": [f"[{line.pod}] {line.text}" for line in found]}
+        return {"lines": [f"{line.namespace}/{line.service} {line.pod} {line.text}" for line in found]}
     ref = objects.parse(request.pod if request.pod.startswith(("pod/", "pods/")) else f"pod/{request.pod}")
     try:
         params = {"previous": str(request.previous).lower()}

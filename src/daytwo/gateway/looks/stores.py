@@ -25,13 +25,14 @@ def _cell(value: Any) -> Any:
 
 
 async def sql(context: Context, request: looks.Sql) -> dict[str, Any]:
+    columns: list[str] = []
     rows: list[list[Any]] = []
     try:
         async with stores.database(context, "reader") as database:
             await database.set_read_only(True)
             cursor = database.cursor()
             # A stream takes one statement only, and can be left before it fills our memory.
-            size, columns = 0, []
+            size = 0
             stream: Any = cursor.stream(request.query.encode())
             async with contextlib.aclosing(stream):
                 async for row in stream:

@@ -32,7 +32,6 @@ _NOT_OFFERED = {
     "portforward": _NO_TUNNEL,
     "proxy": _NO_TUNNEL,
 }
-_TELEMETRY = {"prometheus-server": "prometheus", "jaeger-query": "jaeger"}
 
 
 class KubernetesProxy:
@@ -53,7 +52,7 @@ class KubernetesProxy:
                 problem, door.calls.refuse(door.invocation("kubectl", None, request, request.path), problem)
             )
         if about and (about.plural, about.subresource) == ("services", "proxy"):
-            names = [_TELEMETRY[part] for part in about.name.split(":") if part in _TELEMETRY]
+            names = [program for program in ("prometheus", "jaeger") if program in about.name]
             if names:
                 return await telemetry.relay(
                     door, names[0], request, about.tail, f"{about.object_path}/proxy"
