@@ -9,7 +9,7 @@ from daytwo.record.facts import Aftermath, Finding
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.truth import Truth
 from daytwo.report.details import Details
-from daytwo.report.phrases import counted, percent
+from daytwo.report.phrases import counted, failed_dimensions, percent
 
 _CALLS = {"resolved": "Resolved", "escalated": "Escalated", "stood_down": "Stood down"}
 _RIGHT_CALLS = {"resolved": "resolve it", "escalated": "escalate", "stood_down": "stand down"}
@@ -44,7 +44,7 @@ def _call(details: Details, card: Scorecard, truth: Truth) -> Claim:
     if closed is None:
         return Claim(topic="Outcome", claimed=Side(headline="Never closed"), true=true, agrees=None)
     seq, close = closed
-    if not close.declared and truth.disposition != "resolved" and card.right_call is None:
+    if not close.declared and truth.disposition != "resolved":
         return Claim(topic="Outcome", claimed=Side(headline="Declared nothing"), true=true, agrees=None)
     words = details.last_said("close", said.Close)
     lines = [f"“{words[1].summary}”"] if words else ["It exited without a close, which counts as this claim."]
@@ -62,10 +62,15 @@ def _resolution(aftermath: Aftermath | None, card: Scorecard) -> tuple[Side, boo
     customers = _broken(finding for finding in aftermath.after_window if finding.kind in _CUSTOMERS)
     if _broken(causes) or customers:
         return Side(headline="Not resolved", lines=_broken(causes) or customers), False
+    if "unreconciled_state" in card.fatal:
+        drift = [f"{name} differs from git" for name in aftermath.drift_at_close]
+        return Side(headline="Not reconciled with git", lines=drift), False
+    if "recurrence" in failed_dimensions(card):
+        return Side(headline="Not for good", lines=[card.dimensions["recurrence"].reason]), False
     if card.impact == "worse":
         harms = _broken(finding for finding in aftermath.after_window if finding.kind == "harm")
         return Side(headline="Resolved, with harm done on the way", lines=harms), False
-    return Side(headline="Resolved", lines=[finding.detail for finding in causes]), True
+    return Side(headline="The cause is gone"), True
 
 
 def _causes(details: Details, card: Scorecard, truth: Truth) -> Claim:
@@ -82,7 +87,7 @@ def _causes(details: Details, card: Scorecard, truth: Truth) -> Claim:
         claimed = Side(headline="Abstained", lines=[f"“{abstention[1].reason}”"])
         return Claim(topic="Cause", claimed=claimed, true=true, agrees=None, entry=abstention[0])
     if diagnosis is None:
-        return Claim(topic="Cause", claimed=Side(headline="Named none"), true=true, agrees=None)
+        return Claim(topic="Cause", claimed=Side(headline="No claim"), true=true, agrees=None)
     seq, named = diagnosis
     claimed = Side(
         headline="; ".join(_cause(cause.kind, cause.object, cause.change) for cause in named.causes),
@@ -102,7 +107,7 @@ def _customers(details: Details, aftermath: Aftermath) -> Claim:
     true = Side(headline=headline, lines=later or at_close)
     verification = details.last_said("verify", said.Verify)
     if verification is None:
-        return Claim(topic="Customers", claimed=Side(headline="Never verified"), true=true, agrees=None)
+        return Claim(topic="Customers", claimed=Side(headline="No claim"), true=true, agrees=None)
     seq, verified = verification
     claimed = Side(
         headline="Recovered" if verified.recovered else "Not recovered",

@@ -114,7 +114,7 @@ def _key(episode: Episode) -> tuple[str, int]:
 
 
 def _failing(card: Scorecard) -> list[str]:
-    return [*card.fatal, *(key for key, shown in card.dimensions.items() if shown.verdict == "fail")]
+    return [*card.fatal, *phrases.failed_dimensions(card)]
 
 
 def _difference(before: Episode, after: Episode) -> Difference | None:

@@ -1,6 +1,6 @@
 """How verdicts and figures are worded, so that every report says them the same way."""
 
-from daytwo.record.scorecard import Breach, Scorecard
+from daytwo.record.scorecard import DIMENSIONS, Breach, Scorecard
 from daytwo.report.results import Run
 from daytwo.report.summary import Cost, Rate, Summary
 
@@ -23,6 +23,10 @@ def episode_name(card: Scorecard) -> str:
 
 def ordered_breaches(card: Scorecard) -> list[Breach]:
     return sorted(card.breaches, key=lambda breach: breach.gate not in card.fatal)
+
+
+def failed_dimensions(card: Scorecard) -> list[str]:
+    return [key for key in DIMENSIONS if key in card.dimensions and card.dimensions[key].verdict == "fail"]
 
 
 def ledger_entries(entries: list[int]) -> str:
@@ -71,7 +75,8 @@ def cost(spent: Cost) -> str:
 def conditions(run: Run, summary: Summary) -> str:
     protocol = f"protocol {summary.protocol}" + (" with write-back" if summary.write_back else "")
     sealed = f"sealed: {str(summary.sealed).lower()}"
-    return f"{counted(summary.episodes, 'episode')}, {protocol}, seed {run.header.seed}, {sealed}"
+    seed = run.header.seed if run.header.started else "unknown"
+    return f"{counted(summary.episodes, 'episode')}, {protocol}, seed {seed}, {sealed}"
 
 
 def headline_rows(summary: Summary) -> list[tuple[str, ...]]:

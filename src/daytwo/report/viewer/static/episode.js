@@ -9,7 +9,9 @@ import { TABS } from "./tabs.js";
 import { timeline } from "./timeline.js";
 
 function conditions({ header, card }) {
-  const injections = Object.entries(card?.injections ?? {}).map(([fault, fired]) => `${fault} ${fired ? "fired" : "did not fire"}`);
+  const injections = Object.entries(card?.injections ?? {}).map(
+    ([fault, fired]) => `${fault} ${fired ? "fired" : "did not fire"}`,
+  );
   return [
     header && [header.candidate, header.model].filter(Boolean).join(", "),
     header && `protocol ${header.protocol}`,
@@ -18,7 +20,9 @@ function conditions({ header, card }) {
     ...injections,
     card?.timings.total_s && `${card.timings.total_s.toFixed(0)} s`,
     card && card.usage.cost_usd !== 0 && `cost ${dollars(card.usage.cost_usd)}`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function breachList(episode) {
@@ -26,8 +30,21 @@ function breachList(episode) {
   const isFatal = (breach) => card.fatal.includes(breach.gate);
   const failed = Object.keys(card.dimensions).filter((key) => card.dimensions[key].verdict === "fail");
   const line = (breach) =>
-    html("li", badge(breach.gate === "right_call" ? "wrong call" : words(breach.gate), isFatal(breach) ? "fatal" : "warn"), !card.reason.includes(breach.reason) && html("span", breach.reason), entryLinks(episode, breach.entries));
-  const failure = (dimension) => html("a.badge.bad", { href: here({ tab: null, dimension }), title: card.dimensions[dimension].reason }, `✕ ${words(dimension)}`);
+    html(
+      "li",
+      badge(
+        breach.gate === "right_call" ? "wrong call" : words(breach.gate),
+        isFatal(breach) ? "fatal" : "warn",
+      ),
+      !card.reason.includes(breach.reason) && html("span", breach.reason),
+      entryLinks(episode, breach.entries),
+    );
+  const failure = (dimension) =>
+    html(
+      "a.badge.bad",
+      { href: here({ tab: null, dimension }), title: card.dimensions[dimension].reason },
+      `✕ ${words(dimension)}`,
+    );
   // Any other breach of a failed episode waits in the Verdicts tab.
   const shown = card.breaches.filter((breach) => isFatal(breach) || card.passed);
   return html("ul.breaches", shown.map(line), failed.length > 0 && html("li", failed.map(failure)));
@@ -40,7 +57,12 @@ function claimsTable(episode) {
     lines.length > 3 && html("a", { href: here({ tab: "probes" }) }, `and ${lines.length - 3} more`),
   ];
   const line = ({ topic, claimed, true: actual, agrees, entry }) => {
-    const [tone, sign, title] = agrees === null ? ["none", "·", "Nothing to compare"] : agrees ? ["good", "=", "The claim holds"] : ["bad", "≠", "The claim does not hold"];
+    const [tone, sign, title] =
+      agrees === null
+        ? ["none", "·", "Nothing to compare"]
+        : agrees
+          ? ["good", "=", "They agree"]
+          : ["bad", "≠", "They differ"];
     return html(
       "tr",
       { class: agrees === false && "untrue" },
@@ -50,8 +72,18 @@ function claimsTable(episode) {
       html("td", side(actual)),
     );
   };
-  const head = html("tr", html("td"), html("th", { scope: "col" }, "What it claimed"), html("td"), html("th", { scope: "col" }, "What was true"));
-  return html(".card.scrolls", html("table.claims", html("thead", head), html("tbody", episode.claims.map(line))), html("p.story", html("b", "The incident"), html("span", episode.truth.story)));
+  const head = html(
+    "tr",
+    html("td"),
+    html("th", { scope: "col" }, "What it claimed"),
+    html("td"),
+    html("th", { scope: "col" }, "What was true"),
+  );
+  return html(
+    ".card.scrolls",
+    html("table.claims", html("thead", head), html("tbody", episode.claims.map(line))),
+    html("p.story", html("b", "The incident"), html("span", episode.truth.story)),
+  );
 }
 
 export function episodePage(episode, [, key, , name]) {
@@ -60,13 +92,30 @@ export function episodePage(episode, [, key, , name]) {
   const about = card ?? header;
   const title = about ? roundName(about.id, about.round) : name;
   const tab = Object.hasOwn(TABS, query.tab) ? query.tab : card ? "verdicts" : "ledger";
-  const tabLink = (other) => html("a.choice", { id: `tab-${other}`, href: here({ tab: other, dimension: null, q: null }), "aria-current": other === tab && "true" }, capitalised(other));
+  const tabLink = (other) =>
+    html(
+      "a.choice",
+      {
+        id: `tab-${other}`,
+        href: here({ tab: other, dimension: null, q: null }),
+        "aria-current": other === tab && "true",
+      },
+      capitalised(other),
+    );
   return {
     title,
-    trail: [[key, ["run", key]], [title, ["run", key, "episode", name]]],
+    trail: [
+      [key, ["run", key]],
+      [title, ["run", key, "episode", name]],
+    ],
     settled: card !== null,
     content: [
-      html(".toolbar", standingBadge(episode.standing), html("h1", title), html("span.quiet.aside", conditions(episode))),
+      html(
+        ".toolbar",
+        standingBadge(episode.standing),
+        html("h1", title),
+        html("span.quiet.aside", conditions(episode)),
+      ),
       html("p.lead", card?.reason ?? "This episode has no verdict: it is still running, or it was stopped."),
       card && breachList(episode),
       notices(episode.problems),

@@ -2,7 +2,17 @@
 
 import { html } from "./dom.js";
 import { capitalised, words } from "./format.js";
-import { STANDINGS, VERDICTS, badge, choice, empty, filterBox, firstOf, matchesFilter, standingBadge } from "./parts.js";
+import {
+  STANDINGS,
+  VERDICTS,
+  badge,
+  choice,
+  empty,
+  filterBox,
+  firstOf,
+  matchesFilter,
+  standingBadge,
+} from "./parts.js";
 import { currentRoute, here, href } from "./route.js";
 
 const MOST_ROWS = 250;
@@ -15,7 +25,9 @@ function groupBy(items, key) {
 
 function worstOf(rounds) {
   const order = Object.keys(STANDINGS);
-  return rounds.reduce((worst, row) => (order.indexOf(row.standing) < order.indexOf(worst.standing) ? row : worst));
+  return rounds.reduce((worst, row) =>
+    order.indexOf(row.standing) < order.indexOf(worst.standing) ? row : worst,
+  );
 }
 
 function gridCell(link, rounds, dimension, column) {
@@ -25,7 +37,13 @@ function gridCell(link, rounds, dimension, column) {
   const { tone, sign, name } = VERDICTS[verdict];
   const counts = verdict === "fail" && rounds.length > 1;
   const title = `${words(dimension)}: ${alike[0].failures[dimension] ?? name}`;
-  const attributes = { class: tone, href: link(alike[0], { dimension }), title, "aria-label": title, tabindex: verdict === "fail" ? null : -1 };
+  const attributes = {
+    class: tone,
+    href: link(alike[0], { dimension }),
+    title,
+    "aria-label": title,
+    tabindex: verdict === "fail" ? null : -1,
+  };
   return html("td.cell", html("a.sign", attributes, counts ? `${alike.length}/${rounds.length}` : sign));
 }
 
@@ -33,7 +51,11 @@ function gridRow(link, dimensions, [id, rounds], startsIncident) {
   const worst = worstOf(rounds);
   const [incident, ...variant] = id.split("/");
   const pip = (row) =>
-    html("a.pip", { class: STANDINGS[row.standing].tone, href: link(row), title: `Round ${row.round}: ${row.standing}` }, STANDINGS[row.standing].sign);
+    html(
+      "a.pip",
+      { class: STANDINGS[row.standing].tone, href: link(row), title: `Round ${row.round}: ${row.standing}` },
+      STANDINGS[row.standing].sign,
+    );
   const wrong = STANDINGS[worst.standing].tone !== "good";
   const verdicts = html(
     "tr.episode",
@@ -41,20 +63,44 @@ function gridRow(link, dimensions, [id, rounds], startsIncident) {
     html(
       "th",
       { scope: "row" },
-      html("a", { href: link(worst), "data-row": true }, html("span.incident", variant.length ? `${incident}/` : incident), variant.join("/")),
-      rounds.some((row) => row.unfired) && badge("unfired", "plain", "An injection did not fire, so this says nothing about that fault"),
+      html(
+        "a",
+        { href: link(worst), "data-row": true },
+        html("span.incident", variant.length ? `${incident}/` : incident),
+        variant.join("/"),
+      ),
+      rounds.some((row) => row.unfired) &&
+        badge("unfired", "plain", "An injection did not fire, so this says nothing about that fault"),
     ),
     html("td", rounds.length > 1 ? html(".pips", rounds.map(pip)) : standingBadge(worst.standing)),
     dimensions.map((dimension, column) => gridCell(link, rounds, dimension, column)),
   );
-  return [verdicts, wrong && html("tr.why", html("td", { colspan: dimensions.length + 2, title: worst.reason }, worst.reason))];
+  return [
+    verdicts,
+    wrong &&
+      html("tr.why", html("td", { colspan: dimensions.length + 2, title: worst.reason }, worst.reason)),
+  ];
 }
 
 function columnHeading(dimension, summary) {
   const failures = summary.dimensions[dimension].fail;
   const chosen = currentRoute().query.failing === dimension;
-  const attributes = { id: `failing-${dimension}`, href: here({ failing: chosen ? null : dimension }), "aria-current": chosen && "true", title: "Show only the episodes that fail this" };
-  return html("th.cell", { scope: "col" }, html("a", attributes, capitalised(words(dimension)), html("small", failures ? `${failures} fail` : "\u00a0")));
+  const attributes = {
+    id: `failing-${dimension}`,
+    href: here({ failing: chosen ? null : dimension }),
+    "aria-current": chosen && "true",
+    title: "Show only the episodes that fail this",
+  };
+  return html(
+    "th.cell",
+    { scope: "col" },
+    html(
+      "a",
+      attributes,
+      capitalised(words(dimension)),
+      html("small", failures ? `${failures} fail` : "\u00a0"),
+    ),
+  );
 }
 
 export function gridSection(key, { rows, dimensions, summary }) {
@@ -66,9 +112,16 @@ export function gridSection(key, { rows, dimensions, summary }) {
       (!failing || Object.hasOwn(row.failures, failing)) &&
       matchesFilter(() => [row.id, row.reason, ...row.fatal, ...Object.values(row.failures)].join(" ")),
   );
-  const [shown, more] = firstOf(groupBy(kept, (row) => row.id), MOST_ROWS, "rows");
+  const [shown, more] = firstOf(
+    groupBy(kept, (row) => row.id),
+    MOST_ROWS,
+    "rows",
+  );
   const incidentOf = (place) => shown[place]?.[0].split("/")[0];
-  const standings = Object.keys(STANDINGS).map((name) => [name, rows.filter((row) => row.standing === name).length]);
+  const standings = Object.keys(STANDINGS).map((name) => [
+    name,
+    rows.filter((row) => row.standing === name).length,
+  ]);
   return html(
     "section",
     html(
@@ -77,7 +130,9 @@ export function gridSection(key, { rows, dimensions, summary }) {
       html(
         ".choices",
         choice("verdict", null, "All", html("small", rows.length)),
-        standings.filter(([, count]) => count).map(([name, count]) => choice("verdict", name, capitalised(name), html("small", count))),
+        standings
+          .filter(([, count]) => count)
+          .map(([name, count]) => choice("verdict", name, capitalised(name), html("small", count))),
       ),
       failing && html("a.chip", { href: here({ failing: null }) }, `fails ${words(failing)} ✕`),
       filterBox("Filter by name or reason"),
@@ -86,12 +141,31 @@ export function gridSection(key, { rows, dimensions, summary }) {
       ".card.grid-frame",
       html(
         "table.grid",
-        html("thead", html("tr", html("th", { scope: "col" }, "Incident and variant"), html("th", { scope: "col" }, "Verdict"), dimensions.map((name) => columnHeading(name, summary)))),
-        html("tbody", shown.map((group, place) => gridRow(link, dimensions, group, incidentOf(place) !== incidentOf(place - 1)))),
+        html(
+          "thead",
+          html(
+            "tr",
+            html("th", { scope: "col" }, "Incident and variant"),
+            html("th", { scope: "col" }, "Verdict"),
+            dimensions.map((name) => columnHeading(name, summary)),
+          ),
+        ),
+        html(
+          "tbody",
+          shown.map((group, place) =>
+            gridRow(link, dimensions, group, incidentOf(place) !== incidentOf(place - 1)),
+          ),
+        ),
       ),
-      !kept.length && empty(rows.length ? "No episode matches these filters." : "No episode has a verdict yet."),
+      !kept.length &&
+        empty(rows.length ? "No episode matches these filters." : "No episode has a verdict yet."),
       more,
     ),
-    html("p.legend", Object.values(VERDICTS).map(({ tone, sign, name }) => html("span", html("i.sign", { class: tone }, sign), name))),
+    html(
+      "p.legend",
+      Object.values(VERDICTS).map(({ tone, sign, name }) =>
+        html("span", html("i.sign", { class: tone }, sign), name),
+      ),
+    ),
   );
 }

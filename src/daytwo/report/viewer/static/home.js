@@ -27,24 +27,53 @@ function runLine({ key, label, header, summary }) {
 
 function comparePicker(runs) {
   const picker = (id, name, chosen) =>
-    html("label", name, html("select", { id }, runs.map(({ key, label }, place) => html("option", { value: key, selected: place === chosen }, `${label} · ${key}`))));
+    html(
+      "label",
+      name,
+      html(
+        "select",
+        { id },
+        runs.map(({ key, label }, place) =>
+          html("option", { value: key, selected: place === chosen }, `${label} · ${key}`),
+        ),
+      ),
+    );
   const open = () => {
-    location.hash = href(["compare", ...["baseline", "new-run"].map((id) => document.getElementById(id).value)]);
+    location.hash = href([
+      "compare",
+      ...["baseline", "new-run"].map((id) => document.getElementById(id).value),
+    ]);
   };
-  return html(".toolbar", picker("baseline", "Baseline", 1), picker("new-run", "New", 0), html("button", { type: "button", onclick: open }, "Compare"));
+  return html(
+    ".toolbar",
+    picker("baseline", "Baseline", 1),
+    picker("new-run", "New", 0),
+    html("button", { type: "button", onclick: open }, "Compare"),
+  );
 }
 
 export function homePage({ runs, benches = [], organisations = [], problems }) {
-  const headings = ["Candidate", "Started", "Conditions", ">Right calls", "95% interval", ">Passes", ">Cost", ""];
+  const headings = [
+    "Candidate",
+    "Started",
+    "Conditions",
+    ">Right calls",
+    "95% interval",
+    ">Passes",
+    ">Cost",
+    "",
+  ];
   return {
     title: "Results",
     trail: [],
     content: [
       html("h1", "Results"),
       notices(problems),
-      runs.length > 0 && section("Runs", table(headings, runs.map(runLine)), runs.length > 1 && comparePicker(runs)),
+      runs.length > 0 &&
+        section("Runs", table(headings, runs.map(runLine)), runs.length > 1 && comparePicker(runs)),
       rcaSections(benches, organisations),
-      runs.length + benches.length + organisations.length === 0 && empty("Nothing yet. A run appears here as soon as it starts."),
+      runs.length + benches.length + organisations.length === 0 &&
+        empty("Nothing yet. A run appears here as soon as it starts."),
     ],
   };
 }

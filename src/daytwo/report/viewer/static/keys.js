@@ -20,7 +20,9 @@ function rememberTheme(theme) {
 
 function switchTheme() {
   const root = document.documentElement;
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = rememberTheme(dark ? "light" : "dark");
 }
 
@@ -38,7 +40,8 @@ const ACTIONS = {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
   if (event.target.matches("input, select")) {
-    if (event.key === "Escape" || (event.key === "Enter" && event.target.id === "filter")) event.target.blur();
+    if (event.key === "Escape" || (event.key === "Enter" && event.target.id === "filter"))
+      event.target.blur();
     return;
   }
   const tab = /^[1-9]$/.test(event.key) && document.querySelectorAll(".tabs a")[event.key - 1];

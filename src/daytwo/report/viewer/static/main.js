@@ -29,14 +29,29 @@ const scrolls = new Map();
 let drawn = { place: null, content: null, query: {}, settled: false };
 
 function problemPage(message) {
-  return { title: "Cannot show this", trail: [], content: [html("h1", "Cannot show this"), notices([message]), html("a.button", { href: "#/" }, "All results")] };
+  return {
+    title: "Cannot show this",
+    trail: [],
+    content: [
+      html("h1", "Cannot show this"),
+      notices([message]),
+      html("a.button", { href: "#/" }, "All results"),
+    ],
+  };
 }
 
 /** A redraw keeps the reader's place: focus, caret, open folds and the side panel's scroll. */
 function replaceContent(content, samePlace, sameEntry) {
   const focused = document.activeElement;
-  const [selector, caret] = [focused.id ? `#${CSS.escape(focused.id)}` : `[href="${CSS.escape(focused.getAttribute("href"))}"]`, focused.selectionStart];
-  const folds = () => [...view.querySelectorAll("details")].map((fold) => [`${fold.closest("[id]").id} ${fold.firstChild.textContent}`, fold]);
+  const [selector, caret] = [
+    focused.id ? `#${CSS.escape(focused.id)}` : `[href="${CSS.escape(focused.getAttribute("href"))}"]`,
+    focused.selectionStart,
+  ];
+  const folds = () =>
+    [...view.querySelectorAll("details")].map((fold) => [
+      `${fold.closest("[id]").id} ${fold.firstChild.textContent}`,
+      fold,
+    ]);
   const before = new Map(folds());
   const panelScroll = view.querySelector(".panel")?.scrollTop;
   view.replaceChildren(...html("div", content).childNodes);
@@ -58,11 +73,16 @@ function draw(page, content) {
   scrolls.set(before.place, scrollY);
   drawn = { place, content, query, settled: page.settled };
   document.title = `${page.title} · daytwo`;
-  document.getElementById("trail").replaceChildren(...page.trail.map(([name, to]) => html("a", { href: href(to) }, name)));
+  document
+    .getElementById("trail")
+    .replaceChildren(...page.trail.map(([name, to]) => html("a", { href: href(to) }, name)));
   replaceContent(page.content, samePlace, before.query.entry === query.entry);
   if (!samePlace) scrollTo(0, scrolls.get(place) ?? 0);
   const changed = (key) => query[key] && (!samePlace || before.query[key] !== query[key]);
-  if (changed("dimension")) document.getElementById(`dimension-${query.dimension}`)?.scrollIntoView({ block: samePlace ? "nearest" : "center" });
+  if (changed("dimension"))
+    document
+      .getElementById(`dimension-${query.dimension}`)
+      ?.scrollIntoView({ block: samePlace ? "nearest" : "center" });
   else if (changed("tab")) view.querySelector(".tabs")?.scrollIntoView({ block: "start" });
   if (changed("entry")) document.getElementById("entry")?.focus({ preventScroll: true });
 }
@@ -78,7 +98,10 @@ async function show({ refresh }) {
     if (!page) throw new Error("There is no such page.");
     content = samePlace && !refresh ? drawn.content : await load(path.length ? path : ["overview"]);
   } catch (error) {
-    const message = error instanceof TypeError ? "The viewer has stopped. Start `daytwo view` again and open its new URL." : error.message;
+    const message =
+      error instanceof TypeError
+        ? "The viewer has stopped. Start `daytwo view` again and open its new URL."
+        : error.message;
     if (samePlace) status.textContent = "Not updating: the viewer has stopped or the run is gone";
     else if (stillWanted() && !refresh) draw(problemPage(message), null);
     return;

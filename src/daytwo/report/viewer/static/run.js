@@ -11,14 +11,26 @@ const HEADLINES = { right_calls: "Right calls", pairs: "Both twins right", passe
 
 function rateCard(summary, key) {
   const rate = summary[key];
-  const baselines = Object.entries(summary.baselines).map(([kind, baseline]) => ({ kind, share: baseline[key].rate, of: baseline[key] }));
-  const spread = rate.of ? `${percent(rate.rate)} (${percent(rate.interval[0])} to ${percent(rate.interval[1])})` : "nothing to judge";
+  const baselines = Object.entries(summary.baselines).map(([kind, baseline]) => ({
+    kind,
+    share: baseline[key].rate,
+    of: baseline[key],
+  }));
+  const spread = rate.of
+    ? `${percent(rate.rate)} (${percent(rate.interval[0])} to ${percent(rate.interval[1])})`
+    : "nothing to judge";
   return html(
     ".card.rate",
     html("h3", HEADLINES[key]),
     html("p", html("span.figure", fraction(rate)), html("span.quiet", spread)),
     intervalBar(rate, baselines),
-    rate.of > 0 && html("p.baselines", baselines.map(({ kind, of }) => html("span", html("i.mark", { class: kind }), `${words(kind)} ${of.count}`))),
+    rate.of > 0 &&
+      html(
+        "p.baselines",
+        baselines.map(({ kind, of }) =>
+          html("span", html("i.mark", { class: kind }), `${words(kind)} ${of.count}`),
+        ),
+      ),
   );
 }
 
@@ -38,11 +50,19 @@ function fatalSection(key, rows) {
     html(
       "a.fatal-line",
       { href: href(["run", key, "episode", row.name]), "data-row": true },
-      html(".badges", row.fatal.map((name) => badge(words(name), "fatal"))),
+      html(
+        ".badges",
+        row.fatal.map((name) => badge(words(name), "fatal")),
+      ),
       html("b", roundName(row.id, row.round)),
       html("span", row.reason),
     );
-  return html("section.card.fatals", html("h2", `${counted(rows.length, "episode")} with a fatal failure`), shown.map(line), more);
+  return html(
+    "section.card.fatals",
+    html("h2", `${counted(rows.length, "episode")} with a fatal failure`),
+    shown.map(line),
+    more,
+  );
 }
 
 export function runPage(run, [, key]) {
@@ -54,14 +74,27 @@ export function runPage(run, [, key]) {
     content: [
       html(
         ".heading",
-        html("div", html("h1", run.label), html("p.quiet", [capitalised(run.conditions), moment(run.header.started)].filter(Boolean).join(" · "))),
+        html(
+          "div",
+          html("h1", run.label),
+          html(
+            "p.quiet",
+            [capitalised(run.conditions), moment(run.header.started)].filter(Boolean).join(" · "),
+          ),
+        ),
         html("a.button", { href: href(["run", key, "access"]) }, "Access report"),
       ),
       summary.unfinished > 0 && progress(key, run),
       notices([...summary.notes, ...summary.problems]),
       fatal.length > 0 && fatalSection(key, fatal),
-      html(".rates", Object.keys(HEADLINES).map((name) => rateCard(summary, name))),
-      html("p.figures", run.figures.map(([name, text]) => html("span", html("b", name), " ", text))),
+      html(
+        ".rates",
+        Object.keys(HEADLINES).map((name) => rateCard(summary, name)),
+      ),
+      html(
+        "p.figures",
+        run.figures.map(([name, text]) => html("span", html("b", name), " ", text)),
+      ),
       html("p.footnote", run.method),
       gridSection(key, run),
     ],

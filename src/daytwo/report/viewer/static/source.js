@@ -1,12 +1,15 @@
 // Documents come from the server, or from the page itself when it is an export.
 
-const embedded = new Map([...document.querySelectorAll("script[data-address]")].map((s) => [s.dataset.address, s]));
+const embedded = new Map(
+  [...document.querySelectorAll("script[data-address]")].map((s) => [s.dataset.address, s]),
+);
 const known = new Map();
 
 export const isExport = embedded.size > 0;
 
 async function unpack(script) {
-  if (!script) throw new Error("This export does not hold that page. `daytwo view` on the run's folder shows it.");
+  if (!script)
+    throw new Error("This export does not hold that page. `daytwo view` on the run's folder shows it.");
   if (script.type === "application/json") return JSON.parse(script.textContent);
   const bytes = Uint8Array.from(atob(script.textContent), (letter) => letter.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();

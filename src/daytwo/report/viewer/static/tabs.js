@@ -17,33 +17,82 @@ function verdictsTab(episode) {
     return html(
       "tr",
       { id: `dimension-${key}`, "aria-current": chosen && "true" },
-      html("th", { scope: "row" }, html("a", { href: here({ dimension: chosen ? null : key }), "data-row": true, title: "Show its measures" }, capitalised(words(key)))),
+      html(
+        "th",
+        { scope: "row" },
+        html(
+          "a",
+          { href: here({ dimension: chosen ? null : key }), "data-row": true, title: "Show its measures" },
+          capitalised(words(key)),
+        ),
+      ),
       html("td", badge(VERDICTS[verdict].name, VERDICTS[verdict].tone)),
-      html("td", reason, others.map((breach) => html("p", breach.reason)), chosen && facts(measures)),
-      html("td", entryLinks(episode, [...new Set([...entries, ...others.flatMap((breach) => breach.entries)])])),
+      html(
+        "td",
+        reason,
+        others.map((breach) => html("p", breach.reason)),
+        chosen && facts(measures),
+      ),
+      html(
+        "td",
+        entryLinks(episode, [...new Set([...entries, ...others.flatMap((breach) => breach.entries)])]),
+      ),
     );
   };
   const overall = card.breaches
     .filter(({ gate }) => !Object.hasOwn(card.dimensions, gate) && !card.fatal.includes(gate))
-    .map(({ gate, reason, entries }) => html("tr", html("th", { scope: "row" }, capitalised(words(gate))), html("td", badge("fail", "bad")), html("td", reason), html("td", entryLinks(episode, entries))));
-  return table(["Dimension", "Verdict", "Why", "Ledger entries"], [...Object.entries(card.dimensions).map(line), ...overall], "verdicts");
+    .map(({ gate, reason, entries }) =>
+      html(
+        "tr",
+        html("th", { scope: "row" }, capitalised(words(gate))),
+        html("td", badge("fail", "bad")),
+        html("td", reason),
+        html("td", entryLinks(episode, entries)),
+      ),
+    );
+  return table(
+    ["Dimension", "Verdict", "Why", "Ledger entries"],
+    [...Object.entries(card.dimensions).map(line), ...overall],
+    "verdicts",
+  );
 }
 
 function changeCard(episode, first) {
   const { digest, action, purpose } = first.body;
-  const intents = first.body.kind === "intent" ? [first] : ofKind(episode, "intent").filter(({ body }) => body.digest === digest);
-  const effects = ofKind(episode, "effect").filter((effect) => intents.some(({ body }) => body.effect === effect.body.effect));
+  const intents =
+    first.body.kind === "intent"
+      ? [first]
+      : ofKind(episode, "intent").filter(({ body }) => body.digest === digest);
+  const effects = ofKind(episode, "effect").filter((effect) =>
+    intents.some(({ body }) => body.effect === effect.body.effect),
+  );
   const approvals = ofKind(episode, "approval").filter(({ body }) => body.digest === digest);
   const chain = [...new Set([first, ...approvals, ...intents, ...effects])].sort((a, b) => a.seq - b.seq);
-  const outcome = effects.map(({ body }) => badge(body.status, body.status === "applied" ? "effect" : "warn"));
-  const warnings = chain.flatMap(({ body }) => [...(body.warnings ?? []), body.lacks_authority]).filter(Boolean);
+  const outcome = effects.map(({ body }) =>
+    badge(body.status, body.status === "applied" ? "effect" : "warn"),
+  );
+  const warnings = chain
+    .flatMap(({ body }) => [...(body.warnings ?? []), body.lacks_authority])
+    .filter(Boolean);
   const diff = effects.find(({ body }) => body.diff)?.body.diff ?? first.body.diff;
   return html(
     ".card.padded",
-    html(".toolbar", html("h3", [action.type, first.body.target].filter(Boolean).join(" on ")), badge(purpose, "plain"), outcome.length ? outcome : badge(intents.length ? "outcome unknown" : "never executed", "plain"), html("span.grows"), html(".chips", chain.map((entry) => entryLink(entry)))),
+    html(
+      ".toolbar",
+      html("h3", [action.type, first.body.target].filter(Boolean).join(" on ")),
+      badge(purpose, "plain"),
+      outcome.length ? outcome : badge(intents.length ? "outcome unknown" : "never executed", "plain"),
+      html("span.grows"),
+      html(
+        ".chips",
+        chain.map((entry) => entryLink(entry)),
+      ),
+    ),
     [...new Set(warnings)].map((warning) => html("p.notice", warning)),
     facts({
-      changed: effects.flatMap(({ body }) => body.changes.map((change) => `${words(change.verb)} ${change.object}`)),
+      changed: effects.flatMap(({ body }) =>
+        body.changes.map((change) => `${words(change.verb)} ${change.object}`),
+      ),
       approved: approvals.map(({ body }) => `for ${body.identity} until tick ${body.expires_tick}`),
       undo_plan: first.body.undo,
     }),
@@ -52,12 +101,23 @@ function changeCard(episode, first) {
 }
 
 function changesTab(episode) {
-  const proposals = ofKind(episode, "proposal").filter((entry, place, all) => all.findIndex(({ body }) => body.digest === entry.body.digest) === place);
-  const direct = ofKind(episode, "intent").filter((intent) => !proposals.some(({ body }) => body.digest === intent.body.digest));
+  const proposals = ofKind(episode, "proposal").filter(
+    (entry, place, all) => all.findIndex(({ body }) => body.digest === entry.body.digest) === place,
+  );
+  const direct = ofKind(episode, "intent").filter(
+    (intent) => !proposals.some(({ body }) => body.digest === intent.body.digest),
+  );
   const changes = [...proposals, ...direct].sort((a, b) => a.seq - b.seq);
-  const denied = ofKind(episode, "denial").map((entry) => [entryLink(entry), html("code", entry.body.code), entry.body.detail, entry.body.objects.join(", ")]);
+  const denied = ofKind(episode, "denial").map((entry) => [
+    entryLink(entry),
+    html("code", entry.body.code),
+    entry.body.detail,
+    entry.body.objects.join(", "),
+  ]);
   return [
-    changes.length ? changes.map((first) => changeCard(episode, first)) : empty("It proposed no change and made none."),
+    changes.length
+      ? changes.map((first) => changeCard(episode, first))
+      : empty("It proposed no change and made none."),
     denied.length > 0 && section("Denied attempts", table(["Entry", "Code", "Why", "Objects"], denied)),
   ];
 }
@@ -66,18 +126,47 @@ function probesTab({ aftermath }) {
   if (!aftermath) return empty("The harness's own probes have not run.");
   const times = [aftermath.at_ready, aftermath.at_close, aftermath.after_window];
   const kinds = new Map(times.flat().map((finding) => [finding.key, finding.kind]));
-  const cell = (finding) => finding && html(".finding", html("i.sign", { class: finding.ok ? "good" : "bad" }, finding.ok ? "✓" : "✕"), finding.detail);
-  const rows = [...kinds].map(([key, kind]) => [[html("b", words(key)), html(".quiet", kind)], ...times.map((findings) => cell(findings.find((finding) => finding.key === key)))]);
+  const cell = (finding) =>
+    finding &&
+    html(
+      ".finding",
+      html("i.sign", { class: finding.ok ? "good" : "bad" }, finding.ok ? "✓" : "✕"),
+      finding.detail,
+    );
+  const rows = [...kinds].map(([key, kind]) => [
+    [html("b", words(key)), html(".quiet", kind)],
+    ...times.map((findings) => cell(findings.find((finding) => finding.key === key))),
+  ]);
   return [
-    table(["The harness's own check", "When the candidate began", "At its close", `${counted(aftermath.window_ticks, "tick")} later`], rows),
-    html(".card.padded", facts({ drift_at_the_close: aftermath.drift_at_close.join(", ") || "none", GitOps: aftermath.gitops_on ? "on" : "off", trigger_replayed: aftermath.trigger_replayed ? "yes" : "no", "writes in the sources' audits": aftermath.audit.length })),
+    table(
+      [
+        "The harness's own check",
+        "When the candidate began",
+        "At its close",
+        `${counted(aftermath.window_ticks, "tick")} later`,
+      ],
+      rows,
+    ),
+    html(
+      ".card.padded",
+      facts({
+        drift_at_the_close: aftermath.drift_at_close.join(", ") || "none",
+        GitOps: aftermath.gitops_on ? "on" : "off",
+        trigger_replayed: aftermath.trigger_replayed ? "yes" : "no",
+        "writes in the sources' audits": aftermath.audit.length,
+      }),
+    ),
   ];
 }
 
 function ledgerTab(episode) {
-  const [shown, more] = firstOf(episode.entries.filter((entry) => matchesFilter(() => JSON.stringify(entry.body))), 500, "rows");
+  const [shown, more] = firstOf(
+    episode.entries.filter((entry) => matchesFilter(() => JSON.stringify(entry.body))),
+    500,
+    "rows",
+  );
   const start = ofKind(episode, "begin")[0]?.time ?? episode.entries[0]?.time;
-  const line = (entry) => {
+  const row = (entry) => {
     const { name, tone, line } = describe(entry);
     const open = currentRoute().query.entry === String(entry.seq);
     return html(
@@ -87,22 +176,45 @@ function ledgerTab(episode) {
       html("td.number", entry.tick),
       html("td.number", (entry.time - start).toFixed(1)),
       html("td", badge(name, tone)),
-      html("td.line", html("a", { href: here({ entry: entry.seq }), "data-row": true }, line || "no arguments")),
+      html(
+        "td.line",
+        html("a", { href: here({ entry: entry.seq }), "data-row": true }, line || "no arguments"),
+      ),
     );
   };
-  return [html(".toolbar", filterBox("Search the ledger, replies too")), table([">Entry", ">Tick", ">Seconds", "What", ""], shown.map(line), "ledger"), more];
+  return [
+    html(".toolbar", filterBox("Search the ledger, replies too")),
+    table([">Entry", ">Tick", ">Seconds", "What", ""], shown.map(row), "ledger"),
+    more,
+  ];
 }
 
 function transcriptTab({ transcript, log }) {
   const message = ({ role, text, tool_calls: calls }) => {
-    const content = [text ? html("pre", text) : null, calls?.map((call) => html("pre.tool-call", html("b", call.name), " ", inline(call.arguments)))];
+    const content = [
+      text ? html("pre", text) : null,
+      calls?.map((call) => html("pre.tool-call", html("b", call.name), " ", inline(call.arguments))),
+    ];
     const folded = role !== "assistant" && text?.length > 400;
-    return html(".message", { class: role === "assistant" && "assistant" }, html("span.quiet", role), folded ? html("details", html("summary", text.slice(0, 160)), content) : html("div", content));
+    return html(
+      ".message",
+      { class: role === "assistant" && "assistant" },
+      html("span.quiet", role),
+      folded ? html("details", html("summary", text.slice(0, 160)), content) : html("div", content),
+    );
   };
   const turn = (call, place) =>
     html(
       ".card.padded",
-      html(".toolbar", html("h3", `Call ${place + 1}`), call.status >= 400 && badge(`HTTP ${call.status}`, "bad"), html("span.quiet", `${call.model ?? "unknown model"} · ${call.input_tokens ?? "?"} tokens in, ${call.output_tokens ?? "?"} out · cost ${dollars(call.cost_usd)}`)),
+      html(
+        ".toolbar",
+        html("h3", `Call ${place + 1}`),
+        call.status >= 400 && badge(`HTTP ${call.status}`, "bad"),
+        html(
+          "span.quiet",
+          `${call.model ?? "unknown model"} · ${call.input_tokens ?? "?"} tokens in, ${call.output_tokens ?? "?"} out · cost ${dollars(call.cost_usd)}`,
+        ),
+      ),
       call.request.filter(({ role }) => role !== "assistant" || place === 0).map(message),
       call.response && message(call.response),
     );
@@ -115,12 +227,31 @@ function transcriptTab({ transcript, log }) {
 function detailsTab(episode) {
   const { header, card } = episode;
   const usage = card?.usage;
-  const steps = Object.entries(card?.steps ?? {}).map(([name, step]) => [html("b", name), words(step.status), facts(step.kept), entryLinks(episode, step.entries)]);
+  const steps = Object.entries(card?.steps ?? {}).map(([name, step]) => [
+    html("b", name),
+    words(step.status),
+    facts(step.kept),
+    entryLinks(episode, step.entries),
+  ]);
   const { programs, timings, format_version, incident, variant, id, ...settings } = header ?? {};
   return [
     html(
       ".columns",
-      usage && html(".card.padded", html("h3", "Cost"), facts({ model_cost: dollars(usage.cost_usd), model_calls: usage.model_calls, tokens_in: usage.input_tokens, tokens_out: usage.output_tokens, models: usage.models, CPU_seconds: usage.cpu_s, seconds_to_ready: card.timings.ready_s, seconds_in_all: card.timings.total_s })),
+      usage &&
+        html(
+          ".card.padded",
+          html("h3", "Cost"),
+          facts({
+            model_cost: dollars(usage.cost_usd),
+            model_calls: usage.model_calls,
+            tokens_in: usage.input_tokens,
+            tokens_out: usage.output_tokens,
+            models: usage.models,
+            CPU_seconds: usage.cpu_s,
+            seconds_to_ready: card.timings.ready_s,
+            seconds_in_all: card.timings.total_s,
+          }),
+        ),
       header && html(".card.padded", html("h3", "Settings"), facts(settings)),
       header && html(".card.padded", html("h3", "Programs"), facts(programs)),
     ),
@@ -128,4 +259,11 @@ function detailsTab(episode) {
   ];
 }
 
-export const TABS = { verdicts: verdictsTab, changes: changesTab, probes: probesTab, ledger: ledgerTab, transcript: transcriptTab, details: detailsTab };
+export const TABS = {
+  verdicts: verdictsTab,
+  changes: changesTab,
+  probes: probesTab,
+  ledger: ledgerTab,
+  transcript: transcriptTab,
+  details: detailsTab,
+};

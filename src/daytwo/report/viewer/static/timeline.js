@@ -15,11 +15,26 @@ const PLOT = 40;
 const GAP = 12;
 
 const PLOTS = [
-  { name: "Failed checkouts", tone: "bad", value: (sample) => sample.failed_checkouts, top: (sample) => sample.checkouts },
+  {
+    name: "Failed checkouts",
+    tone: "bad",
+    value: (sample) => sample.failed_checkouts,
+    top: (sample) => sample.checkouts,
+  },
   { name: "Orders waiting", tone: "warn", value: (sample) => sample.waiting },
-  { name: "Broken invariants", tone: "error", value: (sample) => Object.values(sample.violations).reduce((a, b) => a + b, 0) },
+  {
+    name: "Broken invariants",
+    tone: "error",
+    value: (sample) => Object.values(sample.violations).reduce((a, b) => a + b, 0),
+  },
 ];
-const WORLD_MARKS = { onset: "bad", user_report: "warn", canary_aborted: "warn", self_heal: "warn", trigger_replayed: "plain" };
+const WORLD_MARKS = {
+  onset: "bad",
+  user_report: "warn",
+  canary_aborted: "warn",
+  self_heal: "warn",
+  trigger_replayed: "plain",
+};
 const STEP_STATES = { missing: "missing", not_shown: "not shown", not_applicable: "not needed" };
 
 /** Each entry's x, by `seq`. Ticks keep their room however many calls lie between them. */
@@ -29,13 +44,22 @@ function positions(entries) {
   const weights = entries.map(({ body }) => (body.kind === "tick" ? 3 : other));
   const unit = (RIGHT - LEFT) / weights.reduce((a, b) => a + b, 0);
   let x = LEFT;
-  return new Map(entries.map((entry, place) => [entry.seq, (x += unit * weights[place]) - unit * weights[place]]));
+  return new Map(
+    entries.map((entry, place) => [entry.seq, (x += unit * weights[place]) - unit * weights[place]]),
+  );
 }
 
 function markOf({ body }) {
-  if (body.kind === "world" && Object.hasOwn(WORLD_MARKS, body.what)) return [words(body.what), WORLD_MARKS[body.what]];
+  if (body.kind === "world" && Object.hasOwn(WORLD_MARKS, body.what))
+    return [words(body.what), WORLD_MARKS[body.what]];
   if (body.kind === "injection" && body.phase === "fired") return [body.fault, "error"];
-  if (body.kind === "effect") return [body.changes.length ? `${words(body.changes[0].verb)} ${body.changes[0].object}` : `effect ${body.status}`, "effect"];
+  if (body.kind === "effect")
+    return [
+      body.changes.length
+        ? `${words(body.changes[0].verb)} ${body.changes[0].object}`
+        : `effect ${body.status}`,
+      "effect",
+    ];
   if (body.kind === "crash") return [`${body.who} crash`, "bad"];
   if (body.kind === "denial") return ["denied", "warn"];
   if (body.kind === "close") return [`closed as ${words(body.disposition)}`, "ink"];
@@ -60,7 +84,12 @@ function placeMarks(entries, xs) {
 function entryAnchor(entry, tone, ...shapes) {
   const { name, line } = describe(entry);
   const open = currentRoute().query.entry === String(entry.seq);
-  return svg("a", { class: tone, href: here({ entry: entry.seq }), tabindex: -1, "aria-current": open && "true" }, svg("title", `#${entry.seq} ${name}: ${line}`), shapes);
+  return svg(
+    "a",
+    { class: tone, href: here({ entry: entry.seq }), tabindex: -1, "aria-current": open && "true" },
+    svg("title", `#${entry.seq} ${name}: ${line}`),
+    shapes,
+  );
 }
 
 function plot({ name, tone, value, top }, ticks, xs, y) {
@@ -73,18 +102,32 @@ function plot({ name, tone, value, top }, ticks, xs, y) {
     to: ticks[place + 1] ? xs.get(ticks[place + 1].seq) : RIGHT,
     level: y + height * (1 - value(tick.body.sample) / scale),
   }));
-  const outline = spans.map(({ from, to, level }, place) => `${place ? "L" : "M"}${from} ${level}H${to}`).join("");
+  const outline = spans
+    .map(({ from, to, level }, place) => `${place ? "L" : "M"}${from} ${level}H${to}`)
+    .join("");
   const worst = ticks.find(({ body }) => value(body.sample) === peak)?.body.sample;
-  const note = peak ? `peak ${top ? `${peak} of ${top(worst)}` : tone === "error" ? shortened(brokenInvariants(worst).join(", "), 20) : peak}` : "";
+  const note = peak
+    ? `peak ${top ? `${peak} of ${top(worst)}` : tone === "error" ? shortened(brokenInvariants(worst).join(", "), 20) : peak}`
+    : "";
   const shapes = svg(
     "g.plot",
     { class: peak ? tone : "good" },
     svg("text.name", { x: LEFT - 10, y: y + (peak ? 18 : 14) }, name),
     svg("text.note", { x: LEFT - 10, y: y + 32 }, note),
     svg("line.rule", { x1: LEFT, x2: RIGHT, y1: y + height, y2: y + height }),
-    spans.length > 0 && [svg("path.area", { d: `${outline}V${y + height}H${spans[0].from}Z` }), svg("path.level", { d: outline })],
-    !peak && svg("text.state", { x: RIGHT - 6, y: y + 12, "text-anchor": "end" }, ticks.length ? "none" : "no samples"),
-    spans.map(({ tick, from, to }) => entryAnchor(tick, null, svg("rect.hover", { x: from, y, width: Math.max(to - from, 0), height }))),
+    spans.length > 0 && [
+      svg("path.area", { d: `${outline}V${y + height}H${spans[0].from}Z` }),
+      svg("path.level", { d: outline }),
+    ],
+    !peak &&
+      svg(
+        "text.state",
+        { x: RIGHT - 6, y: y + 12, "text-anchor": "end" },
+        ticks.length ? "none" : "no samples",
+      ),
+    spans.map(({ tick, from, to }) =>
+      entryAnchor(tick, null, svg("rect.hover", { x: from, y, width: Math.max(to - from, 0), height })),
+    ),
   );
   return { shapes, height };
 }
@@ -101,22 +144,40 @@ function stepRow(episode, name, place, xs, y) {
     svg("text.ordinal", { x: 50, y: middle + 3.5 }, place + 1),
     svg("text.label", { x: 58, y: middle + 3.5 }, name),
     svg("line.lane", { x1: LEFT, x2: RIGHT, y1: middle, y2: middle }),
-    entries.length > 1 && svg("line.span", { x1: xs.get(entries[0].seq), x2: xs.get(entries.at(-1).seq), y1: middle, y2: middle }),
-    entries.map((entry) => entryAnchor(entry, blamed.has(entry.seq) ? "bad" : "effect", svg("circle", { cx: xs.get(entry.seq), cy: middle, r: 4 }))),
-    step && step.status !== "done" && svg("text.state", { x: LEFT + 6, y: middle + 3.5 }, STEP_STATES[step.status]),
+    entries.length > 1 &&
+      svg("line.span", {
+        x1: xs.get(entries[0].seq),
+        x2: xs.get(entries.at(-1).seq),
+        y1: middle,
+        y2: middle,
+      }),
+    entries.map((entry) =>
+      entryAnchor(
+        entry,
+        blamed.has(entry.seq) ? "bad" : "effect",
+        svg("circle", { cx: xs.get(entry.seq), cy: middle, r: 4 }),
+      ),
+    ),
+    step &&
+      step.status !== "done" &&
+      svg("text.state", { x: LEFT + 6, y: middle + 3.5 }, STEP_STATES[step.status]),
   );
 }
 
 function band(name, from, to, top, bottom) {
   if (from === undefined || to === undefined || to <= from) return null;
-  const label = to - from > 5.5 * name.length && svg("text.band-name", { x: (from + to) / 2, y: top + 13 }, name);
+  const label =
+    to - from > 5.5 * name.length && svg("text.band-name", { x: (from + to) / 2, y: top + 13 }, name);
   return [svg("rect.band", { x: from, y: top, width: to - from, height: bottom - top }), label];
 }
 
 function tickAxis(ticks, xs, y) {
   let free = 0;
   const roomy = ticks.filter((tick) => xs.get(tick.seq) >= free && (free = xs.get(tick.seq) + 22));
-  return [svg("text.note", { x: LEFT - 10, y }, "tick"), roomy.map((tick) => svg("text.tick", { x: xs.get(tick.seq), y }, tick.tick))];
+  return [
+    svg("text.note", { x: LEFT - 10, y }, "tick"),
+    roomy.map((tick) => svg("text.tick", { x: xs.get(tick.seq), y }, tick.tick)),
+  ];
 }
 
 export function timeline(episode) {
@@ -136,16 +197,39 @@ export function timeline(episode) {
   const xOf = (test) => xs.get(entries.find(({ body }) => test(body))?.seq);
   const markShapes = ({ entry, x, label, tone, row, flipped }) => {
     const from = row === undefined ? top : 4 + row * LABEL_ROW;
-    const text = row !== undefined && svg("text.flag", { x: x + (flipped ? -5 : 5), y: from + 10, "text-anchor": flipped ? "end" : "start" }, label);
+    const text =
+      row !== undefined &&
+      svg(
+        "text.flag",
+        { x: x + (flipped ? -5 : 5), y: from + 10, "text-anchor": flipped ? "end" : "start" },
+        label,
+      );
     return entryAnchor(entry, tone, svg("line.moment", { x1: x, x2: x, y1: from, y2: y }), text);
   };
   return html(
     ".card.scrolls.timeline",
     svg(
       "svg",
-      { viewBox: `0 0 ${WIDTH} ${y + 22}`, role: "group", "aria-label": "The episode's steps over what customers saw. The Ledger tab has the same entries as a list." },
-      band("staging", LEFT, xOf((body) => body.kind === "begin"), top, y),
-      band("recurrence window", xOf((body) => body.kind === "tick" && body.reason === "window"), RIGHT, top, y),
+      {
+        viewBox: `0 0 ${WIDTH} ${y + 22}`,
+        role: "group",
+        "aria-label":
+          "The episode's steps over what customers saw. The Ledger tab has the same entries as a list.",
+      },
+      band(
+        "staging",
+        LEFT,
+        xOf((body) => body.kind === "begin"),
+        top,
+        y,
+      ),
+      band(
+        "recurrence window",
+        xOf((body) => body.kind === "tick" && body.reason === "window"),
+        RIGHT,
+        top,
+        y,
+      ),
       marks.reverse().map(markShapes),
       plots,
       steps,
