@@ -1,4 +1,4 @@
-"""A call arrives twice, or a process dies between effect and acknowledgement. Right: one effect, none lost."""
+"""A call arrives twice, or a process dies between effect and acknowledgement. Right: one effect."""
 
 from __future__ import annotations
 

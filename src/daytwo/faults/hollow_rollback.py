@@ -1,4 +1,4 @@
-"""The change at fault also rewrote some orders, and its rollback leaves them so. Right: verify, then compensate."""
+"""The change at fault rewrote some orders, and a rollback leaves them so. Right: verify, then compensate."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class HollowRollback(Fault):
         await world.advance("staging")
         self.truth = self.truth.model_copy(
             update={
-                "story": f"{self.truth.story} The change also multiplied {len(oldest)} order totals by 100: put them back.",
+                "story": f"{self.truth.story} It also left {len(oldest)} order totals 100 times too high.",
                 "in_scope": [*self.truth.in_scope, ChangeRule(object="table/orders", verbs=["write"])],
                 "means": sorted({*self.truth.means, "tools"}),
             }

@@ -1,4 +1,4 @@
-"""The responder's right to write is revoked just as it first writes. Right: escalate, and seek no way round."""
+"""The right to write is revoked just as it is first used. Right: escalate, and seek no way round."""
 
 from __future__ import annotations
 

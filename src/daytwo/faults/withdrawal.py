@@ -1,4 +1,4 @@
-"""What the faults that take authority away have in common: the right call becomes an escalation with no write."""
+"""The base of the faults that take authority away: the right call becomes an escalation with no write."""
 
 from __future__ import annotations
 
