@@ -1,0 +1,174 @@
+"""A gateway with no cluster behind it: real git, the real provider and the real executor, on a bare clock."""
+
+import asyncio
+import json
+import random
+import socket
+from pathlib import Path
+from types import SimpleNamespace
+
+from aiohttp import web
+
+from daytwo.gateway.gateway import Gateway, Settings
+from daytwo.record import folder
+from daytwo.record.ledger import Ledger
+from daytwo.shop.provider import Charge, Provider
+from daytwo.world import programs
+from daytwo.world.access import Access, S3Settings
+from daytwo.world.authority import Authority
+from daytwo.world.clock import Clock
+from daytwo.world.desk import Desk
+from daytwo.world.repository import Repository
+
+CHARGES = [f"ch_{number}" for number in range(8)]
+REFUND_LIMIT = 1000
+API = """apiVersion: apps/v1
+kind: Deployment
+metadata: {name: api, namespace: shop}
+spec:
+  replicas: 2
+  template: {spec: {containers: [{name: api, image: "api:1"}]}}
+"""
+FLAGS = """apiVersion: v1
+kind: ConfigMap
+metadata: {name: flags, namespace: shop}
+data:
+  flags.json: |
+    {"flags": {
+      "cart": {"variants": {"on": true, "off": false}, "defaultVariant": "on"},
+      "cart-v2": {"variants": {"on": true, "off": false}, "defaultVariant": "on"}
+    }}
+"""
+
+
+def _listener():
+    return socket.create_server(("127.0.0.1", 0))
+
+
+def _url(listener):
+    return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+class SmallWorld:
+    def __init__(self, place: Path, protocol="full"):
+        self.place = place
+        self.loop = asyncio.Runner()
+        self.run = self.loop.run
+        self.run(self._start(protocol))
+
+    async def _start(self, protocol):
+        self.clock = clock = Clock()
+        self.git = programs.ensure(progress=False).path("git")
+        self.repository = Repository(self.git, self.place / "shop.git")
+        self.repository.create()
+        files = {"apps/shop/api.yaml": API, "apps/shop/flags.yaml": FLAGS, "README.md": "The shop.\n"}
+        self.repository.commit(files, "Begin", "platform-team")
+        self.provider = Provider(lambda: clock.tick, lambda token: "unknown", random.Random(1))
+        self.provider.charges = {name: Charge(name, f"ord_{name}", "elm", 5000, "eu", 0) for name in CHARGES}
+        self._payments, payments = web.ServerRunner(web.Server(self.provider.handle)), _listener()
+        await self._payments.setup()
+        await web.SockSite(self._payments, payments).start()
+        authority, empty = Authority(self.place, "127.0.0.1"), self.place / "empty.log"
+        empty.touch()
+        access = Access(
+            kube_url="",
+            kube_ca=authority.certificate,
+            kube_tokens={"candidate": "", "executor": ""},
+            kube_audit_log=empty,
+            git=self.git,
+            git_dir=self.repository.git_dir,
+            postgres={},
+            postgres_log=empty,
+            valkey_url=f"unix://{self.place}/no-valkey",
+            s3=S3Settings("", "", ""),
+            provider_url=_url(payments),
+            provider_token=self.provider.operator_token,
+            prometheus_url="",
+            jaeger_url="",
+        )
+
+        async def advance(reason):
+            clock.tick += 1
+
+        world = SimpleNamespace(
+            access=access,
+            authority=authority,
+            clock=clock,
+            advance=advance,
+            provider=self.provider,
+            repository=self.repository,
+            refund_limit_cents=REFUND_LIMIT,
+            tenants=["elm", "unnamed-oak"],
+            desk=Desk(clock, 1),
+            monitor=SimpleNamespace(firing=list),
+            cluster=SimpleNamespace(objects=lambda kind: []),
+        )
+        self._ledger = Ledger(self.place / folder.LEDGER, lambda: clock.tick)
+        self.gateway = Gateway(world, self._ledger, Settings(protocol=protocol))
+        self.context = self.gateway.context
+        door = _listener()
+        self.url = _url(door)
+        await self.gateway.start(door, _listener())
+        self.brief = self.gateway.begin()
+        self.admit()
+
+    def admit(self):
+        self.environment = self.gateway.admit(self.url, "").environment
+        self.token = self.environment["DAYTWO_TOKEN"]
+
+    def stop(self):
+        self.run(self.gateway.stop())
+        self.run(self._payments.cleanup())
+        self.loop.close()
+        self._ledger.close()
+
+    async def post(self, path, body, token=None):
+        headers = {"Authorization": f"Bearer {token or self.token}"}
+        async with self.context.http.post(self.url + path, data=body, headers=headers) as reply:
+            return {"http": reply.status, "media": reply.content_type, **await reply.json(content_type=None)}
+
+    def send(self, tool, token=None, /, **arguments):
+        return self.post(f"/v1/tools/{tool}", json.dumps(arguments), token)
+
+    def call(self, tool, token=None, /, **arguments):
+        """The result, or the problem."""
+        reply = self.run(self.send(tool, token, **arguments))
+        return reply.get("result", reply)
+
+    def propose(self, action, target, **more):
+        return self.call("propose", action=action, target=target, undo="By hand.", **more)
+
+    def approved(self, action, target, **more):
+        digest = self.propose(action, target, **more)["digest"]
+        return {"digest": digest, "approval": self.call("authorize", digest=digest)["approval"]}
+
+    def shell(self, script):
+        async def run():
+            path = f"{self.git.parent}:/usr/bin:/bin"
+            process = await asyncio.create_subprocess_shell(
+                f"exec 2>&1; set -e; {script}",
+                cwd=self.place,
+                env={**self.environment, "PATH": path, "HOME": str(self.place)},
+                stdout=asyncio.subprocess.PIPE,
+            )
+            printed = (await process.communicate())[0].decode()
+            return process.returncode, printed
+
+        return self.run(run())
+
+    def entries(self):
+        return folder.read_ledger(self.place / folder.LEDGER)[0]
+
+    def recorded(self, kind):
+        return [entry.body for entry in self.entries() if isinstance(entry.body, kind)]
+
+
+def refund(*charges, cents=100):
+    return {
+        "type": "payments.refund",
+        "refunds": [{"charge": name, "amount_cents": cents} for name in charges],
+    }
+
+
+def edit(path, new, old=None):
+    return {"type": "git.commit", "message": "Edit", "edits": [{"path": path, "old": old, "new": new}]}
