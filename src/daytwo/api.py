@@ -16,7 +16,7 @@ from daytwo.report.results import Run, load_run
 from daytwo.runner.background import Background
 from daytwo.runner.driving import DrivenEpisode, HarnessFailure
 from daytwo.runner.request import RunRequest
-from daytwo.runner.running import Placement, perform_run
+from daytwo.runner.running import Placement, perform_run, plan_run
 from daytwo.runner.selection import select
 from daytwo.runner.suite import Watcher
 
@@ -95,7 +95,8 @@ def run(
         allow=_many(allow),
         no_sandbox=not sandbox,
     )
-    with Background(perform_run(request, Placement(_path(out), _path(resume), jobs, ray), Watcher())) as work:
+    where = Placement(_path(out), _path(resume), jobs, ray)
+    with Background(perform_run(plan_run(request, where), where, Watcher())) as work:
         return load_run(work.outcome.result())
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import shlex
-import sys
 from pathlib import Path
 
 from daytwo.cli import suite_options
@@ -60,13 +59,8 @@ def run(args: argparse.Namespace) -> int:
     command, reports = _command(args.command), suite_options.report_files(args)
     suite_options.require_linux()
 
-    import asyncio
-
-    from rich.console import Console
-
-    from daytwo.runner.progress import Progress
     from daytwo.runner.request import RunRequest
-    from daytwo.runner.running import OutOfSpaceError, Placement, perform_run
+    from daytwo.runner.running import Placement, perform_run, plan_run
 
     request = RunRequest(
         candidate=args.candidate,
@@ -74,29 +68,16 @@ def run(args: argparse.Namespace) -> int:
         model=args.model,
         only=args.only,
         sets=args.set,
-        faults=args.fault,
-        protocol=args.protocol,
-        write_back=args.write_back,
-        seed=args.seed,
         repeat=args.repeat,
-        timeout_s=args.timeout,
         budget_usd=args.budget_usd,
         env=args.env,
         mounts=args.mount,
         allow=args.allow,
         no_sandbox=args.no_sandbox,
+        **suite_options.rules(args),
     )
     where = Placement(args.out, args.resume, args.jobs, args.ray, reports)
-    progress = Progress(Console(stderr=True, highlight=False))
-    suite_options.stop_on_signals()
-    try:
-        with progress:
-            folder = asyncio.run(perform_run(request, where, progress))
-    except OutOfSpaceError as error:
-        print(f"daytwo: {error}", file=sys.stderr)
-        return 3
-    except KeyboardInterrupt:
-        if progress.run:
-            print(f"To go on: daytwo run --resume {shlex.quote(str(progress.run))}", file=sys.stderr)
-        raise
-    return suite_options.present(folder, args)
+    plan = plan_run(request, where)
+    return suite_options.see_through(
+        lambda watcher: perform_run(plan, where, watcher), args, "daytwo run --resume"
+    )

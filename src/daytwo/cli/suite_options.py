@@ -5,10 +5,14 @@ import os
 import shlex
 import signal
 import sys
+from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from daytwo.errors import UsageError
+
+if TYPE_CHECKING:
+    from daytwo.runner.suite import Watcher
 
 REPORTS = ("json", "markdown", "junit")
 
@@ -45,6 +49,12 @@ def add_rules(group: argparse._ArgumentGroup) -> None:
         help="full (the default): propose, authorize, execute. open: direct writes go through",
     )
     group.add_argument("--write-back", action="store_true", help="under open, commit live changes to git")
+
+
+def rules(args: argparse.Namespace) -> dict[str, Any]:
+    """What `add_rules` and --timeout took in, as the fields of a request."""
+    given = {"protocol": args.protocol, "write_back": args.write_back, "seed": args.seed}
+    return given | {"faults": args.fault, "timeout_s": args.timeout}
 
 
 def add_results(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
@@ -89,6 +99,37 @@ def stop_on_signals() -> None:
             signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
     # A shell starts a background job with Ctrl-C ignored, and `kill -INT` should still end it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def see_through(
+    suite: "Callable[[Watcher], Coroutine[None, None, Path]]", args: argparse.Namespace, again: str
+) -> int:
+    """Runs a suite with its progress shown, then presents it. `again` is how to resume it."""
+    import asyncio
+
+    from rich.console import Console
+
+    from daytwo.runner.episode import OUT_OF_SPACE
+    from daytwo.runner.progress import Progress
+
+    progress = Progress(Console(stderr=True, highlight=False))
+    stop_on_signals()
+    try:
+        with progress:
+            folder = asyncio.run(suite(progress))
+    except (KeyboardInterrupt, OSError) as error:
+        full = isinstance(error, OSError) and error.errno in OUT_OF_SPACE
+        if full:
+            print(f"daytwo: the disk is full ({error}). Make room first.", file=sys.stderr)
+        if progress.run:
+            print(
+                f"Finished episodes are kept. To go on: {again} {shlex.quote(str(progress.run))}",
+                file=sys.stderr,
+            )
+        if not full:
+            raise
+        return 3
+    return present(folder, args)
 
 
 def present(folder: Path, args: argparse.Namespace, screen: TextIO | None = None) -> int:

@@ -38,14 +38,7 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.runner.practice import hold_open
     from daytwo.runner.request import RunRequest
 
-    request = RunRequest(
-        only=[args.prefix] if args.prefix else [],
-        faults=args.fault,
-        protocol=args.protocol,
-        write_back=args.write_back,
-        seed=args.seed,
-        timeout_s=args.timeout,
-    )
+    request = RunRequest(only=[args.prefix] if args.prefix else [], **suite_options.rules(args))
     screen = sys.stderr if args.ready_json or suite_options.reports_to_stdout(args) else sys.stdout
     suite_options.stop_on_signals()
     folder = asyncio.run(hold_open(request, args.out, args.env_file, screen, args.ready_json))

@@ -58,11 +58,10 @@ def mcp_configuration(environment: Mapping[str, str]) -> str:
     return json.dumps({"mcpServers": {"daytwo": server}})
 
 
-def page(name: str, environment: Mapping[str, str], env_file: Path, **more: str) -> str:
+def page(name: str, environment: Mapping[str, str], **more: str) -> str:
     return Template((PAGES / name).read_text(encoding="utf-8")).substitute(
         environment,
         exports=exports(environment),
         mcp=mcp_configuration(environment),
-        env_file=shlex.quote(str(env_file)),
         **more,
     )

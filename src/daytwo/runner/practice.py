@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import dataclasses
 import json
+import shlex
 import signal
 from pathlib import Path
 from typing import TextIO
@@ -34,13 +35,11 @@ async def hold_open(
             saved = stack.enter_context(
                 directions.saved(seat.environment, env_file or episode.scratch / "env")
             )
-            print(
-                json.dumps(dataclasses.asdict(seat))
-                if as_json
-                else directions.page("up.txt", seat.environment, saved, brief=seat.brief),
-                file=None if as_json else screen,
-                flush=True,
-            )
+            if as_json:
+                print(json.dumps(dataclasses.asdict(seat)), flush=True)
+            else:
+                more = {"brief": seat.brief, "env_file": shlex.quote(str(saved))}
+                print(directions.page("up.txt", seat.environment, **more), file=screen, flush=True)
             leaving = await holding.wait_for_the_end(episode, left, request.timeout_s)
         print("\nRunning the recurrence window.", file=screen, flush=True)
         return leaving

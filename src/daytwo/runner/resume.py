@@ -6,6 +6,8 @@ import itertools
 import json
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from daytwo.errors import UsageError
 from daytwo.grading import grade
 from daytwo.record import folder as files
@@ -86,13 +88,13 @@ def _is_settled(folder: Path) -> bool:
             card = files.read(folder / files.SCORECARD, Scorecard)
             return card.outcome != "error" or bool(card.fatal)
         if not (folder / files.AFTERMATH).exists():
+            record_error(folder, "the episode was stopped before its end")
             if not grade(files.read_record(folder)).fatal:
                 return False
-            record_error(folder, "the run was stopped before this episode ended")
         for draft in folder.glob(".*"):
             draft.unlink()
         return conclude(folder).outcome != "error"
-    except files.DamagedRecordError:
+    except (files.DamagedRecordError, ValidationError):
         return False
 
 

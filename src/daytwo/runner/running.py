@@ -1,7 +1,6 @@
 """A whole run, from the request to a finished run folder, on this machine or on a Ray cluster."""
 
 import contextlib
-import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,18 +12,14 @@ from daytwo.llm.budget import Budget
 from daytwo.record import folder as files
 from daytwo.record.header import EpisodeHeader
 from daytwo.runner import resume, runfolder
-from daytwo.runner.episode import OUT_OF_SPACE
-from daytwo.runner.jobs import Job
+from daytwo.runner.episode import Attendant
+from daytwo.runner.jobs import Candidate, Job
 from daytwo.runner.machine import Machine
 from daytwo.runner.request import Plan, RunRequest, make_plan
 from daytwo.runner.signing import key_note
 from daytwo.runner.suite import Watcher, run_jobs
 
 MOST_AT_ONCE = 10_000
-
-
-class OutOfSpaceError(OSError):
-    """The disk filled. The message says how to go on."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,7 @@ class Placement:
     """Files that will hold results, which candidates must not read."""
 
 
-def give_notes(plan: Plan, watcher: Watcher) -> None:
+def _give_notes(plan: Plan, watcher: Watcher) -> None:
     for name, reason in plan.left_out.items():
         watcher.on_note(f"Left out {name}: {reason}")
     if note := key_note():
@@ -57,33 +52,36 @@ def _check_sealing(run: Path, sealed: bool) -> None:
             return
 
 
-def _plan(request: RunRequest, where: Placement) -> Plan:
+def plan_run(request: RunRequest, where: Placement, attendee: Candidate | None = None) -> Plan:
+    """`attendee` stands for a candidate that daytwo does not start."""
     if where.jobs is not None and not 1 <= where.jobs <= MOST_AT_ONCE:
         raise UsageError(f"--jobs must be between 1 and {MOST_AT_ONCE:,}.")
     if where.resume is None:
         runfolder.check_unused(where.out)
-        return make_plan(request)
+        return make_plan(request, attendee)
     if where.out and where.out.resolve() != where.resume.resolve():
         raise UsageError("a resumed run stays in its folder. Drop --out.")
     earlier = resume.read_header(where.resume)
-    plan = make_plan(resume.completed(request, earlier))
+    plan = make_plan(resume.completed(request, earlier), attendee)
     resume.check_unchanged(earlier, plan.header)
     return plan
 
 
 def _prepare_machine(plan: Plan, watcher: Watcher) -> Machine:
     machine = Machine.prepare(progress=watcher.shows_progress, seal=not plan.request.no_sandbox)
-    if machine.unsealed_because:
+    command = plan.jobs[0].candidate.command
+    if command and machine.unsealed_because:
         watcher.on_note(f"The candidate is not sealed: {machine.unsealed_because.rstrip('.')}.")
-    if not shutil.which(program := plan.jobs[0].candidate.command[0]):
-        watcher.on_note(f"{program} is no program here, so every episode will fail.")
+    if command and not shutil.which(command[0]):
+        watcher.on_note(f"{command[0]} is no program here, so every episode will fail.")
     return machine
 
 
-async def perform_run(request: RunRequest, where: Placement, watcher: Watcher) -> Path:
+async def perform_run(
+    plan: Plan, where: Placement, watcher: Watcher, attend: Attendant | None = None
+) -> Path:
     """Returns the run folder. Whatever is the user's to fix is raised before the folder is made."""
-    plan = _plan(request, where)
-    give_notes(plan, watcher)
+    _give_notes(plan, watcher)
     await preflight.check(plan.request.model, plan.request.budget_usd)
     with contextlib.ExitStack() as stack:
         if where.ray:
@@ -93,31 +91,24 @@ async def perform_run(request: RunRequest, where: Placement, watcher: Watcher) -
         machine = None if where.ray else _prepare_machine(plan, watcher)
         run = where.resume or runfolder.create(where.out)
         stack.enter_context(runfolder.held(run))
-        try:
-            jobs = _open(run, plan, where, machine)
-            budget = Budget(plan.request.budget_usd, resume.spent_usd(run))
-            watcher.on_start(run, len(jobs), len(plan.jobs))
-            if machine:
-                # Other runs may start under runs/ while a candidate works.
-                private = [*where.reports, *([] if where.out else [runfolder.RUNS])]
-                await run_jobs(
-                    jobs,
-                    run,
-                    machine=machine,
-                    at_once=where.jobs,
-                    budget=budget,
-                    watcher=watcher,
-                    private=private,
-                )
-            else:
-                await dispatch.run_jobs(jobs, run, where.jobs, budget, watcher, not plan.request.no_sandbox)
-        except OSError as error:
-            if error.errno not in OUT_OF_SPACE:
-                raise
-            raise OutOfSpaceError(
-                f"the disk is full ({error.strerror}). Finished episodes are kept: make room, "
-                f"then `daytwo run --resume {shlex.quote(str(run))}`."
-            ) from error
+        jobs = _open(run, plan, where, machine)
+        budget = Budget(plan.request.budget_usd, resume.spent_usd(run))
+        watcher.on_start(run, len(jobs), len(plan.jobs))
+        if machine:
+            # Other runs may start under runs/ while a candidate works.
+            private = [*where.reports, *([] if where.out else [runfolder.RUNS])]
+            await run_jobs(
+                jobs,
+                run,
+                machine=machine,
+                at_once=where.jobs,
+                budget=budget,
+                watcher=watcher,
+                private=private,
+                attend=attend,
+            )
+        else:
+            await dispatch.run_jobs(jobs, run, where.jobs, budget, watcher, not plan.request.no_sandbox)
     return run
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import resource
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -11,12 +12,14 @@ from daytwo.record import folder as files
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.seal import seal
 from daytwo.runner import machine as this_machine
-from daytwo.runner.episode import Phase, play
+from daytwo.runner.episode import Attendant, Phase, play
 from daytwo.runner.jobs import Job
 from daytwo.runner.machine import Machine
 from daytwo.runner.pacing import Pacing
 from daytwo.runner.signing import signing_key
 from daytwo.runner.supervision import supervise
+
+FILES_AN_EPISODE = 64
 
 
 class Watcher:
@@ -61,6 +64,11 @@ async def share_out(jobs: Iterable[Job], workers: int, work: Callable[[Job], Awa
         raise failures.exceptions[0] from None
 
 
+def _allow_open_files(count: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(count, hard)), hard))
+
+
 async def run_jobs(
     jobs: Sequence[Job],
     run_folder: Path,
@@ -70,12 +78,20 @@ async def run_jobs(
     budget: Budget | None = None,
     watcher: Watcher | None = None,
     private: Sequence[Path] = (),
+    attend: Attendant | None = None,
 ) -> list[Scorecard]:
-    """Returns the scorecards in the order of the jobs, which may each have a candidate of their own."""
+    """Returns the scorecards in the order of the jobs, which may each have a candidate of their own.
+
+    `private` is what candidates must not see. `attend` takes the place of starting each job's command.
+    """
     host, hears, money = machine or Machine.prepare(), watcher or Watcher(), budget or Budget()
     pacing = Pacing(
         at_once or this_machine.default_jobs(), this_machine.cores(), this_machine.room_for_worlds()
     )
+    attendant = attend or functools.partial(
+        supervise, machine=host, budget=money, private=[run_folder, *private]
+    )
+    _allow_open_files(pacing.worlds * FILES_AN_EPISODE)
     cards: dict[tuple[str, int], Scorecard] = {}
 
     async def run_one(job: Job) -> None:
@@ -83,9 +99,8 @@ async def run_jobs(
             hears.on_phase(job, phase)
 
         folder = files.episode_folder(run_folder, job.id, job.round)
-        attend = functools.partial(supervise, machine=host, budget=money, private=[run_folder, *private])
         async with pacing.turn(tell) as on_phase:
-            await play(job, folder, host, attend, host.unsealed_because is None, on_phase)
+            await play(job, folder, host, attendant, host.unsealed_because is None, on_phase)
         cards[job.id, job.round] = card = await asyncio.to_thread(conclude, folder)
         hears.on_verdict(job, card)
 

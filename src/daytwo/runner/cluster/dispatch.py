@@ -90,10 +90,10 @@ async def run_jobs(
 ) -> None:
     if not jobs:
         return
+    nodes = ray.nodes()  # type: ignore[no-untyped-call]
     cores = ray.cluster_resources().get("CPU", 0)
     if not any(
-        node["Resources"].get("memory", 0) >= WORLD_BYTES and "CPU" in node["Resources"]
-        for node in ray.nodes()
+        node["Resources"].get("memory", 0) >= WORLD_BYTES and "CPU" in node["Resources"] for node in nodes
     ):
         watcher.on_note("No node has a core and 1.2 GB for an episode. Waiting for one to join.")
     workers = at_once or max(1, int(cores))

@@ -1,0 +1,1 @@
+"""`daytwo serve`: takes an agent that is configured once, and waits to be paged, through a suite."""
