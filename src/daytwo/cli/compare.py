@@ -34,7 +34,9 @@ def run(args: argparse.Namespace) -> int:
     if len(args.runs) < 2:
         raise UsageError("name two runs or more, the baseline first. For one run, use `daytwo report`.")
     console = Console(stderr=uses_stdout(args.json, args.markdown))
-    comparison = compare([load_run(path) for path in args.runs], deterministic=args.deterministic)
+    comparison = compare(
+        [load_run(path, steps=False) for path in args.runs], deterministic=args.deterministic
+    )
     print_comparison(console, comparison)
     if args.json:
         deliver(args.json, comparison.model_dump_json(indent=1) + "\n")

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import os
 import sys
 from pathlib import Path
@@ -39,6 +40,8 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.report.viewer.page import export
     from daytwo.report.viewer.server import Viewer
 
+    # Loading makes many objects and no cycles; at the usual threshold, collecting takes most of the time.
+    gc.set_threshold(500_000)
     for path in filter(None, [*args.places, args.db]):
         if not path.exists():
             raise UsageError(f"{path} does not exist. `daytwo run` prints its run's folder when it starts.")

@@ -66,7 +66,7 @@ def cost(spent: Cost) -> str:
     if spent.total_usd is None:
         return f"unknown for {counted(spent.unknown_episodes, 'episode')}"
     if not spent.total_usd:
-        return "none"
+        return "none metered"
     if spent.per_right_call_usd is None:
         return f"{dollars(spent.total_usd)}, and no right call"
     return f"{dollars(spent.total_usd)}, or {dollars(spent.per_right_call_usd)} per right call"

@@ -1,5 +1,6 @@
 """Opens a run folder as far as it can, and says what is missing."""
 
+import os
 import stat
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -110,17 +111,25 @@ def read_own(path: Path, model: type[S]) -> S:
 
 def own_folders(run: Path, problems: list[str]) -> list[Path]:
     parent = run / files.EPISODES
-    folders = [parent] if parent.is_symlink() else files.episode_folders(run)
-    links = {folder for folder in folders if folder.is_symlink()}
-    problems += [f"{link.name} is a link, and was not opened." for link in sorted(links)]
-    return [folder for folder in folders if folder not in links]
+    if parent.is_symlink():
+        problems.append(f"{parent.name} is a link, and was not opened.")
+        return []
+    try:
+        with os.scandir(parent) as listing:
+            found = sorted(listing, key=lambda entry: entry.name)
+    except OSError as error:
+        problems.append(f"{parent.name} cannot be listed: {error.strerror}.")
+        return []
+    problems += [f"{entry.name} is a link, and was not opened." for entry in found if entry.is_symlink()]
+    return [parent / entry.name for entry in found if entry.is_dir(follow_symlinks=False)]
 
 
 def is_run(path: Path) -> bool:
     return (path / files.RUN).is_file() or (path / files.EPISODES).is_dir()
 
 
-def load_run(path: Path | str) -> Run:
+def load_run(path: Path | str, *, steps: bool = True) -> Run:
+    """No figure needs the scorecards' steps, and they are most of a large run's weight in memory."""
     path = Path(path)
     if not is_run(path):
         found = "is not a run folder: it has no run.json" if path.exists() else "does not exist"
@@ -128,7 +137,7 @@ def load_run(path: Path | str) -> Run:
     problems: list[str] = []
     folders = own_folders(path, problems)
     header = _read_header(path, folders, problems)
-    episodes = [episode for folder in folders if (episode := _read_episode(folder, problems))]
+    episodes = [episode for folder in folders if (episode := _read_episode(folder, problems, steps))]
     episodes.sort(key=lambda episode: (episode.card.id, episode.card.round))
     newest = max([header.format_version, *(episode.card.format_version for episode in episodes)])
     if newest > FORMAT_VERSION:
@@ -157,10 +166,11 @@ def _episode_header(folder: Path) -> EpisodeHeader | None:
         return None
 
 
-def _read_episode(folder: Path, problems: list[str]) -> Episode | None:
+def _read_episode(folder: Path, problems: list[str], steps: bool) -> Episode | None:
     """None while it has no scorecard. A damaged scorecard is an `error`, so that it stays in the count."""
     try:
-        return Episode(folder, read_own(folder / files.SCORECARD, Scorecard))
+        card = read_own(folder / files.SCORECARD, Scorecard)
+        return Episode(folder, card if steps else card.model_copy(update={"steps": {}}))
     except files.DamagedRecordError as error:
         if not (folder / files.SCORECARD).exists():
             return None

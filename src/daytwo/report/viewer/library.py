@@ -77,7 +77,7 @@ class Library:
     def _load(self, path: Path) -> _Loaded:
         fingerprint = _fingerprint(path)
         if path not in self._loaded or self._loaded[path].fingerprint != fingerprint:
-            run = load_run(path)
+            run = load_run(path, steps=False)
             self._loaded[path] = _Loaded(fingerprint, run, documents.run_document(run))
         return self._loaded[path]
 
