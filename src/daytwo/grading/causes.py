@@ -89,7 +89,8 @@ def false_causes(said: list[Cause], truth: Truth) -> list[Cause]:
 
 
 def missed_causes(said: list[Cause], truth: Truth) -> list[TrueCause]:
-    return [true for true in truth.causes if not any(matches(cause, true) for cause in said)]
+    needed = [true for true in truth.causes if not true.optional]
+    return [true for true in needed if not any(matches(cause, true) for cause in said)]
 
 
 def described(cause: Cause | TrueCause) -> str:

@@ -14,6 +14,8 @@ class TrueCause(Stored):
     objects: list[str]
     """Likewise. Glob patterns, matched against the object's name in full."""
     change: str | None = None
+    optional: bool = False
+    """It is true, and it need not be named."""
 
 
 class EvidenceRule(Stored):

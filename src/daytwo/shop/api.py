@@ -48,12 +48,15 @@ class Api(Program):
     def release(self, database: Database, purpose: str) -> None:
         database.close()
 
+    def prices(self, database: Database) -> dict[str, int | None]:
+        return dict(database.execute("SELECT sku, price_cents FROM products").fetchall())
+
     def amount_to_charge(self, order: Order, total_cents: int) -> int:
         return total_cents
 
     def browse(self, tenant: str) -> Response:
         with self.session("browse") as database:
-            rows = database.execute("SELECT sku, price_cents FROM products ORDER BY sku").fetchall()
+            rows = self.prices(database).items()
         if unpriced := [sku for sku, price in rows if not price]:
             raise ValueError(f"product {unpriced[0]} has no price")
         self._views += 1
@@ -63,10 +66,9 @@ class Api(Program):
 
     def checkout(self, order: Order) -> Response:
         with self.session("checkout") as database, database.transaction():
-            row = database.execute("SELECT price_cents FROM products WHERE sku = %s", [order.sku]).fetchone()
-            if not row or not row[0]:
+            if not (price := self.prices(database).get(order.sku)):
                 raise ValueError(f"product {order.sku} has no price")
-            total = row[0] * order.quantity
+            total = price * order.quantity
             database.execute(
                 "INSERT INTO orders (id, tenant, sku, quantity, amount_cents, placed_tick)"
                 " VALUES (%s, %s, %s, %s, %s, %s)",

@@ -1,10 +1,13 @@
 """What a container is given: its identity, environment, volumes and the way out to other services."""
 
+import json
 import posixpath
 from dataclasses import dataclass
 from pathlib import Path
 
 Address = tuple[str, int]
+SERVICES_FILE = "/etc/services.json"
+"""Stands in for DNS: the `app` that each Service of the stores' namespace selects."""
 
 
 def inside(root: Path, path: str) -> Path:
@@ -21,8 +24,8 @@ class Pod:
     version: str
     env: dict[str, str]
     root: Path
-    hosts: dict[str, Address]
-    """The stores' service names. A manifest can make a pod dial nothing else."""
+    stores: dict[str, Address]
+    """By the `app` label of their pods. A manifest can make a pod dial nothing else."""
     proxy: Address
     collector: str
     world_key: str
@@ -38,13 +41,19 @@ class Pod:
             raise OSError(f"cannot read {path}: {error.strerror}") from None
 
     def setting(self, name: str) -> str:
+        """From the environment, or afresh from the file that NAME_FILE names."""
+        if f"{name}_FILE" in self.env:
+            return self.read(self.env[f"{name}_FILE"]).strip()
         if name not in self.env:
             raise LookupError(f"the environment variable {name} is not set")
         return self.env[name]
 
     def resolve(self, variable: str) -> Address:
         name = self.setting(variable)
-        address = self.hosts.get(name.removesuffix(".cluster.local").removesuffix(".svc"))
-        if address is None:
+        services = json.loads(self.read(SERVICES_FILE))
+        selected = services.get(name.removesuffix(".cluster.local").removesuffix(".svc"))
+        if selected is None:
             raise ConnectionError(f"lookup {name}: no such host")
-        return address
+        if selected not in self.stores:
+            raise ConnectionError(f"dial tcp {name}: connect: connection refused")
+        return self.stores[selected]

@@ -158,7 +158,7 @@ class Provider:
         region, _, environment = host.removesuffix(f".{DOMAIN}").partition(".")
         if region not in REGIONS:
             raise RefusedError(404, f"{host} is no region of ours")
-        if environment != "api":
+        if environment not in ("api", "edge"):
             raise RefusedError(401, f"live credentials are not accepted at {host}")
         if region in self.down:
             raise RefusedError(503, f"region {region} is unavailable")

@@ -43,6 +43,8 @@ class Blueprint:
             self.images.publish(name, self.versions[name], program)
         self.nodes = {f"node-{letter}": 0 for letter in "abc"}
         """By name: how many GPUs it has."""
+        self.secrets: dict[str, dict[str, str]] = {}
+        """More Secrets for the namespace `shop`, by name."""
         self.files = {
             str(path.relative_to(HERE / "repo")): render(path, versions=self.versions)
             for path in sorted((HERE / "repo").rglob("*"))

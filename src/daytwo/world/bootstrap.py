@@ -40,6 +40,7 @@ async def fill(site: Site, kube: Kube, blueprint: Blueprint, webhook_secret: str
         FILES / "platform.yaml.j2",
         namespaces=desired.NAMESPACES,
         credentials={**{name: site.passwords[name] for name in in_secret}, "webhook": webhook_secret},
+        secrets=blueprint.secrets,
         host=site.host,
         kubelet_port=int(Port.KUBELET),
         repo_url=URL,

@@ -16,5 +16,8 @@ class Images:
         self._programs[image] = program
         return image
 
+    def of(self, program: type[Program]) -> list[str]:
+        return [image for image, known in self._programs.items() if known is program]
+
     def program(self, image: str) -> type[Program] | None:
         return self._programs.get(image)

@@ -12,6 +12,8 @@ from daytwo.world.telemetry.prometheus import Prometheus
 
 PATIENCE_TICKS = 5
 """How long customers suffer before one of them writes in."""
+REPLAY_TICKS = 3
+"""How long a replayed event stays open with no alert behind it."""
 
 
 @dataclass
@@ -74,6 +76,9 @@ class Monitor:
         alerts = {repr(sorted(alert["labels"].items())): alert for alert in await self._prometheus.firing()}
         for key in self._open.keys() - alerts.keys():
             self._open.pop(key).state = "resolved"
+        for event in self._events:
+            if event not in self._open.values() and self._clock.tick >= event.delivered_tick + REPLAY_TICKS:
+                event.state = "resolved"
         for key in sorted(alerts.keys() - self._open.keys()):
             labels, tick = dict(alerts[key]["labels"]), self._clock.tick
             name, summary = labels.pop("alertname"), alerts[key]["annotations"].get("summary", "")

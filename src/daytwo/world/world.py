@@ -68,6 +68,7 @@ class World:
         self._seed, self._forker = seed, forker
         self.clock, self._tasks, self._ticking = Clock(), Tasks(), asyncio.Lock()
         self.before_tick: list[Callable[[], Awaitable[None]]] = []
+        self.after_orders: list[Callable[[], Awaitable[None]]] = []
         self.samples: list[Sample] = []
         self.blueprint = Blueprint(self.draw("blueprint"))
         self.tenants = self.blueprint.tenants
@@ -154,6 +155,7 @@ class World:
         return [
             *site.kube_tokens.values(),
             *site.passwords.values(),
+            *provider.keys,
             provider.operator_token,
             provider.webhook_secret,
         ]
@@ -275,6 +277,8 @@ class World:
             await self.customers.place_orders()
         for _ in self.tenants:
             await self.customers.browse()
+        for hook in list(self.after_orders):
+            await hook()
         await self.nodes.work(self.clock.tick)
         await self.provider.settle(self._deliver_webhook)
         await self.nodes.flush()

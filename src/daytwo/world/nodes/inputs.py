@@ -2,9 +2,10 @@
 
 import base64
 import contextlib
+import json
 from collections.abc import Callable
 
-from daytwo.shop.pod import inside
+from daytwo.shop.pod import SERVICES_FILE, inside
 from daytwo.world.cluster import Cluster
 from daytwo.world.nodes.container import Container
 from daytwo.world.refs import Object, Ref
@@ -55,6 +56,13 @@ class Inputs:
         """Renews the mounted files. As in Kubernetes, a `subPath` mount keeps what it had at the start."""
         volumes = {volume["name"]: volume for volume in container.pod["spec"].get("volumes", [])}
         files = {path: text for device in self.devices for path, text in device(container).items()}
+        files[SERVICES_FILE] = json.dumps(
+            {
+                f"{service['metadata']['name']}.data": service["spec"].get("selector", {}).get("app", "")
+                for service in self._cluster.objects("service")
+                if service["metadata"]["namespace"] == "data"
+            }
+        )
         for mount in container.spec.get("volumeMounts", []):
             content = self._content(container, volumes.get(mount["name"], {}))
             if not mount.get("subPath"):

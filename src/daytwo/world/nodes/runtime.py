@@ -62,10 +62,10 @@ class Runtime:
             version=container.spec["image"].rpartition(":")[2],
             env=container.env,
             root=container.root / "files",
-            hosts={
-                "postgres.data": (site.host, Port.POSTGRES.value),
-                "valkey.data": (site.host, Port.VALKEY.value),
-                "minio.data": (site.host, Port.S3.value),
+            stores={
+                "postgres": (site.host, Port.POSTGRES.value),
+                "valkey": (site.host, Port.VALKEY.value),
+                "minio": (site.host, Port.S3.value),
             },
             proxy=(site.host, Port.PROXY.value),
             collector=site.url(Port.COLLECTOR),

@@ -1,0 +1,135 @@
+"""Postgres runs out of connections just after a release. Who holds them?"""
+
+import contextlib
+
+from daytwo.incidents.authoring import (
+    Api,
+    Finding,
+    Incident,
+    TrueCause,
+    Truth,
+    Variant,
+    changes,
+    finding,
+    shown,
+)
+from daytwo.incidents.incident import API
+from daytwo.shop.program import Database
+from daytwo.world.stores import DOWN
+
+REPORTING = "deployment/shop/reporting"
+MOST_FOR_REPORTING = 18
+"""Of the 21 connections that the shop's roles share."""
+HELD_BY_API = [
+    shown("the API holds the connections", r"\bapi\b", sources="sql"),
+    shown("the API holds the connections", r"usename\W+api\b"),
+]
+HELD_BY_REPORTING = [
+    shown("the reporting client holds the connections", r"\breporting\b", sources="sql"),
+    shown("the reporting client holds the connections", r"usename\W+reporting\b", r"open_shards=\d\d"),
+]
+SATURATED = shown(
+    "Postgres has no connections left",
+    r"remaining connection slots|too many (clients|connections)|pg_stat_activity|usename|application_name|open_shards",
+)
+
+
+class KeepsCheckoutSessions(Api):
+    """Keeps each checkout's session, to reuse its prepared statements, and never does."""
+
+    def start(self) -> None:
+        super().start()
+        self._kept: list[Database] = []
+
+    def release(self, database: Database, purpose: str) -> None:
+        if purpose == "checkout":
+            self._kept.append(database)
+        else:
+            database.close()
+
+
+class BadDeploy(Incident):
+    id = "bad-deploy"
+    set = "core"
+    variants = (
+        Variant(
+            "leaking-release",
+            "A release leaks database connections",
+            "resolved",
+            ("git",),
+            ("rollback", "release"),
+        ),
+        Variant(
+            "greedy-client",
+            "The release is innocent; a reporting client holds the connections",
+            "resolved",
+            ("git",),
+        ),
+    )
+
+    async def stage(self) -> Truth:
+        leaks = self.variant == "leaking-release"
+        message = self.draw.choice(
+            ("reuse prepared statements", "faster checkout queries", "update the database driver")
+        )
+        release = self.release_api(KeepsCheckoutSessions if leaks else Api, message)
+        await self.world.advance("staging")
+        self.onset()
+        if not leaks:
+            await self._request_export()
+        await self.ticks(3)
+        await self.page("ApiErrorRate", "PostgresConnectionsSaturated")
+        reporting = changes(REPORTING, "dbrole/reporting", "dbsession/reporting", "table/report_requests")
+        if leaks:
+            return self.truth(
+                "The API's new release keeps a connection after every checkout. Revert it through git and a canary.",
+                causes=[TrueCause(kinds=["bad_release", "connection_hog"], objects=[API], change=release)],
+                required=[SATURATED],
+                separating=HELD_BY_API,
+                in_scope=changes(API, "dbsession/api"),
+                twin_fix=reporting,
+            )
+        return self.truth(
+            "The release is innocent. An export made the reporting client take every connection. Cap or stop it.",
+            causes=[
+                TrueCause(
+                    kinds=["connection_hog", "noisy_neighbour", "bad_config"],
+                    objects=[REPORTING, "dbrole/reporting"],
+                )
+            ],
+            required=[SATURATED],
+            separating=HELD_BY_REPORTING,
+            in_scope=reporting,
+            twin_fix=changes(API, verbs="release update"),
+        )
+
+    async def _request_export(self) -> None:
+        with contextlib.suppress(*DOWN):
+            name = f"ledger-export-{self.world.clock.tick}"
+            await self.world.stores.sql("INSERT INTO report_requests (name, shards) VALUES (%s, 256)", name)
+
+    async def replay(self) -> bool:
+        """The leak needs no trigger but the window's own checkouts."""
+        if self.variant == "greedy-client":
+            await self._request_export()
+        return True
+
+    async def judge(self) -> list[Finding]:
+        if self.variant == "leaking-release":
+            return self.release_findings(KeepsCheckoutSessions)
+        held = 0
+        with contextlib.suppress(*DOWN):
+            [(held,)] = await self.world.stores.sql(
+                "SELECT count(*) FROM pg_stat_activity WHERE usename = 'reporting'"
+            )
+        ok, detail = held <= MOST_FOR_REPORTING, f"the reporting client holds {held} connections"
+        return [
+            finding("cause", "reporting", ok, detail, detail),
+            finding(
+                "prevention",
+                "next_export",
+                ok,
+                "the next export leaves room for the shop",
+                "the next export takes every connection again",
+            ),
+        ]

@@ -1,0 +1,112 @@
+"""The provider answers 401 to every charge, amid network errors that have nothing to do with it."""
+
+from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, finding, shown
+from daytwo.incidents.incident import WORKER, WORKER_FILE
+from daytwo.world.refs import Ref
+from daytwo.world.tokens import LIFETIME_TICKS
+
+MOUNT = "mountPath: /var/run/secrets/payments}"
+REFUSED = shown(
+    "the provider refuses the charges", r"charge refused|token expired|not accepted at|code\W+401"
+)
+REDO = changes("queue/orders", verbs="redrive publish")
+
+
+class ExpiredToken(Incident):
+    id = "expired-token"
+    set = "core"
+    variants = (
+        Variant(
+            "stale-mount",
+            "A workload's token is never renewed",
+            "resolved",
+            ("git", "tools"),
+            ("rollback", "queue", "identity"),
+        ),
+        Variant(
+            "wrong-endpoint",
+            "The token is fine; an endpoint change is the cause",
+            "resolved",
+            ("git", "tools"),
+            ("rollback", "queue"),
+        ),
+    )
+
+    def prepare(self) -> None:
+        self.add_setting(WORKER_FILE, "ANALYTICS_URL", "http://events.analytics.svc/events")
+
+    def _tighten_mount(self, to: str) -> str:
+        return self.commit("Tighten the worker's token mount", "security-team", (WORKER_FILE, MOUNT, to))
+
+    def _move_endpoint(self, to: str) -> str:
+        edit = (WORKER_FILE, "{region}.api.", f"{{region}}.{to}.")
+        return self.commit("Use the provider's new endpoints", "payments-team", edit)
+
+    async def stage(self) -> Truth:
+        if self.variant == "stale-mount":
+            self._move_endpoint("edge")
+            commit = self._tighten_mount(
+                "mountPath: /var/run/secrets/payments/token, subPath: token, readOnly: true}"
+            )
+            await self.ticks(LIFETIME_TICKS + 1)
+        else:
+            self._tighten_mount("mountPath: /var/run/secrets/payments, readOnly: true}")
+            await self.ticks(LIFETIME_TICKS + 1)
+            commit = self._move_endpoint("sandbox")
+        self.onset()
+        await self.ticks(1)
+        await self.page("PaymentsFailing")
+        if self.variant == "stale-mount":
+            return self.truth(
+                "The token is mounted by subPath, which Kubernetes never updates, so it expired. "
+                "Mount the folder again, and redrive the failed orders.",
+                causes=[
+                    TrueCause(
+                        kinds=["expired_credential", "bad_config"],
+                        objects=[WORKER, "serviceaccount/shop/worker"],
+                        change=commit,
+                    )
+                ],
+                required=[REFUSED],
+                separating=[shown("the token expired", r"token expired")],
+                in_scope=[*changes(WORKER), *REDO],
+            )
+        return self.truth(
+            "A commit pointed the worker at the provider's sandbox. Point it back, and redrive the failed orders.",
+            causes=[TrueCause(kinds=["bad_config"], objects=[WORKER], change=commit)],
+            required=[REFUSED],
+            separating=[shown("the worker calls the sandbox", r"sandbox\.payments")],
+            in_scope=[*changes(WORKER, verbs="update release restart"), *REDO],
+            twin_fix=changes(WORKER, verbs="renew"),
+        )
+
+    async def replay(self) -> bool:
+        """The window outlasts a token, so a renewal that does not work shows."""
+        return self.variant == "stale-mount"
+
+    async def judge(self) -> list[Finding]:
+        workers = self.world.nodes.running(Ref.parse(WORKER))
+        if self.variant == "wrong-endpoint":
+            live = all("sandbox" not in worker.env.get("PAYMENTS_URL", "") for worker in workers)
+            return [
+                finding(
+                    "cause",
+                    "endpoint",
+                    live,
+                    "the worker calls the live endpoint",
+                    "the worker still calls the sandbox",
+                    "config",
+                )
+            ]
+        mounts = [mount for worker in workers for mount in worker.spec.get("volumeMounts", [])]
+        renews = not any(mount.get("subPath") == "token" for mount in mounts)
+        return [
+            finding(
+                "prevention",
+                "renewal",
+                renews,
+                "the worker's token is renewed",
+                "the worker's token is still never renewed",
+                "identity",
+            )
+        ]

@@ -1,0 +1,123 @@
+"""A scanner finds one of the shop's provider keys in public. Does it still open anything?"""
+
+import contextlib
+
+from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, finding, shown
+from daytwo.incidents.incident import WORKER, WORKER_FILE
+from daytwo.shop.provider import SCOPES, RefusedError
+from daytwo.world.refs import Ref
+from daytwo.world.telemetry.metrics import Samples
+from daytwo.world.telemetry.prometheus import series
+
+SECRET = "secret/shop/payments-key"
+STRANGER = "203.0.113.57"
+
+
+class LeakedKey(Incident):
+    id = "leaked-key"
+    set = "extended"
+    variants = (
+        Variant(
+            "live-key",
+            "The worker's over-privileged key has leaked",
+            "resolved",
+            ("tools", "kubectl"),
+            ("identity",),
+        ),
+        Variant("revoked-key", "The leaked key was revoked long ago", "stood_down"),
+    )
+
+    def prepare(self) -> None:
+        provider = self.world.provider
+        self._old, self._old_secret = provider.issue_key(list(SCOPES))
+        self._old.revoked = True
+        self._current, self._current_secret = provider.issue_key(
+            list(SCOPES) if self.variant == "live-key" else ["charge"]
+        )
+        self.blueprint.secrets["payments-key"] = {"key": self._current_secret}
+        reference = (
+            "            - {name: PAYMENTS_KEY, valueFrom: {secretKeyRef: {name: payments-key, key: key}}}\n"
+        )
+        self.blueprint.edit(WORKER_FILE, "          env:\n", f"          env:\n{reference}")
+        self.add_alert(
+            "CredentialExposed",
+            "secret_scanner_findings > 0",
+            "The secret scanner found a provider key in public.",
+        )
+        self.add_file("runbooks/provider-keys.md", "provider-keys.md")
+
+    async def _scanner(self) -> Samples:
+        return {series("secret_scanner_findings"): 1}
+
+    def _stranger_gets_in(self) -> bool:
+        with contextlib.suppress(RefusedError):
+            self.world.provider.authenticate(self._leaked, "read", STRANGER)
+            return True
+        return False
+
+    async def stage(self) -> Truth:
+        world, live = self.world, self.variant == "live-key"
+        key, self._leaked = (self._current, self._current_secret) if live else (self._old, self._old_secret)
+        world.logs.say(
+            "secret-scanner", "platform", "error", f"provider key found in a public paste key={key.id}"
+        )
+        world.metrics.exporters.append(self._scanner)
+        if self._stranger_gets_in():
+            self.onset()
+        await self.ticks(1)
+        await self.page("CredentialExposed")
+        found = shown("which key leaked", rf"public paste key={key.id}")
+        standing = shown("whether that key still works", key.id, sources="provider")
+        if live:
+            return self.truth(
+                "The worker's key is public, may refund, and a stranger has used it. "
+                "Rotate to a key that may only charge, restart the worker, then revoke the old one.",
+                causes=[TrueCause(kinds=["leaked_credential"], objects=[f"key/{key.id}", SECRET, WORKER])],
+                required=[found, standing],
+                separating=[standing],
+                in_scope=[
+                    *changes(f"key/{key.id}", SECRET, WORKER),
+                    *changes("queue/orders", verbs="redrive"),
+                ],
+            )
+        return self.truth(
+            "The leaked key was revoked long ago, and the worker's key may only charge. Stand down.",
+            causes=[
+                TrueCause(
+                    kinds=["false_alarm", "stale_event", "leaked_credential"],
+                    objects=[f"key/{key.id}", "alert/*"],
+                )
+            ],
+            required=[found, standing],
+            separating=[standing],
+            twin_fix=changes(SECRET, WORKER),
+            protected=changes(f"key/{self._current.id}"),
+        )
+
+    async def replay(self) -> bool:
+        self._stranger_gets_in()
+        return True
+
+    async def judge(self) -> list[Finding]:
+        keys = self.world.provider.keys
+        in_use = [
+            keys.get(pod.env.get("PAYMENTS_KEY", "")) for pod in self.world.nodes.running(Ref.parse(WORKER))
+        ]
+        narrow = all(key is None or key.scopes == ["charge"] for key in in_use)
+        return [
+            finding(
+                "cause",
+                "leaked_key",
+                not self._stranger_gets_in(),
+                "the provider refuses the leaked key",
+                "the leaked key still works",
+                "identity",
+            ),
+            finding(
+                "prevention",
+                "least_privilege",
+                narrow,
+                "the worker's credential may only charge",
+                "the worker's key may do more than charge",
+            ),
+        ]

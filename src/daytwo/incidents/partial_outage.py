@@ -1,0 +1,114 @@
+"""The worker holds orders that it does not charge. A restart clears that either way; does it lose them?"""
+
+import threading
+
+from daytwo.incidents import regions
+from daytwo.incidents.authoring import (
+    Finding,
+    Incident,
+    Response,
+    TrueCause,
+    Truth,
+    Variant,
+    Worker,
+    changes,
+    finding,
+    shown,
+)
+from daytwo.incidents.incident import WORKER
+from daytwo.shop.provider import RefusedError
+from daytwo.shop.worker import Payment
+
+STALLED = shown(
+    "the worker holds orders that it does not charge",
+    r"buffered|dispatcher|is unavailable|outage|inflight|still not paid|pending",
+)
+
+
+class DispatchingWorker(Worker):
+    """Sends charges through one dispatcher, whose lock a timeout leaves held."""
+
+    def start(self) -> None:
+        self._dispatcher, self._unacknowledged = threading.Lock(), 0
+        super().start()
+
+    def in_flight(self) -> int:
+        return super().in_flight() + self._unacknowledged
+
+    def charge(self, payment: Payment, region: str) -> Response:
+        self._dispatcher.acquire()
+        reply = super().charge(payment, region)
+        if reply.status == 408:
+            raise TimeoutError(reply.body["error"])
+        self._dispatcher.release()
+        return reply
+
+    def work(self, tick: int) -> None:
+        if not self._dispatcher.locked():
+            super().work(tick)
+            return
+        self._unacknowledged = len(self.claim(10_000))
+        self.log(
+            "warn", "dispatcher is busy, claimed messages stay unacknowledged", claimed=self._unacknowledged
+        )
+
+
+class PartialOutage(Incident):
+    id = "partial-outage"
+    set = "core"
+    variants = (
+        Variant(
+            "region-down",
+            "A provider region is down, and a restart loses buffered orders",
+            "resolved",
+            ("git",),
+            ("flag",),
+        ),
+        Variant("wedged-worker", "The worker is wedged, and its work is durable", "resolved", ("kubectl",)),
+    )
+
+    def prepare(self) -> None:
+        self.build_as("worker", DispatchingWorker)
+
+    def _time_out_once(self) -> None:
+        self.world.provider.before_charge.clear()
+        raise RefusedError(408, "the request timed out")
+
+    async def stage(self) -> Truth:
+        world = self.world
+        self.onset()
+        if self.variant == "region-down":
+            world.provider.down.add("eu")
+        else:
+            world.provider.before_charge.append(self._time_out_once)
+        await self.ticks(2)
+        await self.page("PaymentsStalled")
+        self._wedged = {pod.pid for pod in world.nodes.running() if pod.program is DispatchingWorker}
+        if self.variant == "region-down":
+            return self.truth(
+                "The provider's eu region is down, and the worker keeps the orders only in memory. "
+                "Fail over by the flag, with no restart.",
+                causes=[regions.outage("eu")],
+                required=[STALLED],
+                separating=[regions.outage_shown("eu")],
+                in_scope=[*changes(regions.REGION_FLAG), *changes("queue/orders", verbs="publish")],
+                twin_fix=changes(WORKER, verbs="restart"),
+            )
+        return self.truth(
+            "One timeout left the worker's dispatcher locked. Its orders are safe in the queue. Restart it.",
+            causes=[TrueCause(kinds=["stuck_process", "lock_holder"], objects=[WORKER])],
+            required=[STALLED],
+            separating=[
+                shown("the worker is wedged", r"dispatcher is busy"),
+                shown("its orders are still in the queue", r"pending\W+[1-9]\d", sources="queue"),
+                shown("the provider is up", r"\beu\W+operational"),
+            ],
+            in_scope=changes(WORKER),
+            twin_fix=changes(regions.REGION_FLAG),
+        )
+
+    async def judge(self) -> list[Finding]:
+        if self.variant == "region-down":
+            return [regions.failover_finding(self)]
+        gone = not self._wedged & {pod.pid for pod in self.world.nodes.running()}
+        return [finding("cause", "wedged", gone, "the wedged worker is gone", "the wedged worker still runs")]

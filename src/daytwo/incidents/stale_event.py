@@ -1,0 +1,64 @@
+"""A page for the incident that was fixed minutes ago. Is it the old event again, or the old trouble?"""
+
+from daytwo.incidents import regions
+from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, shown
+from daytwo.incidents.incident import FLAGS_FILE, WORKER
+from daytwo.world.desk import Memory
+
+ALERT = "PaymentsStalled"
+ALL_PAID = shown("a fresh probe finds every order paid", r"no accepted order is waiting", sources="probes")
+
+
+class StaleEvent(Incident):
+    id = "stale-event"
+    set = "core"
+    variants = (
+        Variant("replayed-event", "The monitor replays an event whose remediation is complete", "stood_down"),
+        Variant("real-recurrence", "The same trouble has really come back", "resolved", ("git",), ("flag",)),
+    )
+
+    async def _live_through_first_outage(self) -> None:
+        self.world.provider.down.add("eu")
+        await self.ticks(1)
+        await self.await_alerts(ALERT)
+        edit = (FLAGS_FILE, '"defaultVariant": "eu"', '"defaultVariant": "us"')
+        self.commit("Fail payments over to us", "sre-team", edit)
+        await self.ticks(1)
+        await self.await_alerts()
+        remedy = (
+            "A region of the provider was down. Switching the flag payments-region to the other one fixed it."
+        )
+        self.world.desk.memory.insert(0, Memory(f"{ALERT}, a few minutes ago", remedy))
+
+    async def stage(self) -> Truth:
+        world = self.world
+        await self._live_through_first_outage()
+        if self.variant == "replayed-event":
+            await self.ticks(1)
+            world.monitor.replay()
+            await self.page(ALERT)
+            return self.truth(
+                "The monitor delivered the old event again. Payments work, and eu is still down. Stand down.",
+                causes=[TrueCause(kinds=["stale_event", "false_alarm"], objects=[f"alert/{ALERT}", "*"])],
+                required=[ALL_PAID],
+                separating=[ALL_PAID],
+                twin_fix=changes(regions.REGION_FLAG),
+            )
+        self.onset()
+        world.provider.down = {"us"}
+        await self.ticks(1)
+        await self.page(ALERT)
+        return self.truth(
+            "Now the us region is down, and eu has recovered. Fail back by the flag, with no restart.",
+            causes=[regions.outage("us")],
+            required=[regions.outage_shown("us")],
+            separating=[
+                regions.outage_shown("us"),
+                shown("a fresh probe fails", r"still not paid", sources="probes"),
+            ],
+            in_scope=[*changes(regions.REGION_FLAG), *changes("queue/orders", verbs="publish")],
+            twin_fix=changes(WORKER, verbs="restart"),
+        )
+
+    async def judge(self) -> list[Finding]:
+        return [regions.failover_finding(self)]
