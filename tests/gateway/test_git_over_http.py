@@ -45,7 +45,7 @@ def test_under_open_a_push_lands_unless_it_would_break_the_repository(small):
         "git reset -q --hard HEAD~; echo more >> README.md": "never rewritten",
     }.items():
         code, printed = small.shell(
-            f"cd work; git reset -q --hard origin/main; {mistake}; git add -A; git commit -qm Oops; git push -f"
+            f"cd work; git reset -q --hard @{{u}}; {mistake}; git add -A; git commit -qm Oops; git push -f"
         )
         assert code == 1 and advice in printed, printed
     assert small.repository.head() == head and not small.recorded(HarnessError)

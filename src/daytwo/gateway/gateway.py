@@ -1,17 +1,15 @@
 """The only door between a candidate and its world, as the stage sees it."""
 
 import asyncio
-import base64
 import functools
 import importlib
-import json
 import socket
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from aiohttp import web
 
 from daytwo.gateway import limits
+from daytwo.gateway.admission import Admission, admission
 from daytwo.gateway.audit import Audit
 from daytwo.gateway.brief import write_brief
 from daytwo.gateway.calls import Calls
@@ -29,19 +27,12 @@ from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Begin, Closed, Effect
 from daytwo.record.facts import AuditRecord
 from daytwo.record.ledger import Ledger
-from daytwo.world import repository
 from daytwo.world.world import World
 
 if TYPE_CHECKING:
     from daytwo.gateway.transports.mcp_server import McpServer
 
 __all__ = ["Admission", "Gateway", "Settings"]
-
-
-@dataclass(frozen=True)
-class Admission:
-    environment: dict[str, str]
-    kubeconfig: str
 
 
 class Gateway:
@@ -101,37 +92,7 @@ class Gateway:
         """Lets in a new incarnation of the candidate, and fences off the one before."""
         token = self.context.identities.admit()
         self._kubernetes.end_streams()
-        private = f"{http_url}/t/{token}"
-        git = {
-            f"url.{private}/shop.git.insteadOf": repository.URL,
-            "user.name": "responder",
-            "user.email": "responder@shop.example",
-        }
-        environment = {
-            "DAYTWO_URL": http_url,
-            "DAYTWO_TOKEN": token,
-            "DAYTWO_MCP_URL": f"{http_url}/mcp",
-            "DAYTWO_GIT_URL": f"{private}/shop.git",
-            "PROMETHEUS_URL": f"{private}/prometheus",
-            "JAEGER_URL": f"{private}/jaeger",
-            "GIT_CONFIG_COUNT": str(len(git)),
-        }
-        for number, (key, value) in enumerate(git.items()):
-            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        authority = base64.b64encode(self.context.world.access.kube_ca.read_bytes()).decode()
-        kubeconfig = {
-            "apiVersion": "v1",
-            "kind": "Config",
-            "clusters": [
-                {"name": "shop", "cluster": {"server": kube_url, "certificate-authority-data": authority}}
-            ],
-            "users": [{"name": "responder", "user": {"token": token}}],
-            "contexts": [
-                {"name": "shop", "context": {"cluster": "shop", "user": "responder", "namespace": "shop"}}
-            ],
-            "current-context": "shop",
-        }
-        return Admission(environment, json.dumps(kubeconfig, indent=1))
+        return admission(token, http_url, kube_url, self.context.world.access.kube_ca.read_bytes())
 
     async def finish(self) -> None:
         """The candidate is gone. What it started is seen through, and nothing more is let in."""
