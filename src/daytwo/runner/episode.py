@@ -6,7 +6,6 @@ import errno
 import os
 import socket
 import time
-import traceback
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Literal
@@ -21,7 +20,8 @@ from daytwo.runner.concealment import conceal, secrets_in, without_credentials
 from daytwo.runner.jobs import Job
 from daytwo.runner.machine import Machine
 from daytwo.runner.sandbox.doors import Doors
-from daytwo.runner.stage.handle import Admission, StageError, StageHandle, start_stage
+from daytwo.runner.stage.failures import StageError, described
+from daytwo.runner.stage.handle import Admission, StageHandle, start_stage
 from daytwo.runner.stage.order import Order
 from daytwo.world import scratch
 
@@ -170,7 +170,6 @@ async def play(
         if isinstance(error, OSError) and error.errno in OUT_OF_SPACE:
             raise
         if not (isinstance(error, StageError) and error.recorded):
-            told = str(error) if isinstance(error, StageError) else "".join(traceback.format_exception(error))
-            record_error(folder, conceal(told.strip(), episode.secrets if episode else ()))
+            record_error(folder, conceal(described(error), episode.secrets if episode else ()))
     if episode:
         files.write(folder / files.HEADER, header.model_copy(update={"timings": episode.timings()}))

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from daytwo.incidents import catalogue
 from daytwo.llm.budget import Budget
 from daytwo.llm.proxy import ModelProxy
 from daytwo.record import folder as files
@@ -24,7 +25,9 @@ LAST_WORDS_S = 5.0
 
 
 async def prepare_workplace(episode: Episode, machine: Machine, private: Sequence[Path]) -> Workplace:
-    ours = [*private, episode.folder, programs.cache_dir(), key_path()]
+    incidents = {variant.path for variant in catalogue.variants()}
+    compiled = [file for path in incidents for file in path.parent.glob(f"__pycache__/{path.stem}.*.pyc")]
+    ours = [*private, *incidents, *compiled, episode.folder, programs.cache_dir(), key_path()]
     return await asyncio.to_thread(Workplace, episode.job.candidate, machine.programs, episode.doors, ours)
 
 

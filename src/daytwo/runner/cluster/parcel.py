@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from daytwo import __version__
+from daytwo.incidents.catalogue import FILES_VARIABLE
 from daytwo.llm import upstreams
 from daytwo.llm.providers import PROVIDERS
 from daytwo.runner.jobs import Candidate
 
 LARGEST_FILE = 16 << 20
-MODEL_VARIABLES = (
+SENT_VARIABLES = (
+    FILES_VARIABLE,
     upstreams.KEY_VARIABLE,
     upstreams.PRICE_VARIABLE,
     *upstreams.URL_VARIABLES.values(),
@@ -28,13 +30,13 @@ class Parcel:
     directory: Path
     files: dict[str, bytes] = dataclasses.field(repr=False)
     """Those that the command names, by the word that names them."""
-    model_settings: dict[str, str] = dataclasses.field(repr=False)
+    variables: dict[str, str] = dataclasses.field(repr=False)
 
     @classmethod
     def pack(cls, candidate: Candidate) -> "Parcel":
         named = [word for word in candidate.command if word != sys.executable and os.path.isfile(word)]
         files = {word: Path(word).read_bytes() for word in named if os.path.getsize(word) <= LARGEST_FILE}
-        settings = {name: os.environ[name] for name in MODEL_VARIABLES if name in os.environ}
+        settings = {name: os.environ[name] for name in SENT_VARIABLES if name in os.environ}
         return cls(__version__, sys.executable, Path.cwd(), files, settings)
 
     def unpack(self, candidate: Candidate, spare: Path) -> Candidate:
@@ -42,7 +44,7 @@ class Parcel:
 
         The caller's working folder is used where the node has it. Files that the node lacks go under `spare`.
         """
-        os.environ.update(self.model_settings)
+        os.environ.update(self.variables)
         os.chdir(self.directory if self.directory.is_dir() else spare)
         moved = {} if shutil.which(self.python) else {self.python: sys.executable}
         for word, content in self.files.items():

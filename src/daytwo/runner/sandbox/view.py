@@ -157,6 +157,7 @@ def view_for(
     masked.hidden = set(
         outermost(p for p in (*masked.hidden, *ours) if within(p, visible) and os.path.exists(p))
     )
+    masked.hidden = {path for path in masked.hidden if not within(path, masked.packages)}
     masked.packages = {path for path in masked.packages if not within(path, masked.hidden)}
     named = [path.resolve() for path in (*files, *mounts) if not within(path.resolve(), ours)]
     links = {link: target for path in (*software, *mounts) for link, target in _links_towards(path).items()}

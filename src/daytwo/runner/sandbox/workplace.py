@@ -17,7 +17,8 @@ from daytwo.runner.sandbox.doors import KIT, Doors
 from daytwo.runner.sandbox.kit import Kit
 from daytwo.runner.sandbox.output import OutputLog
 from daytwo.runner.sandbox.view import CERTIFICATE_VARIABLES, view_for
-from daytwo.runner.stage.handle import Admission, StageError
+from daytwo.runner.stage.failures import StageError
+from daytwo.runner.stage.handle import Admission
 from daytwo.world.programs import Programs
 
 INHERITED = (

@@ -15,20 +15,13 @@ from typing import Any
 from daytwo.record.entries import Exit
 from daytwo.runner.channel import Channel, Message
 from daytwo.runner.concealment import is_secret_name
+from daytwo.runner.stage.failures import StageError
 from daytwo.runner.stage.order import Order
 
 # The world has a deadline for everything that it awaits. This one only catches a stage that is itself stuck.
 STUCK_AFTER_S = 900.0
 FAREWELL_S = 10.0
 LOG_LINES = 25
-
-
-class StageError(Exception):
-    """The stage failed. Unless `recorded`, it died before it could say so in the ledger."""
-
-    def __init__(self, message: str, recorded: bool = False) -> None:
-        super().__init__(message)
-        self.recorded = recorded
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 import socket
-import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,8 +12,8 @@ from daytwo.record.base import Stored
 from daytwo.record.entries import Exit, HarnessError
 from daytwo.record.ledger import Ledger
 from daytwo.runner.channel import Channel, Message
+from daytwo.runner.stage.failures import described
 from daytwo.runner.stage.order import Order
-from daytwo.world.errors import WorldError
 from daytwo.world.forker import Forker
 from daytwo.world.site import Site
 from daytwo.world.world import World
@@ -131,7 +130,6 @@ async def perform(order: Order, incident_type: "type[Incident]", site: Site, for
     if not playing.done():
         return
     if error := playing.exception():
-        message = str(error) if isinstance(error, WorldError) else "".join(traceback.format_exception(error))
-        episode.ledger.append("runner", HarnessError(message=message.strip()))
+        episode.ledger.append("runner", HarnessError(message=described(error)))
     channel.send("ended", failed=error is not None)
     await channel.flush()
