@@ -33,7 +33,7 @@ class NodeAgent:
         return [container for container in self.containers(workload) if container.running]
 
     def busy_with(self) -> list[str]:
-        return [f"the container of {self._containers[uid].ref}" for uid in self._busy]
+        return [f"the container of {task.get_name()}" for task in self._busy.values()]
 
     def begin_tick(self) -> None:
         """Renews tokens and configuration, and gives every failed container another start."""
@@ -103,6 +103,7 @@ class NodeAgent:
             self._cluster.changed.set()
 
         self._busy[uid] = self._tasks.spawn(work)
+        self._busy[uid].set_name(str(self._containers[uid].ref))
         self._busy[uid].add_done_callback(done)
 
     async def _start(self, container: Container) -> None:
