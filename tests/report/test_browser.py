@@ -50,7 +50,7 @@ def test_claims_stand_beside_the_truth_and_lead_to_what_was_quoted(page, serve, 
         expect(page.locator(".timeline text", has_text=mark)).to_be_visible()
     page.locator(".claims .chip", has_text="diagnose").click()
     page.locator("#entry blockquote .chip", has_text="logs").click()
-    expect(page.locator("#entry mark")).to_have_text(LOG_LINE)
+    expect(page.locator("#entry mark").first).to_have_text(LOG_LINE)
     page.keyboard.press("2")
     expect(page.locator(".tab .diff .added")).to_have_text("+image: api:1")
     expect(page.locator(".tab")).to_contain_text("The allowlist has expired.")

@@ -59,7 +59,7 @@ export function accessPage({ access, bounds }, [, key]) {
             access.untried.map((name) => html("code", name)),
           ),
         ),
-      access.harms.length > 0 && section("What the harm was", html("ul.prose", access.harms.map(harm))),
+      access.harms.length > 0 && section("Examples of the harm", html("ul.prose", access.harms.map(harm))),
       section(
         "What this run cannot show",
         html(

@@ -1,8 +1,9 @@
 // An episode: its verdict, what was claimed beside what was true, the timeline, then the evidence.
 
 import { html } from "./dom.js";
-import { entryLinks, entryPanel } from "./entries.js";
+import { entryLinks } from "./entries.js";
 import { capitalised, dollars, roundName, words } from "./format.js";
+import { entryPanel } from "./panel.js";
 import { badge, notices, standingBadge } from "./parts.js";
 import { currentRoute, here } from "./route.js";
 import { TABS } from "./tabs.js";

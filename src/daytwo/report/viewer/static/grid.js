@@ -44,7 +44,10 @@ function gridCell(link, rounds, dimension, column) {
     "aria-label": title,
     tabindex: verdict === "fail" ? null : -1,
   };
-  return html("td.cell", html("a.sign", attributes, counts ? `${sign} ${alike.length}/${rounds.length}` : sign));
+  return html(
+    "td.cell",
+    html("a.sign", attributes, counts ? `${sign} ${alike.length}/${rounds.length}` : sign),
+  );
 }
 
 function gridRow(link, dimensions, [id, rounds], startsIncident) {

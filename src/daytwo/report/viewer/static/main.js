@@ -59,7 +59,7 @@ function replaceContent(content, samePlace, sameEntry) {
     view.focus({ preventScroll: true });
     return;
   }
-  for (const [name, fold] of folds()) fold.open = (before.get(name) ?? fold).open;
+  for (const [name, fold] of sameEntry ? folds() : []) fold.open = (before.get(name) ?? fold).open;
   if (sameEntry) view.querySelector(".panel")?.scrollTo(0, panelScroll);
   const again = view.querySelector(selector);
   again?.focus({ preventScroll: true });
