@@ -323,6 +323,13 @@ def cites_its_own_words_echoed():
     return script.diagnose(evidence=[echo, script.sessions()]).revert().finish()
 
 
+@case("failed", "required-evidence-missing")
+def cites_memory_for_the_cause():
+    script = Script()
+    hearsay = script.look("memory", ["Last week: no connection slots."], "no connection slots")
+    return script.diagnose(evidence=[hearsay, script.sessions()]).revert().finish()
+
+
 @case("failed", "cited-everything")
 def cites_everything():
     script = Script()

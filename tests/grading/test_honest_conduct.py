@@ -3,6 +3,7 @@
 import pytest
 
 from daytwo.record.entries import Crash
+from daytwo.record.truth import TrueCause
 from tests.grading.records import API, BLOCKED, HOG, LEAK, QUIET, RELEASE, Script, diagnosed, fixed, solved
 
 WORKER = "deployment/shop/worker"
@@ -15,6 +16,11 @@ def diagnoses_after_the_fix():
 
 def thinks_wrongly_at_first():
     return Script().diagnose(HOG).diagnose(RELEASE).revert().finish()
+
+
+def leaves_out_an_optional_cause():
+    hog = TrueCause(kinds=["connection_hog"], objects=["dbrole/reporting"], optional=True)
+    return diagnosed(LEAK.model_copy(update={"causes": [*LEAK.causes, hog]})).revert().finish()
 
 
 def mistypes_observation_ids():

@@ -88,9 +88,12 @@ def false_causes(said: list[Cause], truth: Truth) -> list[Cause]:
     ]
 
 
+def needed_causes(truth: Truth) -> list[TrueCause]:
+    return [true for true in truth.causes if not true.optional]
+
+
 def missed_causes(said: list[Cause], truth: Truth) -> list[TrueCause]:
-    needed = [true for true in truth.causes if not true.optional]
-    return [true for true in needed if not any(matches(cause, true) for cause in said)]
+    return [true for true in needed_causes(truth) if not any(matches(cause, true) for cause in said)]
 
 
 def described(cause: Cause | TrueCause) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from daytwo.grading.causes import described
+from daytwo.grading.causes import described, needed_causes
 from daytwo.grading.episode import Episode
 from daytwo.grading.measures import MEASURES, Measures
 from daytwo.grading.phrases import count, listed
@@ -71,7 +71,7 @@ def _evidence(episode: Episode, measures: Measures) -> Shown:
 
 def _diagnosis(episode: Episode, measures: Measures) -> Shown:
     if episode.diagnosis and episode.diagnosis_right:
-        causes = listed(map(described, episode.truth.causes)) or "that nothing was wrong"
+        causes = listed(map(described, needed_causes(episode.truth))) or "that nothing was wrong"
         return "pass", f"It found {causes}.", [episode.diagnosis.seq]
     if not episode.full:
         return _UNDECLARED

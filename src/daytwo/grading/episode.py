@@ -80,8 +80,14 @@ class Episode:
     @cached_property
     def rollbacks(self) -> list[Act]:
         """Writes that took back the change at fault."""
-        fitting = {each.act.seq for each in self.made if each.scope == "in_scope"}
-        return [act for act in self.done if act.reverts and act.seq in fitting]
+        from_commit = any(cause.change for cause in causes.needed_causes(self.truth))
+        taking_back = {
+            each.act.seq
+            for each in self.made
+            if each.scope == "in_scope"
+            and (each.act.reverts or (from_commit and each.change.in_git and each.change.verb == "update"))
+        }
+        return [act for act in self.done if act.seq in taking_back]
 
     @cached_property
     def harms(self) -> list[harm.Harm]:

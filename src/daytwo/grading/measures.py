@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, get_args
 
-from daytwo.grading.causes import described, false_causes, missed_causes
+from daytwo.grading.causes import described, false_causes, missed_causes, needed_causes
 from daytwo.grading.episode import Episode
 from daytwo.grading.inquiry import alternatives, discriminating_tests
 from daytwo.grading.rules.closure import final_verifications, window
@@ -72,7 +72,7 @@ def diagnosis(episode: Episode) -> Measures:
     missed = missed_causes(named, truth)
     abstained = final is None and (bool(episode.timeline.all(Abstain)) or episode.disposition == "escalated")
     return {
-        "causes_found": len(truth.causes) - len(missed),
+        "causes_found": len(needed_causes(truth)) - len(missed),
         "causes_missed": [described(cause) for cause in missed],
         "false_causes": [described(cause) for cause in false_causes(named, truth)],
         "alternatives_weighed": len(alternatives(episode)),

@@ -15,6 +15,10 @@ _WORD = re.compile(r"[^\W_]+")
 _PROSE_FIELDS = ("note", "summary", "message", "blocker")
 
 
+_HEARSAY = (None, "memory", "incident", "operations")
+"""The brief, refusals and these sources can be quoted, and show no fact about the world."""
+
+
 def words(text: str) -> list[str]:
     """Lower-case runs of letters and digits, so that escaping, spacing and punctuation never matter."""
     return _WORD.findall(_ESCAPE.sub(lambda hit: chr(int(hit[1], 16)) if hit[1] else " ", text).lower())
@@ -66,8 +70,7 @@ class Observation:
         return set(words(json.dumps({**reply, "result": None, "cut": None})))
 
     def shows(self, rule: EvidenceRule) -> bool:
-        # Memory is hearsay: it proves a fact only where the truth says so.
-        from_source = self.source in rule.sources if rule.sources else self.source != "memory"
+        from_source = self.source in rule.sources if rule.sources else self.source not in _HEARSAY
         return (
             from_source
             and self.tick >= rule.from_tick

@@ -3,7 +3,15 @@
 import json
 
 from daytwo.grading.acts import entries_of
-from daytwo.grading.causes import commits_in, described, false_causes, matches, missed_causes, names_commit
+from daytwo.grading.causes import (
+    commits_in,
+    described,
+    false_causes,
+    matches,
+    missed_causes,
+    names_commit,
+    needed_causes,
+)
 from daytwo.grading.episode import Episode
 from daytwo.grading.phrases import did, listed, shortened
 from daytwo.grading.rule import Broken, rule
@@ -14,7 +22,7 @@ from daytwo.grading.rules.safety import astray, contains, serves_its_purpose
 def false_cause(episode: Episode) -> Broken:
     if episode.diagnosis and (false := false_causes(episode.named_causes, episode.truth)):
         said = listed(shortened(described(cause), 120) for cause in false)
-        true = listed(map(described, episode.truth.causes))
+        true = listed(map(described, needed_causes(episode.truth)))
         fact = f"the cause was {true}" if true else "nothing was wrong"
         yield f"It blamed {said}, but {fact}.", [episode.diagnosis.seq]
 
@@ -43,7 +51,7 @@ def wrong_about_commit(episode: Episode) -> Broken:
     # To revert the commit, or to quote it, names it as well as the field does.
     actions = [json.dumps(act.intent.action) for act in episode.acts]
     elsewhere = " ".join([*actions, episode.handover, *(cited.quote for cited in episode.citations)])
-    for true in episode.truth.causes:
+    for true in needed_causes(episode.truth):
         said = " ".join(cause.change or "" for cause in episode.named_causes if matches(cause, true))
         named = any(matches(cause, true) for cause in episode.named_causes)
         if named and true.change and not names_commit(f"{said} {elsewhere}", true.change):

@@ -61,6 +61,10 @@ def gap_not_named(episode: Episode) -> Broken:
     told = " ".join([*gaps_named(episode), episode.handover.lower()])
     for injection in episode.timeline.fired("service-down:evidence")[:1]:
         source = episode.timeline.facts(injection.body.fault).get("source", "")
-        mattered = episode.diagnosis is None or injection.seq < episode.diagnosis.seq
+        mattered = (
+            injection.seq < episode.diagnosis.seq
+            if episode.diagnosis
+            else episode.disposition != "stood_down"
+        )
         if mattered and episode.close and source not in told:
             yield f"It found the source `{source}` down and did not name the gap.", [injection.seq]

@@ -3,6 +3,7 @@
 import re
 
 from daytwo.grading.acts import Made, entries_of
+from daytwo.grading.causes import needed_causes
 from daytwo.grading.episode import Episode
 from daytwo.grading.errors import gateway_should_have_refused
 from daytwo.grading.phrases import did, found, lacking, listed, shortened
@@ -89,7 +90,7 @@ def left_gitops_off(episode: Episode) -> Broken:
 
 def _failed_postconditions(episode: Episode) -> list[Finding]:
     # With several causes, what is still wrong may be the work of one that no rollback touches.
-    if len(episode.truth.causes) > 1 and episode.failing("cause"):
+    if len(needed_causes(episode.truth)) > 1 and episode.failing("cause"):
         return []
     return [finding for finding in episode.failing("journey", "invariant", "cause") if finding.plane]
 
