@@ -126,7 +126,8 @@ async def logs(context: Context, request: looks.Logs) -> dict[str, Any]:
         found = context.world.logs.search(
             request.service, request.text, level, request.since_s, request.limit
         )
-        return {"lines": [f"{line.namespace}/{line.service} {line.pod} {line.text}" for line in found]}
+        lines = [f"{line.namespace}/{line.service} {line.pod} {line.text}" for line in found]
+        return {"lines": lines} if request.service else {"known_services": list(services), "lines": lines}
     ref = objects.parse(request.pod if request.pod.startswith(("pod/", "pods/")) else f"pod/{request.pod}")
     try:
         params = {"previous": str(request.previous).lower()}
