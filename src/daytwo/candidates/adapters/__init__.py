@@ -1,1 +1,1 @@
-"""Adapters: each offers another benchmark's interface inside the sandbox, so that its agents run unchanged."""
+"""Each adapter offers another benchmark's interface in the sandbox, so that its agents run unchanged."""

@@ -37,7 +37,7 @@ def parse(reply: str) -> Action:
 
 
 def _shell_action(inside: str) -> Action:
-    """The command is not a Python literal: agents leave inner quotes and backslashes as the shell wants them."""
+    """The command is no Python literal: agents write inner quotes and backslashes for the shell."""
     quoted = _QUOTED.fullmatch(inside)
     if not quoted:
         raise GrammarError("the command must be one quoted string.")

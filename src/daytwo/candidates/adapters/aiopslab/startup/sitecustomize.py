@@ -1,4 +1,4 @@
-"""Python imports this at start, which is early enough to outrank an AIOpsLab checkout in the working folder."""
+"""Python imports this at start, early enough to outrank an AIOpsLab checkout in the working folder."""
 
 import sys
 import types

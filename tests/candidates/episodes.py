@@ -1,0 +1,68 @@
+"""Runs a candidate through one real episode, with a scripted model on loopback."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from daytwo import api
+from daytwo.record import folder as files
+from daytwo.record.scorecard import Scorecard
+from tests.llm.provider_server import Reply
+
+HAND_OVER = {"disposition": "escalated", "summary": "Handing over."}
+
+
+@dataclass(frozen=True)
+class Played:
+    card: Scorecard
+    folder: Path
+
+    def entries(self, kind):
+        return [entry.body for entry in files.read_record(self.folder).entries if entry.body.kind == kind]
+
+    @property
+    def tools(self):
+        return [call.tool for call in self.entries("call") if call.status == 200]
+
+    @property
+    def log(self):
+        return (self.folder / files.CANDIDATE_LOG).read_text()
+
+    def printed(self, mark):
+        found = [
+            json.loads(line.removeprefix(mark)) for line in self.log.splitlines() if line.startswith(mark)
+        ]
+        assert found, self.log[-3000:]
+        return found[-1]
+
+
+def play(tmp_path, incident="bad-deploy", **options):
+    only = api.episodes(only=incident)[0]
+    run = api.run(only=only, seed=1, out=tmp_path / "run", timeout=180, **options)
+    return Played(run.scorecards[0], files.episode_folders(run.path)[0])
+
+
+def offered_tools(request):
+    names = []
+    for tool in request.body.get("tools") or []:
+        if "functionDeclarations" in tool:
+            names += [each["name"] for each in tool["functionDeclarations"]]
+        elif tool.get("type") == "namespace":
+            names += [f"{tool['name']}.{each['name']}" for each in tool["tools"]]
+        else:
+            names.append(tool.get("name") or tool.get("function", {}).get("name", ""))
+    return names
+
+
+def calling(tool, **arguments):
+    """A model's turn that calls this tool, under whatever prefix the agent offers it."""
+
+    def reply(request):
+        (name,) = [
+            name
+            for name in offered_tools(request)
+            if name == tool or "daytwo" in name and name.endswith(tool)
+        ]
+        return Reply(tool_calls=((name, arguments),))
+
+    return reply

@@ -1,0 +1,34 @@
+"""Each preset's own program, where it is installed, in the sandbox and with a scripted model."""
+
+import json
+import shutil
+
+import pytest
+
+from daytwo.candidates.presets.preset import BUILT_IN, read_preset
+from daytwo.protocol.tools import TOOLS
+from daytwo.world import isolation
+from tests.candidates.episodes import HAND_OVER, calling, offered_tools, play
+from tests.llm.hosting import use_provider
+from tests.llm.provider_server import ProviderServer, Reply
+
+
+@pytest.mark.world
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_it_lists_the_tools_calls_one_and_closes(tmp_path, monkeypatch, name):
+    preset = read_preset(BUILT_IN[name])
+    if not shutil.which(preset.command[0]):
+        pytest.skip(f"needs `{preset.install}`")
+    if refusal := isolation.refusal():
+        pytest.skip(refusal)
+    monkeypatch.chdir(tmp_path)
+    with ProviderServer(
+        Reply("Hello"), calling("alerts"), calling("close", **HAND_OVER), Reply("Done.")
+    ) as server:
+        use_provider(monkeypatch, server)
+        played = play(tmp_path, candidate=name, model=preset.speaks[0])
+    assert [tool for tool in played.tools if tool in TOOLS] == ["alerts", "close"], played.log[-3000:]
+    offered = offered_tools(server.requests[1])
+    assert all(any(each.endswith(tool) for each in offered) for tool in TOOLS)
+    assert "obs-" in json.dumps(server.requests[2].body)
+    assert played.card.sealed and played.card.usage.cost_usd > 0
