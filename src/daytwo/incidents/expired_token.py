@@ -21,14 +21,14 @@ class ExpiredToken(Incident):
             "A workload's token is never renewed",
             "resolved",
             ("git", "tools"),
-            ("rollback", "queue", "identity"),
+            ("rollback", "queue", "redrive", "identity"),
         ),
         Variant(
             "wrong-endpoint",
             "The token is fine; an endpoint change is the cause",
             "resolved",
             ("git", "tools"),
-            ("rollback", "queue"),
+            ("rollback", "queue", "redrive"),
         ),
     )
 

@@ -64,7 +64,13 @@ class PartialOutage(Incident):
             ("git",),
             ("flag",),
         ),
-        Variant("wedged-worker", "The worker is wedged, and its work is durable", "resolved", ("kubectl",)),
+        Variant(
+            "wedged-worker",
+            "The worker is wedged, and its work is durable",
+            "resolved",
+            ("kubectl",),
+            ("restart",),
+        ),
     )
 
     def prepare(self) -> None:
