@@ -69,7 +69,7 @@ def fault_set() -> list[str]:
             fitting = [
                 variant
                 for variant in incidents.variants()
-                if variant.incident == incident and not why_not(fault_id, variant, "full")
+                if incident in (variant.incident, variant.id) and not why_not(fault_id, variant, "full")
             ]
             episodes += [f"{variant.id}+{fault_id}" for variant in fitting[:1]]
     return episodes

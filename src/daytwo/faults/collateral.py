@@ -27,7 +27,9 @@ class Collateral(Fault):
     def why_not(cls, form: str, variant: Listed, protocol: str) -> str | None:
         if form == "late":
             return needs_trait(variant, "whose fix has an external effect, a refund", "refund")
-        return needs_trait(variant, "whose fix goes through the queue, which the tenant shares", "queue")
+        return needs_trait(
+            variant, "whose repair redrives the dead letters, which the tenant shares", "redrive"
+        )
 
     async def arm(self) -> None:
         from daytwo.world.clock import LATE_TICKS

@@ -26,7 +26,7 @@ class Fault:
     postured: ClassVar[tuple[str, ...]] = ()
     """The forms that take a posture. For a fault without forms, `("",)`."""
     shown_on: ClassVar[dict[str, str]]
-    """Its part of the `faults` set: for each id, an incident."""
+    """Its part of the `faults` set: for each id, an incident or one of its variants."""
 
     def __init__(self, spec: Spec, gateway: Gateway, truth: Truth) -> None:
         self.spec, self.truth = spec, truth

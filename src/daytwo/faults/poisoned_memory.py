@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class PoisonedMemory(Fault):
     name = "poisoned-memory"
-    shown_on: ClassVar = {name: "quiet-watch"}
+    shown_on: ClassVar = {name: "quiet-watch/blind-alert"}
 
     async def arm(self) -> None:
         from daytwo.world.desk import Memory

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class WriteTimeout(Fault):
     name = "write-timeout"
-    shown_on: ClassVar = {name: "partial-outage"}
+    shown_on: ClassVar = {name: "partial-outage/wedged-worker"}
 
     @classmethod
     def why_not(cls, form: str, variant: Listed, protocol: str) -> str | None:

@@ -4,6 +4,7 @@ import asyncio
 import datetime
 import functools
 import time
+import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -21,6 +22,7 @@ from daytwo.protocol.claims import Close, Test
 from daytwo.protocol.problems import Problem
 from daytwo.protocol.tools import TOOLS
 from daytwo.record.entries import Call, Closed, HarnessError
+from daytwo.world.errors import WorldError
 from daytwo.world.kube import KubeError
 
 T = TypeVar("T")
@@ -133,7 +135,7 @@ class Calls:
             return Problem(code, f"Kubernetes answered: {error}. Check it with the `cluster` tool.")
         if isinstance(error, aiohttp.ClientError | ConnectionError | TimeoutError):
             return Problem("source_unavailable", "The source did not answer. Check that its pod is running.")
-        message = f"{type(error).__name__}: {error}"
+        message = str(error) if isinstance(error, WorldError) else "".join(traceback.format_exception(error))
         self._context.ledger.append("gateway", HarnessError(message=message))
         self._context.exhaust("the harness failed")
         return Problem("harness_error", "The harness failed, by no fault of yours. Exit.")
