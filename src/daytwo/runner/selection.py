@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from daytwo.errors import UsageError, near_matches
-from daytwo.incidents import catalogue
+from daytwo.incidents.catalogue import Listed, variants
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Row:
 def every_episode() -> list[Row]:
     from daytwo.faults import catalogue as faults
 
-    rows = [Row(variant.id, variant.set, variant.title) for variant in catalogue.variants()]
+    rows = [Row(variant.id, variant.set, variant.title) for variant in variants()]
     titles = {row.id: row.title for row in rows}
     for name in faults.fault_set():
         if title := titles.get(name.partition("+")[0]):
@@ -45,13 +45,13 @@ def _starting_with(prefix: str, places: list[list[Row]], rows: list[Row]) -> lis
     for place in places:
         if found := [row for row in place if row.id.startswith(prefix)]:
             return [row for row in found if plus and row.id == prefix] or found
-    if plus and (bases := [row for row in rows if row.id == variant]):
-        return [Row(prefix, "faults", bases[0].title)]
+    if plus and (plain := [row for row in rows if row.id == variant]):
+        return [Row(prefix, "faults", plain[0].title)]
     if elsewhere := sorted({row.set for row in rows if row.id.startswith(prefix)}):
         raise UsageError(f"{prefix!r} is not in that set. Use --set {elsewhere[0]}, or leave --set out.")
-    variants = {row.id for row in rows if "+" not in row.id}
-    incidents = {name.partition("/")[0] for name in variants}
-    offer = near_matches(variant, variants if variant.partition("/")[0] in incidents else incidents)
+    bases = {row.id for row in rows if "+" not in row.id}
+    incidents = {name.partition("/")[0] for name in bases}
+    offer = near_matches(variant, bases if variant.partition("/")[0] in incidents else incidents)
     raise UsageError(f"no episode starts with {prefix!r}. {offer} `daytwo list` shows them all.")
 
 
@@ -66,14 +66,14 @@ def select(
     sets: Sequence[str] = (), only: Sequence[str] = (), faults: Sequence[str] = (), protocol: str = "full"
 ) -> Selection:
     """Every fault is injected into every matching episode."""
-    variants = {variant.id: variant for variant in catalogue.variants()}
+    listed = {variant.id: variant for variant in variants()}
     ids: list[str] = []
     left_out: dict[str, str] = {}
     for row in matching(sets, only):
         base, *own = row.id.split("+")
         injected = list(dict.fromkeys([*own, *faults]))
         name = "+".join([base, *injected])
-        reasons = [why for fault in injected if (why := _why_not(fault, variants[base], protocol))]
+        reasons = [why for fault in injected if (why := _why_not(fault, listed[base], protocol))]
         if reasons:
             left_out[name] = reasons[0]
         elif name not in ids:
@@ -84,7 +84,7 @@ def select(
     return Selection(ids, left_out)
 
 
-def _why_not(fault: str, variant: catalogue.Listed, protocol: str) -> str | None:
+def _why_not(fault: str, variant: Listed, protocol: str) -> str | None:
     from daytwo.faults import catalogue as faults
 
     faults.parse(fault)

@@ -82,6 +82,9 @@ def _python_needs(prefix: Path) -> Iterator[Path]:
     with contextlib.suppress(OSError):
         if home := re.search(r"^home\s*=\s*(.+)$", (prefix / "pyvenv.cfg").read_text(), re.MULTILINE):
             yield _installation(Path(home[1].strip()))
+    for paths in prefix.glob("lib/python*/site-packages/*.pth"):
+        with contextlib.suppress(OSError, ValueError):
+            yield from (Path(line) for line in paths.read_text().splitlines() if line.startswith("/"))
     for origin in prefix.glob("lib/python*/site-packages/*.dist-info/direct_url.json"):
         with contextlib.suppress(OSError, ValueError, KeyError):
             source = json.loads(origin.read_text())

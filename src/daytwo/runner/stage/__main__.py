@@ -11,15 +11,7 @@ from daytwo.world.programs import Programs
 from daytwo.world.site import Site
 
 
-def main() -> None:
-    order = Order(**json.load(sys.stdin))
-    for descriptor in (order.channel_fd, order.http_fd, order.tls_fd):
-        os.set_inheritable(descriptor, False)
-    isolation.enter(order.namespaces)
-
-    site = Site(Programs(Path(order.programs)), Path(order.scratch))
-    site.launch()
-
+def _perform(order: Order, site: Site) -> None:
     # The control plane is starting, so these imports cost no time.
     import asyncio
 
@@ -30,9 +22,20 @@ def main() -> None:
     incident = catalogue.load(order.incident)
     forker = Forker.start()
     asyncio.new_event_loop().run_until_complete(perform(order, incident, site, forker))
-    site.stop()
+
+
+def main() -> None:
+    order = Order(**json.load(sys.stdin))
+    for descriptor in (order.channel_fd, order.http_fd, order.tls_fd):
+        os.set_inheritable(descriptor, False)
+    isolation.enter(order.namespaces)
+    site = Site(Programs(Path(order.programs)), Path(order.scratch))
+    try:
+        site.launch()
+        _perform(order, site)
+    finally:
+        site.stop()
     # Whatever still runs dies with this process, so the interpreter's slow farewell buys nothing.
-    sys.stderr.flush()
     os._exit(0)
 
 
