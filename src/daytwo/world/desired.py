@@ -1,6 +1,5 @@
 """Reads the objects that the repository's files ask for."""
 
-import copy
 import functools
 import json
 from collections.abc import Mapping
@@ -84,7 +83,7 @@ def manifests(files: Mapping[str, str]) -> dict[Ref, Object]:
 
 def substance(obj: Object) -> Object:
     """The part of a live object that git owns. A restart is no change to it."""
-    owned = {key: copy.deepcopy(obj[key]) for key in ("spec", "data") if key in obj}
+    owned: Object = json.loads(json.dumps({key: obj[key] for key in ("spec", "data") if key in obj}))
     if obj["kind"] == "Deployment":
         template = owned["spec"]["template"]["metadata"]
         template.get("annotations", {}).pop(RESTARTED_AT, None)

@@ -39,6 +39,8 @@ UNUSED_ADMISSION = (
     "ValidatingAdmissionPolicy,MutatingAdmissionPolicy,PodSecurity"
 )
 NOBODY = 65534
+LAZY_COLLECTOR = {"GOGC": "400", "GOMEMLIMIT": "250MiB"}
+"""A Go program spends a third of its start collecting garbage, unless it is told to wait."""
 
 
 class Port(IntEnum):
@@ -199,7 +201,7 @@ class Site:
             "--feature-gates=DynamicResourceAllocation=false",
             "--enable-priority-and-fairness=false",
             "--profiling=false",
-            GOGC="200",
+            **LAZY_COLLECTOR,
         )
 
     def _minio(self) -> Server:
@@ -214,6 +216,7 @@ class Site:
             f"--console-address={self.host}:{Port.S3_CONSOLE}",
             MINIO_ROOT_USER="shop",
             MINIO_ROOT_PASSWORD=self.passwords["s3"],
+            **LAZY_COLLECTOR,
             MINIO_BROWSER="off",
             MINIO_UPDATE="off",
             MINIO_CALLHOME_ENABLE="off",

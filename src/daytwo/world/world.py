@@ -275,8 +275,7 @@ class World:
         self.proxy.begin_tick()
         if place_orders:
             await self.customers.place_orders()
-        for _ in self.tenants:
-            await self.customers.browse()
+        await self.customers.browse()
         for hook in list(self.after_orders):
             await hook()
         await self.nodes.work(self.clock.tick)

@@ -4,6 +4,7 @@ import os
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 from daytwo.shop.program import Program
@@ -46,11 +47,11 @@ class Container:
     usage: Usage = field(default_factory=Usage)
     leaving: bool = False
 
-    @property
+    @cached_property
     def ref(self) -> Ref:
         return Ref.of(self.pod)
 
-    @property
+    @cached_property
     def workload(self) -> Ref:
         return owner(self.pod)
 

@@ -41,10 +41,10 @@ def _labels(labels: Series) -> bytes:
 def encode(samples: Mapping[Series, Iterable[tuple[int, float | None]]]) -> bytes:
     """A `prometheus.WriteRequest`: three small messages, which need no generated code. None marks staleness."""
 
+    @functools.cache
     def sample(at_ms: int, value: float | None) -> bytes:
-        return _field(
-            2, b"\x09" + (STALE if value is None else struct.pack("<d", value)) + b"\x10" + _varint(at_ms)
-        )
+        packed = STALE if value is None else struct.pack("<d", value)
+        return _field(2, b"\x09" + packed + b"\x10" + _varint(at_ms))
 
     return b"".join(
         _field(1, _labels(labels) + b"".join(sample(*point) for point in points))
