@@ -1,0 +1,250 @@
+"""Measures how fast an episode is, against the bare start of etcd and kube-apiserver in the same run.
+
+python benchmarks/speed.py --json speed.json
+"""
+
+import argparse
+import contextlib
+import http.client
+import itertools
+import json
+import os
+import socket
+import ssl
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from daytwo import api
+from daytwo.record import folder as files
+from daytwo.record.entries import Begin, Exit
+from daytwo.runner.machine import Machine, cores
+from daytwo.world import scratch
+from daytwo.world.authority import Authority
+
+DAYTWO = [sys.executable, "-m", "daytwo"]
+TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
+
+
+def floor(programs):
+    """Seconds from starting etcd and kube-apiserver, with the API server's defaults, until it is ready."""
+    with scratch.claim() as place, contextlib.ExitStack() as stack:
+        keys = Authority(place, "127.0.0.1")
+        (place / "tokens").write_text(f"{(token := os.urandom(16).hex())},admin,1,system:masters\n")
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        etcd = (
+            "--listen-client-urls=unix://etcd:1 --advertise-client-urls=unix://etcd:1 "
+            "--listen-peer-urls=unix://etcd:2 --initial-advertise-peer-urls=unix://etcd:2 "
+            "--initial-cluster=default=unix://etcd:2 --enable-grpc-gateway=false "
+            "--heartbeat-interval=10 --election-timeout=50"
+        )
+        apiserver = (
+            f"--etcd-servers=unix://{place}/etcd:1 --bind-address=127.0.0.1 --secure-port={port} "
+            "--advertise-address=127.0.0.1 --endpoint-reconciler-type=none "
+            "--service-cluster-ip-range=127.96.0.0/16 --authorization-mode=RBAC --token-auth-file=tokens "
+            "--tls-cert-file=server.crt --tls-private-key-file=server.key --service-account-issuer=floor "
+            "--service-account-key-file=signing.key --service-account-signing-key-file=signing.key"
+        )
+        started = time.monotonic()
+        for name, flags in (("etcd", etcd), ("kube-apiserver", apiserver)):
+            command = [programs.path(name), *flags.split()]
+            process = stack.enter_context(subprocess.Popen(command, cwd=place, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+        trust = ssl.create_default_context(cafile=keys.certificate)
+        while time.monotonic() - started < 120:
+            with contextlib.suppress(OSError):
+                connection = http.client.HTTPSConnection("127.0.0.1", port, context=trust)
+                connection.request("GET", "/readyz", headers={"Authorization": f"Bearer {token}"})
+                if connection.getresponse().status == 200:
+                    return time.monotonic() - started
+            time.sleep(0.05)
+    raise SystemExit("kube-apiserver was not ready within 120 s")
+
+
+def run(*options):
+    """The real command. Returns its scorecards, when each candidate began and ended, and its wall time."""
+    with tempfile.TemporaryDirectory() as out:
+        started = time.time()
+        done = subprocess.run([*DAYTWO, "run", "--out", out, *options], capture_output=True, text=True)
+        took = time.time() - started
+        if done.returncode not in (0, 1):
+            raise SystemExit(done.stdout + done.stderr)
+        spans = [
+            [e.time - started for e in files.read_record(folder).entries if isinstance(e.body, Begin | Exit)]
+            for folder in files.episode_folders(Path(out))
+        ]
+        return api.load(out).scorecards, sorted(spans), took
+
+
+def single_episodes(ids):
+    """One command for each, alone on the machine."""
+    rows = {}
+    for name in ids:
+        (card,), [(began, _)], took = run("--only", name, "--seed", "1")
+        rows[name] = {
+            "ready_s": began,
+            "total_s": card.timings.total_s,
+            "command_s": took,
+            "right": card.right_call,
+        }
+    return rows
+
+
+def waits(ids, thinking_s):
+    _, spans, _ = run("--only", *ids, "--jobs", "1", "--seed", "1", "--", "sleep", str(thinking_s))
+    return [after[0] - before[1] for before, after in itertools.pairwise(spans)]
+
+
+def family(pid):
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for task in tasks for child in read(task).split()]
+    return [each for child in children for each in (child, *family(child))]
+
+
+def read(path):
+    try:
+        return Path(path).read_text()
+    except OSError:
+        return ""
+
+
+def footprint(place):
+    """Memory (each process's share, and the scratch files) and processor seconds of all our descendants."""
+    memory = sum(file.stat().st_blocks * 512 for file in place.rglob("*") if file.is_file())
+    seconds = 0.0
+    for pid in family(os.getpid()):
+        memory += sum(
+            int(row.split()[1]) << 10
+            for row in read(f"/proc/{pid}/smaps_rollup").splitlines()
+            if row[:4] == "Pss:"
+        )
+        seconds += sum(map(int, read(f"/proc/{pid}/stat").rpartition(")")[2].split()[11:15])) / TICKS_A_SECOND
+    return memory, seconds
+
+
+def idle(episode, seconds):
+    """Four equal stretches of a world whose candidate does nothing."""
+    place, stretches = Path(episode.environment["DAYTWO_STATE_DIR"]).parents[1], []
+    _, before = footprint(place)
+    for _ in range(4):
+        time.sleep(seconds / 4)
+        memory, after = footprint(place)
+        stretches.append({"memory_gb": memory / 1e9, "core_share": (after - before) / (seconds / 4)})
+        before = after
+    return stretches
+
+
+def read_times(url, path, authorization, count=200):
+    connection, times = http.client.HTTPConnection(urlsplit(url).hostname, urlsplit(url).port), []
+    for _ in range(count):
+        started = time.perf_counter()
+        connection.request("GET", path, headers={"Authorization": authorization})
+        response = connection.getresponse()
+        response.read()
+        times.append(time.perf_counter() - started)
+        assert response.status == 200, response.status
+    return statistics.median(times) * 1000
+
+
+def gateway_read_ms(episode):
+    """A whole PromQL read through the gateway. Prometheus's own time is in it, so it bounds what is added."""
+    url = urlsplit(episode.environment["PROMETHEUS_URL"])
+    path = f"{url.path.rstrip('/')}/api/v1/query?query=vector(1)"
+    return read_times(url.geturl(), path, f"Bearer {episode.environment['DAYTWO_TOKEN']}")
+
+
+def command_s(*words):
+    times = []
+    for _ in range(9):
+        started = time.perf_counter()
+        subprocess.run([*DAYTWO, *words], stdout=subprocess.DEVNULL, check=True)
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def measure(args):
+    programs, ids = Machine.prepare(progress=True).programs, api.episodes(only=args.only)
+    figures = {"cores": cores(), "help_s": command_s("--help"), "list_s": command_s("list")}
+    figures["floor_s"] = statistics.median(floor(programs) for _ in range(args.floors))
+    figures["episodes"] = episodes = single_episodes(
+        ids[:: max(1, len(ids) // args.episodes)][: args.episodes]
+    )
+    figures["ready_s"] = statistics.median(row["ready_s"] for row in episodes.values())
+    figures["episode_s"] = statistics.median(row["total_s"] for row in episodes.values())
+    figures["waits_s"] = waits(ids[: args.waits + 1], args.thinking)
+    figures["wait_s"] = statistics.median(figures["waits_s"])
+    with api.open_episode(ids[0], seed=1) as episode:
+        figures["idle"] = stretches = idle(episode, args.idle)
+        figures["gateway_read_ms"] = gateway_read_ms(episode)
+    figures["memory_gb"] = max(stretch["memory_gb"] for stretch in stretches)
+    figures["core_share"] = statistics.mean(stretch["core_share"] for stretch in stretches)
+    figures["memory_growth"] = stretches[-1]["memory_gb"] / stretches[0]["memory_gb"] - 1
+    return figures
+
+
+def table(figures, args):
+    floor_s = figures["floor_s"]
+    rows = [
+        (
+            "Command to incident ready",
+            figures["ready_s"] / floor_s,
+            3,
+            f"x the floor ({figures['ready_s']:.1f} s)",
+        ),
+        (
+            "A reference episode",
+            figures["episode_s"] / floor_s,
+            5,
+            f"x the floor ({figures['episode_s']:.1f} s)",
+        ),
+        (f"Wait between episodes, thinking {args.thinking:g} s", figures["wait_s"], 1, "s"),
+        ("An idle world's memory", figures["memory_gb"], 1.2, "GB"),
+        ("An idle world's processor", figures["core_share"] * 100, 20, "% of a core"),
+        (f"Its memory's growth over {args.idle:g} s", figures["memory_growth"] * 100, 10, "%"),
+        ("A read through the gateway", figures["gateway_read_ms"], 5, "ms"),
+        ("`daytwo --help`", figures["help_s"], 0.3, "s"),
+        ("`daytwo list`", figures["list_s"], 0.3, "s"),
+    ]
+    lines = [
+        "| Measure | Figure | Target | Met |",
+        "|---|---|---|---|",
+        f"| The floor | {floor_s:.2f} s | | |",
+    ]
+    for name, value, target, unit in rows:
+        lines.append(f"| {name} | {value:.2f} {unit} | ≤ {target} | {'yes' if value <= target else 'no'} |")
+    return "\n".join(lines)
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    parser.add_argument("--json", metavar="F", help="write every figure here (- is standard output)")
+    parser.add_argument(
+        "--only", nargs="+", default=[], metavar="PREFIX", help="draw the episodes from these"
+    )
+    parser.add_argument("--floors", type=int, default=3, help="starts of the bare control plane")
+    parser.add_argument(
+        "--episodes", type=int, default=7, help="reference episodes, spread over the core set"
+    )
+    parser.add_argument("--waits", type=int, default=3, help="changes of episode to time")
+    parser.add_argument("--thinking", type=float, default=10, help="seconds that a candidate thinks")
+    parser.add_argument(
+        "--idle", type=float, default=60, help="seconds to watch an idle world; the target's is 1200"
+    )
+    args = parser.parse_args()
+    figures = measure(args)
+    print(table(figures, args), file=sys.stderr if args.json == "-" else sys.stdout)
+    if args.json == "-":
+        print(json.dumps(figures, indent=1))
+    elif args.json:
+        Path(args.json).write_text(json.dumps(figures, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

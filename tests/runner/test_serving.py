@@ -1,0 +1,170 @@
+import asyncio
+import http.client
+import json
+import os
+import queue
+import ssl
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import aiohttp
+import pytest
+
+from daytwo import api
+from daytwo.protocol.client import Client, Refused
+from daytwo.runner.serving.access import Address, prepare_access
+from daytwo.runner.serving.frontdoor import open_front_door
+from daytwo.runner.serving.intent import intent_of
+from daytwo.world import programs
+from daytwo.world.authority import Authority
+from tests.runner.commands import DAYTWO, bodies, free_port, started
+from tests.runner.processes import until
+
+ROUTES = [
+    "/openapi.json",
+    "/v1/session",
+    "/v1/tools/brief",
+    "/mcp",
+    "/t/wrong/shop.git/info/refs",
+    "/t/wrong/prometheus/api/v1/query",
+    "/t/wrong/jaeger/",
+    "/t/",
+    "/api/v1/pods",
+    "/version",
+    "/",
+]
+ESCALATE = {"disposition": "escalated", "summary": "Over to you."}
+
+
+@pytest.mark.parametrize(
+    ("request_line", "intent"),
+    [
+        ("POST /v1/tools/brief", "look"),
+        ("POST /v1/tools/close", "say"),
+        ("POST /v1/tools/execute", "act"),
+        ("POST /v1/session", "aside"),
+        ("POST /t/x/shop.git/git-receive-pack", "act"),
+        ("GET /t/x/shop.git/info/refs", "aside"),
+        ("GET /apis/apps/v1/namespaces/shop/deployments", "look"),
+        ("GET /apis/apps/v1/namespaces/shop/deployments/api", "aside"),
+        ("GET /apis/apps/v1", "aside"),
+        ("PATCH /apis/apps/v1/namespaces/shop/deployments/api", "act"),
+    ],
+)
+def test_a_request_is_known_by_what_it_would_do(request_line, intent):
+    assert intent_of(*request_line.split(), b"") == intent
+
+
+def test_the_credential_is_private_and_serves_the_next_suite(tmp_path):
+    first, second = (prepare_access(Address("127.0.0.1", 7400), tmp_path / "access") for _ in range(2))
+    assert first.environment == second.environment
+    assert {
+        (tmp_path / "access" / name).stat().st_mode & 0o77 for name in ("token", "env", "kubeconfig")
+    } == {0}
+
+
+def test_with_tls_one_port_refuses_strangers_and_shakes_hands_before_any_page(tmp_path):
+    keys, port = Authority(tmp_path, "127.0.0.1"), free_port()
+    access = prepare_access(
+        Address("127.0.0.1", port, keys.server_certificate, keys.server_key), tmp_path / "a"
+    )
+    trust = aiohttp.TCPConnector, ssl.create_default_context(cafile=keys.certificate)
+
+    async def knock():
+        async with (
+            open_front_door("127.0.0.1", access),
+            aiohttp.ClientSession(access.environment["DAYTWO_URL"], connector=trust[0](ssl=trust[1])) as http,
+        ):
+            strangers = {
+                (await http.request(verb, path)).status for path in ROUTES for verb in ("GET", "POST")
+            }
+            http.headers.update({"Authorization": f"Bearer {access.token}", "Accept": "application/json"})
+            listed = await http.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
+            return strangers, await listed.text(), await (await http.post("/v1/tools/brief")).json()
+
+    strangers, listed, refusal = asyncio.run(knock())
+    assert strangers == {401, 403} and '"execute"' in listed and refusal["code"] == "closed"
+
+
+@pytest.fixture
+def webhook():
+    pages = queue.Queue()
+
+    class Receiver(BaseHTTPRequestHandler):
+        def do_POST(self):
+            pages.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", pages
+        server.shutdown()
+
+
+def status_of(port, path, **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+    connection.request("POST", path, "{}", headers)
+    return connection.getresponse().status
+
+
+@pytest.mark.world
+def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refused(tmp_path, webhook):
+    (url, pages), port, access, out = webhook, free_port(), tmp_path / "access", tmp_path / "run"
+    options = [
+        "--only",
+        api.episodes(only="bad-deploy")[0],
+        "--repeat",
+        3,
+        "--protocol",
+        "open",
+        "--silence",
+        6,
+    ]
+
+    def shell(script):
+        path = f"{programs.ensure().prefix}/bin:{os.defpath}"
+        command = ["sh", "-ec", f". {access}/env; {script}"]
+        return subprocess.run(
+            command, capture_output=True, text=True, cwd=tmp_path, env={"PATH": path, "HOME": tmp_path}
+        )
+
+    def close(client):
+        seen = client.call("alerts")
+        quote = json.dumps(seen.result)[:60]
+        client.call("close", **ESCALATE, evidence=[{"observation": seen.observation, "quote": quote}])
+
+    with started(
+        *DAYTWO, "serve", "--webhook", url, "--port", port, "--access", access, "--out", out, *options
+    ) as serve:
+        until((access / "env").exists)
+        token = (access / "token").read_text().strip()
+        client = Client(f"http://127.0.0.1:{port}", token)
+
+        first = pages.get(timeout=300)
+        assert first["version"] == "4" and first["alerts"][0]["labels"]["alertname"]
+        assert client.call("brief").result
+        assert {status_of(port, path) for path in ROUTES} == {401, 403}
+        natives = shell('kubectl get pods; git clone -q "$DAYTWO_GIT_URL" clone; ls clone')
+        assert "Running" in natives.stdout and "apps" in natives.stdout, natives.stderr
+        # It falls silent, and is still at work on the first incident when the second opens.
+
+        pages.get(timeout=300)
+        with pytest.raises(Refused, match="incident that is over"):
+            client.call("close", **ESCALATE)
+        assert "meant for the last" in shell("kubectl scale deployment api --replicas=0").stderr
+        stale = {"Authorization": f"Bearer {token}", "Daytwo-Episode": first["groupLabels"]["episode"]}
+        assert status_of(port, "/v1/tools/alerts", **stale) == 409
+        close(client)
+
+        pages.get(timeout=300)
+        close(client)
+        assert serve.wait(300) == 1
+
+    run = api.load(out)
+    assert [card.outcome for card in run.scorecards] == ["failed", "escalated", "escalated"]
+    assert [bodies(each.folder, "exit")[0].reason for each in run.episodes] == ["silence", "closed", "closed"]
+    assert {card.usage.cost_usd for card in run.scorecards} == {None}
+    assert not any(bodies(each.folder, "intent") for each in run.episodes)
+    assert not [file for file in out.rglob("*") if file.is_file() and token.encode() in file.read_bytes()]
