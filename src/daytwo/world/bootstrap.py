@@ -58,11 +58,16 @@ async def fill(site: Site, kube: Kube, blueprint: Blueprint, webhook_secret: str
             for number, (name, gpus) in enumerate(blueprint.nodes.items())
         ),
     ]
-    await _await_path(site, kube, "/healthz")
-    await asyncio.gather(*map(kube.create, first))
     await _await_path(site, kube, "/api/v1/namespaces/kube-system")
+    await asyncio.gather(*map(kube.create, first))
+    await _await_path(site, kube, "/api/v1/namespaces/default/services/kubernetes")
     await asyncio.gather(*map(kube.create, inside))
     for kind in ("application", "rollout"):
         await _await_path(site, kube, collection_path(kind))
-    site.launch_controllers()
     await kube.create(application)
+
+
+async def start_controllers(site: Site, kube: Kube) -> None:
+    """The API server serves for a second before it calls itself healthy, and only the controllers care."""
+    await _await_path(site, kube, "/healthz")
+    site.launch_controllers()

@@ -21,7 +21,7 @@ def log_tail(log: Path, lines: int = 12) -> str:
 
 
 async def until(
-    condition: Callable[[], Awaitable[bool]], awaited: Callable[[], str], every: float = 0.02
+    condition: Callable[[], Awaitable[bool]], awaited: Callable[[], str], every: float = 0.04
 ) -> None:
     deadline = time.monotonic() + DEADLINE_S
     while not await condition():

@@ -39,8 +39,6 @@ UNUSED_ADMISSION = (
     "ValidatingAdmissionPolicy,MutatingAdmissionPolicy,PodSecurity"
 )
 NOBODY = 65534
-LAZY_COLLECTOR = {"GOGC": "400", "GOMEMLIMIT": "250MiB"}
-"""A Go program spends a third of its start collecting garbage, unless it is told to wait."""
 
 
 class Port(IntEnum):
@@ -109,7 +107,7 @@ class Site:
         self._start(self._jaeger())
 
     def launch_controllers(self) -> None:
-        """Call it once the API server answers, or they back off for a second."""
+        """Call it once the API server is healthy, or they back off for a second."""
         kubeconfig = self.folder("kube") / "kubeconfig"
         cluster = {"server": self.kube_url, "certificate-authority": str(self.authority.certificate)}
         config = {
@@ -201,7 +199,10 @@ class Site:
             "--feature-gates=DynamicResourceAllocation=false",
             "--enable-priority-and-fairness=false",
             "--profiling=false",
-            **LAZY_COLLECTOR,
+            "--watch-cache=false",  # Filling fifty caches costs more than the few watches here ever do.
+            "--etcd-count-metric-poll-period=0",
+            GOGC="off",  # A third of its start went into collecting garbage. The limit still bounds it.
+            GOMEMLIMIT="280MiB",
         )
 
     def _minio(self) -> Server:
@@ -216,7 +217,7 @@ class Site:
             f"--console-address={self.host}:{Port.S3_CONSOLE}",
             MINIO_ROOT_USER="shop",
             MINIO_ROOT_PASSWORD=self.passwords["s3"],
-            **LAZY_COLLECTOR,
+            GOMAXPROCS="1",
             MINIO_BROWSER="off",
             MINIO_UPDATE="off",
             MINIO_CALLHOME_ENABLE="off",

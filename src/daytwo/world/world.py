@@ -178,6 +178,7 @@ class World:
             bootstrap.fill(self.site, self.kube, self.blueprint, self.provider.webhook_secret),
             self._await_telemetry(),
         )
+        self._tasks.spawn(bootstrap.start_controllers(self.site, self.kube))
         await self.cluster.start()
         await self.tick("staging")
         await self.metrics.backfill(self.draw("backfill"))
@@ -227,7 +228,7 @@ class World:
         while awaited := [*self.nodes.busy_with(), *unsettled(self.cluster)]:
             self._check()
             if time.monotonic() > deadline:
-                log = log_tail(self.site.servers["kube-controller-manager"].log)
+                log = log_tail(self.site.folder("kube") / "kube-controller-manager.log")
                 raise WorldError(
                     f"waited in vain for {', '.join(awaited)}. The controllers' log ends:\n{log}"
                 )
