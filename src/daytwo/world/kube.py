@@ -84,6 +84,9 @@ class Kube:
 
     async def create(self, obj: Object) -> Object:
         ref = Ref.of(obj)
+        if "daytwo.dev" in KINDS[ref.kind].api_version:
+            # The API server holds a POST for two seconds while its kind is new. An apply it does not hold.
+            return await self.patch(ref, obj, "?fieldManager=platform", "application/apply-patch+yaml")
         created: Object = await self.request("POST", collection_path(ref.kind, ref.namespace), obj)
         return created
 
