@@ -95,6 +95,7 @@ class SmallWorld:
             authority=authority,
             clock=clock,
             advance=advance,
+            secrets=list,
             provider=self.provider,
             repository=self.repository,
             refund_limit_cents=REFUND_LIMIT,

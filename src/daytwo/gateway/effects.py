@@ -86,6 +86,7 @@ class Effects:
         write = Write(Intent(effect=name, incarnation=context.identities.incarnation, **intent), plan)
         context.ledger.append(USER, write.intent)
         progress = await (perform or self._perform)(write)
+        context.ledger.conceal(*context.world.secrets())
         if progress.died:
             context.ledger.append("gateway", Crash(who="executor", effect=name))
         effect = _effect(write, progress)

@@ -5,7 +5,6 @@ from typing import Any
 
 from daytwo.gateway import claims
 from daytwo.gateway.context import Context
-from daytwo.gateway.looks import telemetry
 from daytwo.protocol import looks
 from daytwo.protocol.tools import SOURCES
 
@@ -75,4 +74,4 @@ async def wait(context: Context, request: looks.Wait) -> dict[str, Any]:
         async with context.lock:
             context.check_open()
             await context.advance("wait")
-    return {"alerts": sorted({each["alert"] for each in await telemetry.firing(context)})}
+    return {"alerts": context.world.monitor.firing()}

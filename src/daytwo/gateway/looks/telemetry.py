@@ -31,26 +31,15 @@ async def _jaeger(context: Context, path: str, **params: Any) -> list[Any]:
         return list((await reply.json()).get("data") or []) if reply.status == 200 else []
 
 
-async def firing(context: Context) -> list[dict[str, Any]]:
-    return [
-        {
-            "alert": alert["labels"].pop("alertname"),
-            "labels": alert["labels"],
-            "summary": " ".join(alert["annotations"].values()),
-            "since": alert["activeAt"][:19] + "Z",
-        }
-        for alert in (await _prometheus(context, "alerts"))["alerts"]
-        if alert["state"] == "firing"
-    ]
-
-
 async def alerts(context: Context, request: looks.Nothing) -> dict[str, Any]:
     monitor = context.world.monitor
-    return {
-        "firing": await firing(context),
-        "events": monitor.events(),
-        "user_reports": list(monitor.user_reports),
-    }
+    events = monitor.events()
+    firing = [
+        {key: event[key] for key in ("alert", "labels", "summary")}
+        for event in events
+        if event["state"] == "firing" and not event["silenced"]
+    ]
+    return {"firing": firing, "events": events, "user_reports": list(monitor.user_reports)}
 
 
 def _series(labels: dict[str, str]) -> str:

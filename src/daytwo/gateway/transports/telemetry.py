@@ -1,6 +1,7 @@
 """Prometheus and Jaeger as themselves: their read APIs and their pages."""
 
 import re
+from importlib import resources
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -17,9 +18,7 @@ _PROMETHEUS_API = re.compile(
 )
 _JAEGER_API = re.compile(r"/api/(traces(/\w+)?|services(/[\w.-]+/operations)?|operations|dependencies)")
 _PAGES = {
-    "prometheus": re.compile(
-        r"/(graph|alerts|rules|targets|-/ready|-/healthy|favicon.ico|manifest.json|static/.+)?"
-    ),
+    "prometheus": re.compile(r"/(graph|-/ready|-/healthy)?"),
     "jaeger": re.compile(r"/(search|dependencies|trace/[\w.]+|favicon.ico|static/.+)?"),
 }
 
@@ -42,6 +41,10 @@ async def relay(door: Door, program: str, request: web.Request, path: str, prefi
             raise Problem("not_offered", f"Only the read API and the pages are served, such as {example}.")
         if program == "prometheus" and path == "/":
             return web.Response(status=302, headers={"Location": f"{prefix}/graph"})
+        if path == "/graph":
+            # The packaged Prometheus is built without its own pages.
+            page = resources.files(__package__).joinpath("prometheus_page.html")
+            return web.Response(text=page.read_text("utf-8"), content_type="text/html")
         form = await read_body(request)
         if form:
             invocation.arguments["form"] = dict(parse_qsl(storable(form.decode(errors="replace"))))
