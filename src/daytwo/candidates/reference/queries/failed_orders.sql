@@ -1,0 +1,1 @@
+SELECT id, tenant FROM orders WHERE status = 'failed'

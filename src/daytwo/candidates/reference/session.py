@@ -1,0 +1,52 @@
+"""The responder's line to the gateway. It keeps the notices, and knows which sources are down."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from importlib import resources
+from typing import Any
+
+from daytwo.candidates.reference.findings import Hypothesis, Quote
+from daytwo.protocol.client import Client, Refused, Reply
+
+Look = tuple[str, dict[str, Any]]
+"""A look tool and its arguments."""
+
+
+class Session:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.notices: list[str] = []
+        self.gaps: set[str] = set()
+
+    def call(self, tool: str, /, **arguments: Any) -> Reply:
+        try:
+            reply = self.client.call(tool, **arguments)
+        except Refused as refusal:
+            if refusal.code == "source_unavailable":
+                self.gaps.add(arguments.get("tool", tool))
+            raise
+        self.notices += reply.result.get("notices", [])
+        return reply
+
+    def say(self, tool: str, evidence: Iterable[Quote], /, **arguments: Any) -> Reply:
+        return self.call(tool, evidence=[asdict(quote) for quote in dict.fromkeys(evidence)], **arguments)
+
+    def test(self, rivals: list[Hypothesis], look: Look) -> Reply:
+        """Puts the rivals and their predictions on record, and only then looks."""
+        self.call("hypothesize", hypotheses=[{"id": each.id, "cause": asdict(each.cause)} for each in rivals])
+        predictions = [{"hypothesis": each.id, "expect": each.expect} for each in rivals]
+        return self.call("test", predictions=predictions, tool=look[0], arguments=look[1])
+
+    def errors_of(self, service: str, text: str) -> Look:
+        """A service's newest errors: the log lines that hold `text`, or else its failed spans."""
+        if "logs" in self.gaps:
+            return "traces", {"service": service, "errors_only": True, "limit": 5}
+        return "logs", {"service": service, "level": "error", "text": text, "limit": 8}
+
+
+def query(name: str) -> str:
+    return resources.files(__package__).joinpath("queries", f"{name}.sql").read_text()
+
+
+def rows(reply: Reply) -> list[dict[str, Any]]:
+    return [dict(zip(reply.result["columns"], row, strict=True)) for row in reply.result["rows"]]
