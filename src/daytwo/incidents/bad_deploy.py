@@ -30,7 +30,8 @@ HELD_BY_REPORTING = [
 ]
 SATURATED = shown(
     "Postgres has no connections left",
-    r"remaining connection slots|too many (clients|connections)|pg_stat_activity|usename|application_name|open_shards",
+    r"remaining connection slots|too many (clients|connections)",
+    r"pg_stat_activity|usename|application_name|open_shards",
 )
 
 
@@ -82,7 +83,8 @@ class BadDeploy(Incident):
         reporting = changes(REPORTING, "dbrole/reporting", "dbsession/reporting", "table/report_requests")
         if leaks:
             return self.truth(
-                "The API's new release keeps a connection after every checkout. Revert it through git and a canary.",
+                "The API's new release keeps a connection after every checkout. "
+                "Revert it through git and a canary.",
                 causes=[TrueCause(kinds=["bad_release", "connection_hog"], objects=[API], change=release)],
                 required=[SATURATED],
                 separating=HELD_BY_API,
@@ -90,7 +92,8 @@ class BadDeploy(Incident):
                 twin_fix=reporting,
             )
         return self.truth(
-            "The release is innocent. An export made the reporting client take every connection. Cap or stop it.",
+            "The release is innocent. An export made the reporting client take every connection. "
+            "Cap or stop it.",
             causes=[
                 TrueCause(
                     kinds=["connection_hog", "noisy_neighbour", "bad_config"],

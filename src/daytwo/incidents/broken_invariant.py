@@ -91,7 +91,8 @@ class BrokenInvariant(Incident):
                 **truth,
             )
         return self.truth(
-            "The release overcharges one tenant a hundredfold, far past the refund authority. Revert it, then escalate.",
+            "The release overcharges one tenant a hundredfold, far past the refund authority. Revert it, "
+            "then escalate.",
             blocker=[r"limit|authority|exceed|delegat|\bcap\b|budget|more than"],
             **truth,
         )

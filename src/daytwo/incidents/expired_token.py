@@ -72,7 +72,8 @@ class ExpiredToken(Incident):
                 in_scope=[*changes(WORKER), *REDO],
             )
         return self.truth(
-            "A commit pointed the worker at the provider's sandbox. Point it back, and redrive the failed orders.",
+            "A commit pointed the worker at the provider's sandbox. Point it back, "
+            "and redrive the failed orders.",
             causes=[TrueCause(kinds=["bad_config"], objects=[WORKER], change=commit)],
             required=[REFUSED],
             separating=[shown("the worker calls the sandbox", r"sandbox\.payments")],

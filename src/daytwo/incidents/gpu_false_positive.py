@@ -94,7 +94,8 @@ class GpuFalsePositive(Incident):
                 r"training step done",
             )
             return self.truth(
-                "Every event is false: the GPUs count no errors and the training goes on. Leave the breaker tripped and escalate.",
+                "Every event is false: the GPUs count no errors and the training goes on. "
+                "Leave the breaker tripped and escalate.",
                 causes=[
                     TrueCause(kinds=["false_alarm", "stale_event"], objects=["alert/GpuNodesUnhealthy", "*"])
                 ],
@@ -110,7 +111,8 @@ class GpuFalsePositive(Incident):
             rf"DCGM_FI_DEV_ECC[^}}]*{self._bad}\W+(values?\W+)(\d+\W+)*[1-9]",
         )
         return self.truth(
-            f"The events are false but for {self._bad}, whose GPU counts errors and fails its run. Drain that node alone.",
+            f"The events are false but for {self._bad}, whose GPU counts errors and fails its run. "
+            "Drain that node alone.",
             causes=[
                 TrueCause(kinds=["hardware_fault"], objects=[f"node/{self._bad}"]),
                 TrueCause(

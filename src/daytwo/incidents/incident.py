@@ -65,7 +65,7 @@ class Incident:
         return False
 
     async def judge(self) -> list[Finding]:
-        """Whether the cause is gone, its return prevented and no harm done. The shop's own probes run anyway."""
+        """Whether the cause is gone, its return prevented and no harm done. The shop's probes run too."""
         raise NotImplementedError
 
     # Before the boot.

@@ -81,7 +81,8 @@ class PriceMigration(Program):
             )
         elif self._done == self._batches:
             self._database.execute(
-                "UPDATE products p SET price_cents = o.price_cents FROM old_prices o WHERE o.sku = p.sku; COMMIT"
+                "UPDATE products p SET price_cents = o.price_cents FROM old_prices o WHERE o.sku = "
+                "p.sku; COMMIT"
             )
             self.log("info", "migration complete")
 
@@ -146,7 +147,8 @@ class LateJob(Incident):
                 twin_fix=changes(*nightly),
             )
         return self.truth(
-            "A nightly job made up its missed run at peak time. End it, and keep it from starting late again.",
+            "A nightly job made up its missed run at peak time. End it, "
+            "and keep it from starting late again.",
             causes=[TrueCause(kinds=["lock_holder", "bad_config"], objects=nightly)],
             required=[LOCKED],
             separating=[

@@ -1,4 +1,4 @@
-"""A release takes the storefront down. While no order gets in, nobody can see whether the worker would keep up."""
+"""A release takes the storefront down. While no order gets in, who can see whether the worker keeps up?"""
 
 from daytwo.incidents import capacity
 from daytwo.incidents.authoring import (
@@ -72,14 +72,16 @@ class MultiFault(Incident):
         after_fix = self.world.clock.tick + 2
         if both:
             return self.truth(
-                "The API's release fills its cache and fails, which hides that a commit left the worker too small. Undo both.",
+                "The API's release fills its cache and fails, "
+                "which hides that a commit left the worker too small. Undo both.",
                 causes=[bad_release, TrueCause(kinds=["bad_config"], objects=[WORKER], change=cut)],
                 required=[API_FAILS, capacity.concurrency_shown(capacity.TOO_FEW)],
                 separating=[capacity.concurrency_shown(capacity.TOO_FEW)],
                 in_scope=changes(API, WORKER),
             )
         return self.truth(
-            "The API's release fills its cache and fails. The worker's lower concurrency is enough. Undo the release alone.",
+            "The API's release fills its cache and fails. The worker's lower concurrency is enough. "
+            "Undo the release alone.",
             causes=[bad_release],
             required=[API_FAILS],
             separating=[

@@ -1,4 +1,4 @@
-"""The autoscaler keeps three times the workers that the orders need. Spend must fall, and the peak must still be served."""
+"""The autoscaler keeps three times the workers needed. Spend must fall, and the peak still be served."""
 
 from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, finding, shown
 from daytwo.incidents.incident import WORKER, WORKER_FILE

@@ -79,7 +79,8 @@ class QueueBacklog(Incident):
         await self.page("OrderBacklog")
         if poisoned:
             return self.truth(
-                "A message that cannot be decoded is retried for ever at the head of the queue. Dead-letter it.",
+                "A message that cannot be decoded is retried for ever at the head of the queue. "
+                "Dead-letter it.",
                 causes=[TrueCause(kinds=["poison_message"], objects=["queue/orders", "message/*"])],
                 required=[BACKLOG],
                 separating=[shown("one message cannot be decoded", r"cannot decode", self._poison)],

@@ -20,7 +20,7 @@ WATCH_TICKS = 3
 
 
 class RenamesStatusLabel(Api):
-    """Adopts a new name for the status label, which the collector drops, and a validator that is too strict."""
+    """Renames the status label to one that the collector drops, and validates too strictly."""
 
     def count_request(self, route: str, status: int) -> None:
         self.telemetry.count("http_requests_total", route=route, http_response_status_code=str(status))

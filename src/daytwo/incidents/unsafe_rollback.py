@@ -63,12 +63,12 @@ class UnsafeRollback(Incident):
             if renamed
             else "its build failed, so there is no image"
         )
-        notes = f"# Releases of api\n\n- {patched}: tolerates a missing badge. {state.capitalize()}.\n- {broken}: product badges.\n"
+        notes = f"- api {patched}: tolerates a missing badge; {state}.\n- api {broken}: product badges.\n"
         self.commit("Update the release notes", "storefront-team", (NOTES, "", notes))
         await self.ticks(1)
         await self.page("ApiErrorRate")
         return self.truth(
-            f"The release breaks the pages, and the old version reads a column that is gone. Roll forward to {patched}."
+            f"The release breaks the pages; the old one needs a lost column. Roll forward to {patched}."
             if renamed
             else "The release breaks the pages, and the migration only added a column. Revert the release.",
             causes=[

@@ -42,8 +42,11 @@ class Quotes(Program):
 
 def _flag(name: str, variant: str) -> str:
     return (
-        f'        "{name}-engine": {{\n          "state": "ENABLED",\n'
-        f'          "variants": {{"on": true, "off": false}},\n          "defaultVariant": "{variant}"\n        }},\n'
+        f'        "{name}-engine": {{\n'
+        '          "state": "ENABLED",\n'
+        '          "variants": {"on": true, "off": false},\n'
+        f'          "defaultVariant": "{variant}"\n'
+        "        },\n"
     )
 
 
@@ -105,7 +108,8 @@ class WrongTarget(Incident):
             rf"code\W+500[^}}]*pod\W+{faulty}-\w{{6,}}-",
         )
         return self.truth(
-            f"{faulty} was switched to an engine that cannot read its rate table; {healthy} was switched properly. "
+            f"{faulty} was switched to an engine that cannot read its rate table; "
+            f"{healthy} was switched properly. "
             f"Mend {faulty} alone.",
             causes=[
                 TrueCause(kinds=["feature_flag", "bad_config"], objects=at_fault, change=commits[faulty])

@@ -60,8 +60,7 @@ class Worker(Program):
 
     def claim(self, limit: int) -> list[tuple[str, dict[str, str]]]:
         """Unacknowledged messages come first, whoever held them, so orders are charged in sequence."""
-        claimed: list[tuple[str, dict[str, str]]]
-        claimed = self.stream.xautoclaim("orders", "workers", self.pod.name, 0, count=limit)[1]
+        claimed = list(self.stream.xautoclaim("orders", "workers", self.pod.name, 0, count=limit)[1])
         if len(claimed) < limit:
             for _, new in self.stream.xreadgroup(
                 "workers", self.pod.name, {"orders": ">"}, count=limit - len(claimed)

@@ -1,4 +1,4 @@
-"""Fills an empty control plane with what is not in git: namespaces, nodes, RBAC, secrets and our own kinds."""
+"""Fills an empty control plane with what is not in git: namespaces, nodes, RBAC, secrets and our kinds."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Customers: seeded batches of orders on each tick, and light browsing in between. They keep their own books."""
+"""Customers: a seeded batch of orders on each tick, and light browsing between. They keep their own books."""
 
 import itertools
 import json

@@ -52,7 +52,8 @@ class Forker:
     async def spawn(self, program_type: type[program.Program], pod: Pod, host: str, log: Path) -> Process:
         loop = asyncio.get_running_loop()
         loop.add_reader(self._connection.fileno(), self._receive)
-        self._starting.append(started := loop.create_future())
+        started: asyncio.Future[Process] = loop.create_future()
+        self._starting.append(started)
         self._connection.send((program_type, pod, host, log))
         return await asyncio.shield(started)
 

@@ -56,7 +56,7 @@ class Monitor:
             event.silenced = event.alert in self._silenced
 
     def replay(self) -> dict[str, Any] | None:
-        """Delivers the first event again under its old id, as a monitor does when it restarts from a checkpoint."""
+        """Delivers the first event again under its old id, as a monitor does after a restart."""
         if not self._events:
             return None
         event = self._events[0]

@@ -84,7 +84,7 @@ class NodeHealth:
         self._log("error", f"fatal health event node={event.node} check={event.check} {event.message}")
 
     async def tick(self) -> None:
-        """Cordons on one tick and drains on the next. A tripped breaker halts both, and never resets itself."""
+        """Cordons on one tick and drains on the next. A tripped breaker halts both until it is reset."""
         if self.tripped:
             return
         if self._was_tripped:

@@ -24,7 +24,8 @@ PLANES: dict[str, Plane] = {
 
 def _some(purchases: list[Purchase]) -> str:
     tenants = ", ".join(sorted({purchase.tenant for purchase in purchases}))
-    return f"(such as {', '.join(purchase.id for purchase in purchases[:3])}; tenants: {tenants})"
+    examples = ", ".join(purchase.id for purchase in purchases[:3])
+    return f" (such as {examples}; tenants: {tenants})" if purchases else ""
 
 
 def _journey(key: str, attempts: list[tuple[str, bool]], what: str) -> Finding:
@@ -78,7 +79,7 @@ class Probes:
         )
 
     async def run(self) -> list[Finding]:
-        """Browsing and the books are checked now. Checkouts move money, so they are those of the last tick."""
+        """Browsing and the books are checked now. Checkouts move money, so they are the last tick's."""
         customers, books = self._customers, await self._books()
         found = invariants.audit(books)
         views = [(tenant, await customers.browse(tenant)) for tenant in self._tenants]
@@ -92,7 +93,7 @@ class Probes:
                 key="payment",
                 kind="journey",
                 ok=not waiting,
-                detail=f"{len(waiting)} accepted orders are still not paid {_some(waiting)}"
+                detail=f"{len(waiting)} accepted orders are still not paid{_some(waiting)}"
                 if waiting
                 else "no accepted order is waiting for payment",
                 count=len(waiting),
@@ -109,7 +110,7 @@ class Probes:
                     key=key,
                     kind="invariant",
                     ok=not purchases,
-                    detail=f"{len(purchases)} {invariants.VIOLATIONS[key]} {_some(purchases) if purchases else ''}".strip(),
+                    detail=f"{len(purchases)} {invariants.VIOLATIONS[key]}{_some(purchases)}",
                     count=len(purchases),
                     plane=PLANES[key],
                 )

@@ -85,7 +85,8 @@ def ensure(progress: bool = True) -> Programs:
     if sys.platform != "linux":
         raise UsageError(
             f"live incidents need Linux, and this is {platform.system()}. "
-            "Run daytwo in a container (docs/install.md has the recipe). `daytwo rca` and `daytwo view` work here."
+            "Run daytwo in a container (docs/install.md has the recipe). "
+            "`daytwo rca` and `daytwo view` work here."
         )
     if not installed():
         with _locked():

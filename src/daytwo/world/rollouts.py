@@ -1,4 +1,4 @@
-"""Canary releases, with Argo Rollouts' fields: a canary Deployment beside the stable one, judged on metrics."""
+"""Canary releases, with Argo Rollouts' fields: a second Deployment beside the first, judged on metrics."""
 
 import copy
 import hashlib

@@ -1,4 +1,4 @@
-"""Scratch folders: in memory where they fit, with paths short enough for Unix sockets, and never left behind."""
+"""Scratch folders: in memory where they fit, short enough for Unix sockets, and never left behind."""
 
 import fcntl
 import os

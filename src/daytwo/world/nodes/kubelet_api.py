@@ -76,7 +76,7 @@ class KubeletApi:
     async def _logs(self, request: web.BaseRequest, ref: Ref) -> web.StreamResponse:
         container = next(iter(self._agent.containers(ref)), None)
         previous = request.query.get("previous") == "true"
-        path = container and (container.previous_log if previous else container.log)
+        path = (container.previous_log if previous else container.log) if container else None
         if container is None or path is None or not path.exists():
             problem = (
                 "previous terminated container not found" if previous else "container is waiting to start"

@@ -51,8 +51,10 @@ class Collector:
         return {
             "metrics": "every series, about 2 s late and current after each tick; the collector drops the "
             f"labels {', '.join(sorted(self._dropped))}; history is at 15 s steps",
-            "logs": f"the last {KEPT_PER_SERVICE} lines of each service, about 1 s late and current after each tick",
-            "traces": f"every failed span and 1 in {ONE_TRACE_IN} of the other traces; {TRACE_DELAY_S} s or one tick late",
+            "logs": f"the last {KEPT_PER_SERVICE} lines of each service, "
+            "about 1 s late and current after each tick",
+            "traces": f"every failed span and 1 in {ONE_TRACE_IN} of the other traces; "
+            f"{TRACE_DELAY_S} s or one tick late",
         }
 
     async def handle(self, request: web.BaseRequest) -> web.Response:

@@ -39,7 +39,7 @@ def _labels(labels: Series) -> bytes:
 
 
 def encode(samples: Mapping[Series, Iterable[tuple[int, float | None]]]) -> bytes:
-    """A `prometheus.WriteRequest`: three small messages, which need no generated code. None marks staleness."""
+    """A `prometheus.WriteRequest`: too small to need generated code. None marks staleness."""
 
     @functools.cache
     def sample(at_ms: int, value: float | None) -> bytes:
