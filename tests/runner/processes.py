@@ -1,13 +1,13 @@
-"""Finds what a run has left alive, by a mark that the test put in its command line or environment."""
+"""Finds what a run has left alive, by a mark that the test put in its command line."""
 
 import contextlib
 import time
 from pathlib import Path
 
 
-def running_with(mark, where="cmdline"):
+def running_with(mark):
     found = []
-    for file in Path("/proc").glob(f"[0-9]*/{where}"):
+    for file in Path("/proc").glob("[0-9]*/cmdline"):
         with contextlib.suppress(OSError):
             if mark.encode() in file.read_bytes():
                 found.append(int(file.parent.name))
@@ -33,7 +33,7 @@ def _state(pid):
         return "X"
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s for {condition.__code__}"

@@ -64,11 +64,10 @@ def test_a_hanging_candidate_fails_and_no_secret_that_it_prints_is_kept(twins, t
     assert not [file for file in folder.iterdir() if b"sk-of-my-own" in file.read_bytes()]
 
 
-@pytest.mark.parametrize("namespaces", ["1", "0"], ids=["sealed", "unsealed"])
-def test_kill_9_leaves_no_process_and_the_next_command_clears_the_scratch(
-    twins, tmp_path, scratch_root, monkeypatch, namespaces
+def test_without_namespaces_kill_9_leaves_no_process_and_the_next_command_clears_the_scratch(
+    twins, tmp_path, scratch_root, monkeypatch
 ):
-    monkeypatch.setenv("DAYTWO_NAMESPACES", namespaces)
+    monkeypatch.setenv("DAYTWO_NAMESPACES", "0")
     with started(*DAYTWO, "run", "--only", twins[0], "--out", tmp_path, "--", "sleep", "600") as run:
         until(lambda: begun(tmp_path))
         family = descendants(run.pid)

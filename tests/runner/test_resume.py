@@ -16,7 +16,7 @@ from daytwo.runner.running import Placement, plan_run
 from daytwo.runner.suite import conclude
 from tests.grading.records import fixed
 from tests.runner.commands import DAYTWO, begun, daytwo, started
-from tests.runner.processes import until
+from tests.runner.processes import alive, descendants, until
 
 
 def stored(run, script, cut_short=False):
@@ -131,8 +131,10 @@ def test_a_run_that_is_still_going_cannot_be_resumed(tmp_path):
 
 @pytest.mark.world
 def test_a_killed_run_resumes_to_each_episode_once_and_verifies(tmp_path):
-    with started(*DAYTWO, "run", "--only", "bad-deploy", "--jobs", 1, "--out", tmp_path):
+    with started(*DAYTWO, "run", "--only", "bad-deploy", "--jobs", 1, "--out", tmp_path) as run:
         finished = until(lambda: len(begun(tmp_path)) == 2 and list(tmp_path.glob("*/*/seal.json")), 600)
+        family = descendants(run.pid)
+    until(lambda: not alive(family), 20)
     seal = finished[0].read_bytes()
     done = daytwo("run", "--resume", tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -69,12 +69,14 @@ def test_with_tls_one_port_refuses_strangers_and_shakes_hands_before_any_page(tm
     access = prepare_access(
         Address("127.0.0.1", port, keys.server_certificate, keys.server_key), tmp_path / "a"
     )
-    trust = aiohttp.TCPConnector, ssl.create_default_context(cafile=keys.certificate)
+    trust = ssl.create_default_context(cafile=keys.certificate)
 
     async def knock():
         async with (
             open_front_door("127.0.0.1", access),
-            aiohttp.ClientSession(access.environment["DAYTWO_URL"], connector=trust[0](ssl=trust[1])) as http,
+            aiohttp.ClientSession(
+                access.environment["DAYTWO_URL"], connector=aiohttp.TCPConnector(ssl=trust)
+            ) as http,
         ):
             strangers = {
                 (await http.request(verb, path)).status for path in ROUTES for verb in ("GET", "POST")
@@ -120,14 +122,19 @@ def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refu
         "--protocol",
         "open",
         "--silence",
-        6,
+        12,
     ]
 
     def shell(script):
         path = f"{programs.ensure().prefix}/bin:{os.defpath}"
         command = ["sh", "-ec", f". {access}/env; {script}"]
         return subprocess.run(
-            command, capture_output=True, text=True, cwd=tmp_path, env={"PATH": path, "HOME": tmp_path}
+            command,
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+            timeout=60,
+            env={"PATH": path, "HOME": tmp_path},
         )
 
     def close(client):

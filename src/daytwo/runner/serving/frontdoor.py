@@ -192,7 +192,9 @@ def _refusal(request: web.Request, problem: Problem) -> web.Response:
     if GATEWAY_PATH.fullmatch(request.path):
         return respond(_answer(problem))
     status = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "message": problem.detail}
-    return web.json_response(status | {"code": problem.status}, status=problem.status)
+    # kubectl would try a conflict again for minutes, until the write landed in the next episode.
+    code = 403 if problem.status == 409 else problem.status
+    return web.json_response(status | {"code": code}, status=code)
 
 
 @contextlib.asynccontextmanager
