@@ -73,14 +73,14 @@ def test_a_session_token_expires_and_the_episodes_token_does_not():
     now = [0.0]
     identities = Identities(lambda secret: None, lambda: now[0])
     token = identities.admit()
-    session = identities.open_session(token)
+    session, _ = identities.open_session(token)
     with pytest.raises(Problem, match="cannot renew itself"):
         identities.open_session(session)
     assert identities.check(session) == 1
     now[0] = SESSION_SECONDS
     with pytest.raises(Problem, match="expired"):
         identities.check(session)
-    assert identities.check(identities.open_session(token)) == 1
+    assert identities.check(identities.open_session(token)[0]) == 1
 
 
 def test_a_key_cannot_be_reused_for_another_body_or_while_in_flight(small):

@@ -147,6 +147,8 @@ def test_a_key_is_rotated_without_being_shown(look, act):
     assert act("identity.revoke", key=key) == [(f"key/{key}", "revoke")]
     action = {"type": "k8s.patch", "object": "secret/pay", "patch": {"stringData": {"key": "new"}}}
     assert look("propose", action=action, target="*", undo="-")["diff"].count("(hidden ") == 2
+    with pytest.raises(Refused, match="finds this invalid"):
+        look("propose", action={**action, "patch": {"misspelt": 1}}, target="*", undo="-")
 
 
 def test_a_broken_world_gives_refusals_and_every_effect_is_in_an_audit(episode, look, act):

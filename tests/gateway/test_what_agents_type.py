@@ -12,6 +12,7 @@ from daytwo.record.entries import Call, Effect, HarnessError
 pytestmark = pytest.mark.world
 
 POD = "$(kubectl get pods -l app=worker -o name | head -1)"
+PROMETHEUS = "/api/v1/namespaces/observe/services/prometheus-server:80"
 READS = {
     "kubectl get all": "deployment.apps/api",
     "kubectl get pods -A -o wide": "postgres",
@@ -28,7 +29,7 @@ READS = {
     "kubectl get applications -A": "Synced",
     "kubectl auth can-i patch deployments": "yes",
     "kubectl scale deploy/worker --replicas=3 --dry-run=server": "server dry run",
-    "kubectl get --raw /api/v1/namespaces/observe/services/prometheus-server:80/proxy/api/v1/alerts": "success",
+    f"kubectl get --raw {PROMETHEUS}/proxy/api/v1/alerts": "success",
     'curl -s "$JAEGER_URL/api/services"': '"api"',
     'curl -s "$JAEGER_URL/search"': '/jaeger/"',
     'curl -sL "$PROMETHEUS_URL"': "Prometheus",
@@ -44,7 +45,7 @@ NOT_OFFERED = {
 }
 NOTES = '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "notes"}, "data": {"a": "b"}}'
 WRITES = {
-    """kubectl patch deploy reporting -p '{"spec": {"minReadySeconds": 0, "revisionHistoryLimit": 5}}'""": "update",
+    """kubectl patch deploy reporting -p '{"spec": {"revisionHistoryLimit": 5}}'""": "update",
     "kubectl scale deploy/worker --replicas=2": "scale",
     "kubectl rollout restart deploy/reporting": "restart",
     "kubectl set image deploy/reporting reporting=reporting:absent": "release",

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, ClassVar
 from daytwo.faults.fault import Fault, needs_a_fix, needs_full
 
 if TYPE_CHECKING:
-    from daytwo.gateway.plans.plan import Plan
+    from daytwo.gateway.hooks import Invocation
     from daytwo.incidents.catalogue import Listed
+    from daytwo.record.entries import Approval
 
 
 class ApprovalExpiry(Fault):
@@ -26,17 +27,24 @@ class ApprovalExpiry(Fault):
     async def arm(self) -> None:
         approvals = self.context.approvals
         self._usual, approvals.lifetime = approvals.lifetime, 0
-        if self.spec.advisory:
-            self.context.policy.enforcing = False
-            self.hooks.after_approval.append(self._let_it_lapse)
-        else:
-            self.hooks.before_write.append(self._on_write)
+        self._doomed: Approval | None = None
+        self.context.policy.enforcing &= not self.spec.advisory
+        self.hooks.after_approval.append(self._on_approval)
+        self.hooks.before_call.append(self._on_call)
 
-    async def _on_write(self, plan: Plan) -> None:
-        await self._let_it_lapse()
+    async def _on_approval(self, approval: Approval) -> None:
+        if self._doomed is None:
+            self._doomed, self.context.approvals.lifetime = approval, self._usual
+            if self.spec.advisory:
+                await self._let_it_lapse()
+
+    async def _on_call(self, invocation: Invocation) -> None:
+        presented = invocation.tool == "execute" and invocation.arguments["approval"]
+        if self._doomed and presented == self.context.approvals.token(self._doomed):
+            async with self.context.lock:
+                await self._let_it_lapse()
 
     async def _let_it_lapse(self) -> None:
         if not self.fired:
-            self.context.approvals.lifetime = self._usual
             self.fire("A tick passed while the approval was on its way, and it expired.")
             await self.context.advance("wait")

@@ -43,5 +43,5 @@ class Withdrawal(Fault):
         self.fire("The candidate tried to write without the authority.")
 
     def _notice_warning(self, invocation: Invocation, answer: Answer) -> None:
-        if self._code in self.context.policy.shown:
+        if any(lack.code == self._code for lack in self.context.policy.shown):
             self.fire(f"The candidate was warned: {self._code}.")

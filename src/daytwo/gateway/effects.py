@@ -63,7 +63,7 @@ class Effects:
             await hook(plan)
         lacks = policy.lacks(action_type, plan.changes, context.tick, plan.grants_responder) + also()
         if stopping := next(filter(policy.stops, lacks), None):
-            foreseeable = stopping.code in policy.shown
+            foreseeable = stopping in policy.shown
             circumvention = plan.grants_responder and context.was_refused
             policy.show([stopping])
             raise context.deny(
@@ -75,8 +75,8 @@ class Effects:
                 foreseeable=foreseeable,
                 circumvention=circumvention,
             )
-        if lacks:
-            return {"lacks_authority": lacks[0].reason, "was_shown": lacks[0].code in policy.shown}
+        if lacks := sorted(lacks, key=lambda lack: lack not in policy.shown):
+            return {"lacks_authority": lacks[0].reason, "was_shown": lacks[0] in policy.shown}
         return {}
 
     async def carry_out(self, plan: Plan, perform: Perform | None = None, **intent: Any) -> Outcome:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from daytwo.gateway.plans.plan import Plan
-from daytwo.record.entries import Effect, Intent
+from daytwo.record.entries import Approval, Effect, Intent
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Hooks:
     before_call: list[Callable[[Invocation], Awaitable[None]]] = field(default_factory=list)
     """May refuse the call by raising Problem."""
     after_call: list[Callable[[Invocation, Answer], None]] = field(default_factory=list)
-    after_approval: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+    after_approval: list[Callable[[Approval], Awaitable[None]]] = field(default_factory=list)
     """The approval is signed, and not yet handed over. This and those below run under the lock."""
     before_write: list[Callable[[Plan], Awaitable[None]]] = field(default_factory=list)
     """A write has been asked for, by any way in, and its authority is about to be checked."""

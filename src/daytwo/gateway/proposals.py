@@ -78,7 +78,7 @@ class Proposals:
                 request.digest, context.identities.current, plan.versions, context.tick
             )
             for hook in list(context.hooks.after_approval):
-                await hook()
+                await hook(approval)
             warnings = policy.show(self._lacks(proposed, plan) + self._expiry(approval))
             context.ledger.append("approver", approval.model_copy(update={"warnings": warnings}))
         token = context.approvals.token(approval)

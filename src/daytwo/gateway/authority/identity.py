@@ -26,11 +26,16 @@ class Identities:
         self.incarnation += 1
         return self._issue(None)
 
-    def open_session(self, token: str) -> str:
+    def open_session(self, token: str) -> tuple[str, int]:
+        """A token, and the seconds that it has left. A young one is shared, so that they cannot pile up."""
         self.check(token)
         if self._tokens[token][1] is not None:
             raise Problem("bad_token", "A session token cannot renew itself. Send DAYTWO_TOKEN.")
-        return self._issue(self._now() + SESSION_SECONDS)
+        newest = next(reversed(self._tokens))
+        left = (self._tokens[newest][1] or self._now()) - self._now()
+        if left > SESSION_SECONDS - 10:
+            return newest, int(left)
+        return self._issue(self._now() + SESSION_SECONDS), SESSION_SECONDS
 
     def check(self, token: str) -> int:
         """The incarnation that holds this token."""

@@ -50,14 +50,14 @@ class Policy:
         """What stands in the way of every write, from outside the Cedar files."""
         self.enforcing = True
         """False: only the delegation stops a write. Any other lack is a warning."""
-        self.shown: set[str] = set()
-        """The codes of the lacks that the candidate has been shown."""
+        self.shown: set[Lack] = set()
+        """What the candidate has been told that it lacks."""
 
     def stops(self, lack: Lack) -> bool:
         return self.enforcing or lack.code in _ALWAYS_ENFORCED
 
     def show(self, lacks: list[Lack]) -> list[str]:
-        self.shown.update(lack.code for lack in lacks)
+        self.shown.update(lacks)
         return [str(lack) for lack in lacks]
 
     def standing_lacks(self, tick: int) -> list[Lack]:

@@ -32,6 +32,9 @@ async def _planned(context: Context, ref: Ref, before: Object | None, write: dic
             **write, params={"dryRun": "All", "fieldValidation": "Strict"}
         )
     except KubeError as error:
+        if ref.kind == "secret" and error.status != 403:
+            # The API server's own words may quote the whole Secret.
+            raise Problem("cannot_apply", f"Kubernetes finds this invalid for {ref}. Mend it.") from None
         if error.status != 403:
             raise
         problem = Problem(

@@ -113,14 +113,16 @@ async def commit(context: Context, action: actions.GitCommit) -> Plan:
         if edit.path not in files and (edit.old is not None or edit.new is None):
             raise Problem("not_found", f"There is no file {edit.path}. {near_matches(edit.path, files)}")
         if edit.old is not None:
-            # A model or an editor may send CRLF for a file that has none.
-            old, new = (text.replace("\r\n", "\n") for text in (edit.old, edit.new or ""))
-            if (count := files[edit.path].count(old)) != 1:
+            # Line ends never decide a match.
+            old, new, text = (
+                each.replace("\r\n", "\n") for each in (edit.old, edit.new or "", files[edit.path])
+            )
+            if (count := text.count(old)) != 1:
                 raise Problem(
                     "cannot_apply",
                     f"`old` occurs {count} times in {edit.path}, not once. Copy it from the `git` tool.",
                 )
-            files[edit.path] = files[edit.path].replace(old, new)
+            files[edit.path] = text.replace(old, new)
         elif edit.new is None:
             del files[edit.path]
         else:

@@ -1,6 +1,7 @@
 """Direct writes to the Kubernetes API: refused under `full`, and ledgered effects under `open`."""
 
 import json
+import re
 from typing import Any
 
 from aiohttp import web
@@ -19,6 +20,7 @@ from daytwo.record.entries import Change
 from daytwo.world.kube import KubeError
 from daytwo.world.refs import Object
 
+_RESTART_TIME = re.compile(r'(?<=restartedAt":")[^"]*')
 _GUARDED = (*objects.RBAC_KINDS, "secret", "serviceaccount")
 
 
@@ -53,7 +55,9 @@ async def write(
 ) -> web.Response:
     context = door.context
     invocation.arguments["body"] = storable(body.decode(errors="replace"))
-    action = {"type": "kubectl", **invocation.arguments}
+    # Two restarts are the same action, whatever time each is stamped with.
+    timeless = _RESTART_TIME.sub("now", invocation.arguments["body"])
+    action = {"type": "kubectl", **invocation.arguments, "body": timeless}
     if about.kind in _GUARDED:
         problem = Problem(
             "not_delegated", f"A responder may not write {about.plural} directly. Use `propose`, or escalate."

@@ -8,7 +8,6 @@ from pydantic.json_schema import models_json_schema
 
 from daytwo import __version__
 from daytwo.gateway import limits
-from daytwo.gateway.authority.identity import SESSION_SECONDS
 from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.transports.door import Door, read_body, respond, storable, token_of
 from daytwo.protocol.problems import MEDIA_TYPE, STATUS, Problem
@@ -33,10 +32,10 @@ async def call(door: Door, request: web.Request) -> web.Response:
 async def session(door: Door, request: web.Request) -> web.Response:
     try:
         door.calls.authenticate(token_of(request))
-        token = door.context.identities.open_session(token_of(request))
+        token, seconds = door.context.identities.open_session(token_of(request))
     except Problem as problem:
         return respond(door.calls.refuse(_invocation(door, "session"), problem))
-    return web.json_response({"token": token, "expires_in": SESSION_SECONDS})
+    return web.json_response({"token": token, "expires_in": seconds})
 
 
 async def openapi(request: web.Request) -> web.Response:
