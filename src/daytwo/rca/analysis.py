@@ -1,4 +1,4 @@
-"""From a case to issues, by the rules or by one model call. Users and the benchmark both come through here."""
+"""From a case to issues, by the rules or by one model call. Users and the benchmark both come here."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,9 +26,10 @@ class Analysis:
     @property
     def starts_after_onset(self) -> bool:
         outbreaks = self.case.timeline.outbreaks
-        return bool(self.found and outbreaks and self.issues[0].onset is None) and any(
-            each.began_earlier for each in outbreaks
-        )
+        if not (self.found and outbreaks) or self.issues[0].onset:
+            return False
+        timed = outbreaks[0].onset is not None
+        return any(each.began_earlier for each in (outbreaks if timed else outbreaks[:1]))
 
     @property
     def found(self) -> bool:

@@ -63,7 +63,9 @@ def accused(finding: Finding, services: Collection[str]) -> str | None:
 class Blame:
     def __init__(self, outbreak: Outbreak, services: Collection[str]) -> None:
         self._outbreak, self._services = outbreak, services
-        self._findings = findings = outbreak.findings[:60]
+        # A cause may be logged once, under a flood of its effects.
+        deep = [each for each in outbreak.findings[60:] if each.depth >= 2]
+        self._findings = findings = outbreak.findings[:60] + deep[:20]
         self._accused = {finding: accused(finding, services) for finding in findings}
         self._received: Counter[str] = Counter()
         for finding, name in self._accused.items():
@@ -80,18 +82,20 @@ class Blame:
         blamed = self._received[finding.service] / max(self._received.total(), 1)
         remote = finding.symptom is not None and finding.symptom.remote and finding.depth < 3
         passes_blame = remote and self._accused[finding] in self._troubled
+        # What stopped while the trouble went on does not explain it.
         outlasted = finding.count >= 5 and finding.ongoing < self._findings[0].ongoing
         heft = finding.weight / self._findings[0].weight
         return (
-            finding.depth * min(1.0, 0.4 + 2 * heft)
+            finding.depth * min(1.0, 0.4 + 2 * heft) * (not outlasted)
+            + 0.5 * finding.is_error
             + 2.0 * math.sqrt(heft)
             + math.exp(-abs(delay) / 180)
             + blamed
-            - 1.5 * (passes_blame + outlasted)
+            - 1.5 * passes_blame
         )
 
     def component(self) -> str:
-        """What the root finding accuses, unless the same failure hits many targets, which clears each of them."""
+        """What the root finding accuses, unless the same failure hits many targets."""
         root, name = self.root, self._accused[self.root]
         alike: Counter[str] = Counter()
         for finding, target in self._accused.items():

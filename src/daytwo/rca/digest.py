@@ -87,7 +87,7 @@ def _by_priority(case: Case) -> Iterator[Finding]:
     routine = [each for each in near_onset if each.kind == "routine"]
     queues = [
         iter(nearest),
-        iter(sorted(fresh, key=lambda each: abs(each.onset - onset))),
+        iter(sorted(fresh, key=lambda each: abs(each.onset - (onset - 60)))),
         (each for each in near_onset if each.kind == "change"),
         (each for each in near_onset if each.kind == "recovery"),
         iter(fresh),

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from daytwo.rca.logs.fields import as_pairs, layout_of
-from daytwo.rca.logs.record import Record
+from daytwo.rca.logs.record import QUIET_LEVELS, Record
 from daytwo.rca.templates import MASK, milliseconds_in, status_in, template_of
 from daytwo.rca.vocabulary import tells_outcome
 from daytwo.rca.wording import one_line, shortened
@@ -15,11 +15,11 @@ OTHER_LINES = "(other lines)"
 _MOST_PATTERNS = 12_000
 _MOST_SHAPES = 30_000
 _MOST_TIMES = 128
+_MOST_QUIET_TIMES = 48
 _FIRST_SAMPLES = 6
 _FAMILY = 4
-_QUIET_LEVELS = frozenset({"trace", "debug", "info", "notice", "unknown"})
 _DIGITS = b"0123456789"
-_HEX_ID = re.compile(r"\b(?=[a-f]*\d)[\da-f]{7,}\b")
+_HEX_ID = re.compile(r"[0-9a-f]{7}")
 _THREAD_AND_LOGGER = re.compile(
     r"^(?:\[?\d+\]? )?(?:--- )?(?:\[[^\]]*\] ){1,2}[\w.$]+ *(?::| -) |^\[[\w.-]+\] "
 )
@@ -56,6 +56,22 @@ class Pattern:
     instances: set[str] = field(default_factory=set)
     samples: list[Sample] = field(default_factory=list)
     """Every line, while there are only a few."""
+    successor: "Pattern | None" = None
+    """The pattern that absorbed this one."""
+
+    def note(self, time: float, text: str) -> "Pattern":
+        """Count a line, and keep its time and duration if it is a `stride`-th one."""
+        if self.successor:
+            return self.successor.note(time, text)
+        if not self.count % self.stride:
+            self.last = max(self.last, time)
+            self.times.append(time)
+            measured = len(self.times) < 4 or any(self.durations)
+            self.durations.append(min(milliseconds_in(text), 1e9) if measured else 0.0)
+            if len(self.times) >= (_MOST_QUIET_TIMES if self.level in QUIET_LEVELS else _MOST_TIMES):
+                self.thin()
+        self.count += 1
+        return self
 
     def thin(self) -> None:
         self.times, self.durations, self.stride = self.times[::2], self.durations[::2], self.stride * 2
@@ -73,6 +89,7 @@ class Pattern:
         self.latest = max(self.latest, other.latest, key=lambda sample: sample.time)
         self.instances |= other.instances if len(self.instances) < 20 else set()
         self.samples = self.samples + other.samples if self.count <= _FIRST_SAMPLES else []
+        other.successor, other.stride = self, 1
 
 
 def _sample(file: str, record: Record, time: float) -> Sample:
@@ -93,8 +110,9 @@ class PatternTable:
         self._position = 0
         self._added = 0
         self._services: set[str] = set()
+        self._masked_places: dict[int, list[tuple[int, ...]]] = defaultdict(list)
 
-    def add(self, file: str, record: Record) -> None:
+    def add(self, file: str, record: Record) -> Pattern:
         message = record.message
         if record.cause or len(message) > 600:
             message = f"{message[:600]} {record.cause[:200]}"
@@ -106,14 +124,24 @@ class PatternTable:
         key = (record.service, record.level, template, status, time is not None)
         if time is None:
             time = self._position = self._position + 1
-        pattern = self._patterns.get(key) or self._new(key, _sample(file, record, time))
+        pattern = self._patterns.get(key) or self._family(key) or self._new(key, _sample(file, record, time))
         if time > pattern.last:
             pattern.last = time
         elif time < pattern.earliest.time:
             pattern.earliest = _sample(file, record, time)
-        if not pattern.count % pattern.stride:
-            self._keep(pattern, _sample(file, record, time), record.instance)
-        pattern.count += 1
+        if record.instance and len(pattern.instances) < 20:
+            pattern.instances.add(record.instance[:100])
+        if pattern.count % pattern.stride and time <= pattern.latest.time + 60:
+            pattern.count += 1
+            return pattern
+        sample = _sample(file, record, time) if pattern.count else pattern.earliest
+        if time >= pattern.latest.time:
+            pattern.latest = sample
+        if pattern.count < _FIRST_SAMPLES and not sample.detail:
+            pattern.samples.append(sample)
+        else:
+            pattern.samples.clear()
+        return pattern.note(time, sample.text)
 
     def _mask(self, message: str, shape: bytes) -> tuple[str, bool]:
         hex_shape = shape.translate(None, b"abcdef")
@@ -126,27 +154,28 @@ class PatternTable:
         shapes[key] = known
         return known
 
-    @staticmethod
-    def _keep(pattern: Pattern, sample: Sample, instance: str) -> None:
-        pattern.times.append(sample.time)
-        pattern.durations.append(min(milliseconds_in(sample.text), 1e9))
-        if len(pattern.times) >= _MOST_TIMES:
-            pattern.thin()
-        if sample.time >= pattern.latest.time:
-            pattern.latest = sample
-        if pattern.count < _FIRST_SAMPLES and not sample.detail:
-            pattern.samples.append(sample)
-        else:
-            pattern.samples.clear()
-        if instance and len(pattern.instances) < 20:
-            pattern.instances.add(instance[:100])
+    def _family(self, key: _Key) -> Pattern | None:
+        """The pattern that an earlier merge made of lines like this one."""
+        service, level, template, status, timed = key
+        words = template.split(" ")
+        for places in self._masked_places.get(len(words), ()):
+            masked = words.copy()
+            for place in places:
+                masked[place] = MASK
+            pattern = self._patterns.get((service, level, " ".join(masked), status, timed))
+            if pattern and masked != words and all(map(self._may_vary, map(words.__getitem__, places))):
+                return pattern
+        return None
+
+    def _may_vary(self, word: str) -> bool:
+        return word == MASK or (word not in self._services and not tells_outcome(word))
 
     def _new(self, key: _Key, sample: Sample) -> Pattern:
         service, level, _, status, timed = key
         self._added += 1
         # Routine lines get half the room, so that they cannot crowd out trouble that comes late.
-        room = _MOST_PATTERNS // 2 if level in _QUIET_LEVELS else _MOST_PATTERNS
-        if len(self._patterns) >= room and self._added > _MOST_PATTERNS // 4:
+        room = _MOST_PATTERNS // 2 if level in QUIET_LEVELS else _MOST_PATTERNS
+        if self._added > _MOST_PATTERNS // 4 and (len(self._patterns) >= room or not self._masked_places):
             self._merge_families()
         if len(self._patterns) >= room + _MOST_PATTERNS // 4:
             known = service in self._services
@@ -158,7 +187,7 @@ class PatternTable:
     def _merge_families(self) -> None:
         """Join patterns that differ in one word that takes many values, such as a user's name."""
         self._added = 0
-        for _ in range(2):
+        for _ in range(3):
             families: dict[int, list[tuple[_Key, int]]] = defaultdict(list)
             for key in self._patterns:
                 words = key[2].split(" ")
@@ -166,18 +195,24 @@ class PatternTable:
                     rest = (*key[:2], *key[3:], place, *words[:place], *words[place + 1 :])
                     families[hash(rest)].append((key, place))
             joined = [self._merge(family) for family in families.values() if len(family) >= _FAMILY]
+            for key in list(self._patterns):
+                if wider := self._family(key):
+                    wider.absorb(self._patterns.pop(key))
             if not any(joined):
                 return
 
     def _merge(self, family: list[tuple[_Key, int]]) -> bool:
         place = family[0][1]
         words = {key: key[2].split(" ")[place] for key, _ in family if key in self._patterns}
-        keys = [key for key, word in words.items() if word not in self._services and not tells_outcome(word)]
+        keys = [key for key, word in words.items() if self._may_vary(word)]
         if len(keys) < _FAMILY:
             return False
         merged, *others = (self._patterns.pop(key) for key in keys)
         template = merged.template.split(" ")
         template[place] = MASK
+        places = tuple(index for index, word in enumerate(template) if word == MASK)
+        known = self._masked_places[len(template)]
+        known[:] = [places, *(each for each in known if each != places)][:8]
         merged.template = " ".join(template)
         key = (merged.service, merged.level, merged.template, merged.status, merged.timed)
         for other in others + ([self._patterns[key]] if key in self._patterns else []):

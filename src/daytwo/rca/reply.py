@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
@@ -68,11 +69,9 @@ def reply_schema() -> dict[str, Any]:
 def _claims(text: str) -> list[_Claim]:
     text = text.rpartition("</think>")[2]
     found: Any = None
-    for opening in list(re.finditer(r'\{\s*"|\[\s*\{', text))[:1]:
-        try:
+    if opening := re.search(r'\{\s*"|\[\s*\{', text):
+        with suppress(ValueError, RecursionError):
             found = json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
-        except (ValueError, RecursionError):
-            break
     found = found.get("issues") if isinstance(found, dict) else found
     if not isinstance(found, list):
         raise AnalysisError(

@@ -14,6 +14,9 @@ from daytwo.rca.wording import counted, lasting, one_line, shortened
 
 _CHANGE_SECONDS = 1800
 _BLIP_SECONDS = 120
+_RELEASE_REMOVED = re.compile(
+    r"(?im)^-\s*(?:try \(|using \(|defer |(?:\} )?finally\b|.*\.(?:close|release|dispose)\()"
+)
 
 
 def conclude(case: Case) -> list[Issue]:
@@ -46,6 +49,7 @@ def _severity(case: Case, outbreak: Outbreak) -> Severity:
     if ongoing and (errors >= 20 or fatal):
         return "critical"
     large_share = errors >= 0.05 * sum(case.timeline.lines_by_service.values())
+    large_share = large_share and (ongoing or errors >= 3)
     telling = lead.is_error and lead.depth >= 2 and (ongoing or lead.count >= 3)
     return "warning" if errors >= 8 or lines >= 15 or large_share or telling else "info"
 
@@ -60,11 +64,14 @@ def _issue(case: Case, outbreak: Outbreak, severity: Severity) -> Issue:
     shown = [root, *_supporting(blame), *([change] if change else [])]
 
     cause = _cause(case, root, component)
-    check = root.symptom.check if root.symptom else f"Read {component}'s log around the first of these lines."
+    check = root.symptom.check if root.symptom else "Read COMPONENT's log around the first of these lines."
+    check = check.replace("COMPONENT", case.redact(component))
     if culprit:
         cause += f' Suspect commit {culprit.commit.sha[:7]}: "{_quoted(case, culprit.commit.subject, 100)}"'
         lines = (f"`{line[0]}{_quoted(case, line[1:], 80)}`" for line in culprit.key_lines)
         cause += f", with {' and '.join(lines)}." if culprit.key_lines else "."
+        if root.depth >= 2 and _RELEASE_REMOVED.search(culprit.commit.diff):
+            cause += " It removes code that released a resource, which may now leak."
         first = "Read" if culprit.deployed else "Find out whether it was deployed, then read"
         check = f"{first} `git show {culprit.commit.sha[:7]}`, and roll it back if it fits. {check}"
     if (
@@ -127,7 +134,7 @@ def _description(case: Case, outbreak: Outbreak) -> str:
     lead = outbreak.findings[0]
     span = (
         f" over {lasting(lead.pattern.last - outbreak.onset)}"
-        if outbreak.onset and lead.pattern.timed
+        if outbreak.onset and lead.pattern.timed and lead.count > 1
         else ""
     )
     recovered = any(
@@ -162,7 +169,9 @@ def _change_before(case: Case, outbreak: Outbreak, services: list[str]) -> Findi
     """The logged deploy or change of setting, shortly before the onset, that has most to do with it."""
     if outbreak.onset is None:
         return None
-    trouble = terms(" ".join(each.sample.text for each in outbreak.findings[:20])).keys()
+    trouble = terms(
+        " ".join(f"{each.sample.text} {each.sample.detail}" for each in outbreak.findings[:20])
+    ).keys()
     ranked = []
     for change in case.timeline.findings:
         if change.kind == "change" and -5 <= outbreak.onset - change.onset <= _CHANGE_SECONDS:

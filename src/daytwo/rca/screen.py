@@ -88,8 +88,6 @@ def _in_full(issue: Issue, starts_after_onset: bool, width: int) -> list[str]:
     rows.append(("Check next", issue.recommendation))
     lines = [f"{issue.severity.upper()} in {issue.component} (confidence {issue.confidence:.2f})"]
     for label, text in rows:
-        indents = {"initial_indent": f"{label:<{_LABEL}}", "subsequent_indent": " " * _LABEL}
-        lines += textwrap.TextWrapper(
-            width, *indents.values(), break_long_words=False, break_on_hyphens=False
-        ).wrap(text)
+        wrapped = textwrap.wrap(text, width - _LABEL, break_long_words=False, break_on_hyphens=False)
+        lines += [f"{'' if index else label:<{_LABEL}}{line}" for index, line in enumerate(wrapped)]
     return lines

@@ -164,7 +164,8 @@ class Store:
         """Oldest first. A filter that is None matches everything."""
         rows = self._db.execute(
             "SELECT id, organisation, project, status, times_seen, first_seen, last_seen, body "
-            "FROM issues JOIN project_names USING (project_id) WHERE organisation = coalesce(?, organisation) "
+            "FROM issues JOIN project_names USING (project_id) "
+            "WHERE organisation = coalesce(?, organisation) "
             "AND project = coalesce(?, project) AND status = coalesce(?, status) ORDER BY id",
             (organisation, project, status),
         )
@@ -192,7 +193,8 @@ class Project:
         [own] = [each for each in self._store.organisations() if each.name == self.organisation]
         if own.monthly_cap_usd is not None and own.spent_this_month_usd >= own.monthly_cap_usd:
             raise BudgetReached(
-                f"{own.name} has spent ${own.spent_this_month_usd:.4f} of its monthly cap of ${own.monthly_cap_usd:g}"
+                f"{own.name} has spent ${own.spent_this_month_usd:.4f} "
+                f"of its monthly cap of ${own.monthly_cap_usd:g}"
             )
 
     def record_usage(
@@ -223,7 +225,7 @@ class Project:
 
 
 def _repeats(new: Issue, old: Issue) -> bool:
-    """The same component, and the same lines or commit or words: a model never words an issue the same twice."""
+    """The same component, and the same lines or commit or words: a model's wording varies."""
     if new.component.lower() != old.component.lower():
         return False
     new_patterns, old_patterns = ([each.pattern for each in issue.evidence] for issue in (new, old))

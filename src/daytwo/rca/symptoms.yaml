@@ -4,6 +4,7 @@
 # depth    3 is a cause in itself, 2 a resource running out, 1 what a caller sees, 0 says nothing
 # remote   the line is about whatever it was calling
 # outside  this usually happens with no change to code, so a commit needs more evidence
+# check    what to look at next; COMPONENT stands for the one at fault
 # changes  the words of a diff that could bring this about
 
 - name: disk
@@ -15,9 +16,9 @@
   changes: retention|rotat|volume|storage|log.?level|debug
 - name: memory
   depth: 3
-  pattern: \bout ?of ?memory|\boom|\bmemory ?error|cannot allocate memory|heap space|memory limit|gc overhead|exit code:? 137
+  pattern: \bout ?of ?memory|\boom(?:.?kill|\b)|\bmemory ?error|cannot allocate memory|heap space|memory limit|gc overhead|exit code:? 137
   meaning: The process runs out of memory
-  check: Compare its memory use with its limit since the last change.
+  check: Compare the memory use of COMPONENT with its limit since the last change.
   changes: memory|heap|xmx|cache|buffer
 - name: clock
   depth: 3
@@ -79,7 +80,7 @@
 - name: connections
   depth: 2
   pattern: too many (?:clients|connections|open files)|pool.{0,40}(?:exhaust|timeout|timed out|is full|limit)|connection is not available|connection slots|acquir\w+ (?:a )?connection|emfile|max number of clients
-  meaning: Connections are exhausted; they are leaked, held too long or too few
+  meaning: Connections are exhausted
   check: List who holds the connections and for how long, and look for a path that never releases one.
   changes: close|release|conn|pool|finally|defer
 - name: credentials
@@ -116,14 +117,14 @@
   depth: 2
   pattern: crashloop|back-off restarting|(?:liveness|readiness|startup) probe failed|is waiting to start|failed to start|exited (?:with|abnormally)(?!.{0,12}\b0\b)|application run failed
   meaning: The process fails to start or stay up
-  check: Read its last lines before each exit, and its probes and limits.
+  check: Read the last lines of COMPONENT before each exit, and its probes and limits.
   changes: probe|command|entrypoint|image|port
 - name: unreachable
   depth: 1
   remote: true
   pattern: connection (?:refused|reset)|econn(?:refused|reset)|no route to host|unreachable|broken pipe|no (?:healthy|live) upstream|(?:could not|cannot|unable to|failed to) connect|link failure|error in contacting
   meaning: Connections are refused or dropped; the other end is down or unreachable
-  check: Check that it is running, ready and listening on the address that callers use.
+  check: Check that COMPONENT, or what it calls, is running, ready and listening on the address that callers use.
   changes: port|host|url|endpoint|addr|networkpolicy|selector
 - name: timeout
   depth: 1
@@ -140,7 +141,7 @@
   statuses: [502, 503]
   pattern: unavailable|bad gateway|circuit.{0,20}open
   meaning: Calls are answered with server errors; the other end is unavailable
-  check: Check its health or, for a third party, its status page.
+  check: Check the health of COMPONENT or, for a third party, its status page.
   changes: url|endpoint|upstream
 - name: server error
   depth: 0

@@ -16,11 +16,8 @@ _GENERIC_NAME_PARTS = frozenset({"service", "svc", "api", "app", "server", "prod
 
 
 def _stem(word: str) -> str:
-    return (
-        re.sub(r"(?<=\w{3})(?:ies|ied)$", "y", word)
-        if word.endswith(("ies", "ied"))
-        else re.sub(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$", "", word)
-    )
+    word = re.sub(r"(?<=\w{3})(?:ies|ied)$", "y", word)
+    return re.sub(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$", "", word)
 
 
 _FILLER_STEMS = frozenset(map(_stem, _FILLER.split()))

@@ -203,7 +203,7 @@ def _slowdown(pattern: Pattern) -> tuple[float, int] | None:
 def _outbreaks(findings: list[Finding], lines: dict[str, int]) -> list[Outbreak]:
     trouble = [each for each in findings if each.kind == "trouble"]
     fresh = [each for each in trouble if each.trend != "steady"]
-    outbreaks = []
+    outbreaks: list[Outbreak] = []
     while fresh and len(outbreaks) < 5:
         lead = fresh[0]
         members = [each for each in fresh if _overlap(each, lead)]

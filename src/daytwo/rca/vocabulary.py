@@ -2,21 +2,24 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import yaml
 
 FAILURE = re.compile(
-    r"(?i)(?<![\w.-])(?<!no )(?<!\b0 )(?:errors?|fail(?:s|ed|ure|ing)?|exception|refused|denied|rejected|cannot|"
+    r"(?i)(?<![\w.-])(?<!no )(?<!\b0 )"
+    r"(?:errors?|fail(?:s|ed|ure|ing)?|exception|refused|denied|rejected|cannot|"
     r"could not|unable to|timed out|killed|panic|fatal)(?![\w-]|[=:] ?(?:0|null|nil|none|false)\b)"
 )
 RECOVERY = re.compile(
-    r"(?i)\b(?:recovered|reconnected|restored|resumed|back (?:online|up|to normal)|healthy again|is now healthy|"
-    r"succe\w+ (?:after|on (?:retry|attempt))|retry succe\w+|(?:circuit|breaker).{0,20}closed|re-?established)"
+    r"(?i)\b(?:recovered|reconnected|restored|resumed|back (?:online|up|to normal)|"
+    r"healthy again|is now healthy|"
+    r"succe\w+ (?:after|on (?:retry|attempt))|retry succe\w+|"
+    r"(?:circuit|breaker).{0,20}closed|re-?established)"
 )
 DEPLOY = re.compile(
-    r"(?i)\b(?:deploy(?:ed|ing|ment)?|roll(?:ed|ing)? ?(?:out|back)|releas(?:e|ing)\b(?! (?:lock|conn))|"
+    r"(?i)\b(?:deploy(?:ed|ing|ment)?|roll(?:ed|ing)? ?(?:out|back)|releas(?:e|ing)\b(?!=| (?:lock|conn))|"
     r"upgrad(?:ed|ing)|synced|(?:start(?:ed|ing)|boot\w*)\b.{0,80}(?:version|commit|revision|build|\bv\d)|"
     r"pull(?:ed|ing) image)"
 )
@@ -59,6 +62,7 @@ def symptom_of(text: str, status: int = 0) -> Symptom | None:
     return next((each for each in _symptoms() if status in each.statuses or each.pattern.search(lower)), None)
 
 
+@lru_cache(maxsize=4096)
 def tells_outcome(text: str) -> bool:
     """Whether these words say how something went, and so must not be masked as a variable."""
     return bool(FAILURE.search(text) or RECOVERY.search(text) or symptom_of(text))

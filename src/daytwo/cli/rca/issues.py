@@ -49,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
         state = f"{each.status}, seen {each.times_seen}x, last {each.last_seen}"
         print(
             one_line(
-                f"#{each.id} {each.issue.severity} in {each.issue.component} ({each.organisation}/{each.project}; {state})"
+                f"#{each.id} {each.issue.severity} in {each.issue.component} "
+                f"({each.organisation}/{each.project}; {state})"
             )
         )
         print(f"    {shortened(each.issue.root_cause, 220)}")
@@ -61,7 +62,8 @@ def run(args: argparse.Namespace) -> int:
             limit = "" if cap is None else f" of ${cap:g}"
             print(
                 one_line(
-                    f"{organisation.name} has spent ${organisation.spent_this_month_usd:.4f}{limit} this month."
+                    f"{organisation.name} has spent ${organisation.spent_this_month_usd:.4f}"
+                    f"{limit} this month."
                 )
             )
     return 0

@@ -1,1 +1,1 @@
-"""Written incidents with a known cause, put through the same analysis that users run and scored by fixed rules."""
+"""Written incidents of known cause, put through the analysis that users run, and scored by fixed rules."""

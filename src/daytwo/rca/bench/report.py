@@ -50,7 +50,8 @@ def statements(report: Report) -> list[str]:
             else "when interrupted"
         )
         lines.append(
-            f"The run stopped {why}, after {summary['ran']} of {summary['planned']} analyses. It has no headline."
+            f"The run stopped {why}, after {summary['ran']} of {summary['planned']} analyses. "
+            f"It has no headline."
         )
     elif headline := summary["headline"]:
         low, high = headline["interval"]
@@ -76,7 +77,8 @@ def statements(report: Report) -> list[str]:
     for name, part in summary["sets"].items():
         if steady := part["consistency"]:
             lines.append(
-                f"Consistency on {name}: {steady['same_every_round']} of {steady['scenarios']} scenarios had the same "
+                f"Consistency on {name}: {steady['same_every_round']} of {steady['scenarios']} "
+                f"scenarios had the same "
                 f"verdict in every round, and {steady['passed_every_round']} passed in every round."
             )
     if meta["organisation"]:

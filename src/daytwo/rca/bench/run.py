@@ -55,7 +55,7 @@ class Plan:
 def run_scenario(
     scenario: Scenario, model: Model | None = None, project: Project | None = None, round: int = 1
 ) -> Result:
-    """Analyse and score one scenario. It starts its own event loop, so call it from async code in a thread."""
+    """Analyse and score one scenario. It starts its own event loop, so async code needs a thread for it."""
     # File names are given from the logs' folder on, so that reports hold no path of this machine.
     case = open_case([str(scenario.logs)], history=lambda *_: scenario.history(), base=scenario.logs)
     error, issues, warnings = None, [], []

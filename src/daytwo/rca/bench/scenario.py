@@ -126,7 +126,7 @@ class Scenario(ScenarioFile):
     def issue_of(self, answer: Answer) -> Issue:
         linked = answer.linked_commits
         linked = list(filter(None, [self.culprit])) if linked is None else linked
-        return Issue(**answer.model_dump() | {"confidence": 0.8, "linked_commits": linked})
+        return Issue.model_validate(answer.model_dump() | {"confidence": 0.8, "linked_commits": linked})
 
 
 def load_scenario(folder: Path) -> Scenario:

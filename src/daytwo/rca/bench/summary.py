@@ -40,7 +40,7 @@ def _rate(scenarios: list[list[bool]]) -> dict[str, Any]:
 
 
 def consistency(scored: Iterable[Scored]) -> dict[str, int] | None:
-    """Of the scenarios that ran more than once: how many got one verdict throughout, and how many always passed."""
+    """Of the repeated scenarios: how many got one verdict throughout, and how many always passed."""
     verdicts: dict[str, list[bool]] = defaultdict(list)
     for scenario_id, checks in scored:
         verdicts[scenario_id].append(bool(checks["root_cause"] or checks["healthy_quiet"]))

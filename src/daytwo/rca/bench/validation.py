@@ -39,7 +39,10 @@ def _log_problems(scenario: Scenario, records: list[Record]) -> Iterator[str]:
             yield "truth.unaffected is empty, so a list of every service would pass"
         for name in truth.unaffected:
             if name not in services or name in truth.services:
-                yield f"unaffected service {name} must be in the logs ({', '.join(services)}) and not a right one"
+                yield (
+                    f"unaffected service {name} must be in the logs ({', '.join(services)}) "
+                    f"and not a right one"
+                )
     for commit in scenario.commits:
         if "\n+++ " not in commit.diff:
             yield f"the diff of {commit.sha[:7]} has no `--- a/PATH` and `+++ b/PATH` lines"

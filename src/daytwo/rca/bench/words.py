@@ -14,7 +14,8 @@ _DENIED_BEFORE = re.compile(
 _DENIED_AFTER = re.compile(
     r"\w*(?: \w+){0,2}? (?:(?:is|are|was|were|looks?|can be) "
     r"(?:fine|healthy|normal|ok|unrelated|innocent|ruled out|a red herring)"
-    r"|(?:(?:is|are|was|were) not|\w+n t) (?:the (?:root )?(?:cause|problem|issue|reason)|to blame|at fault|involved))\b"
+    r"|(?:(?:is|are|was|were) not|\w+n t) "
+    r"(?:the (?:root )?(?:cause|problem|issue|reason)|to blame|at fault|involved))\b"
 )
 
 

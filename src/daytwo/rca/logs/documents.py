@@ -52,7 +52,7 @@ def _unpacked(fields: dict[str, Any]) -> dict[str, Any]:
         return source
     if isinstance(attributes := fields.get("attributes"), list) or isinstance(fields.get("body"), dict):
         fields = {key: _from_otlp(value) for key, value in fields.items() if key != "attributes"}
-        for extra in (_from_otlp(attributes), fields["body"] if "body" in fields else None):
+        for extra in (_from_otlp(attributes), fields.get("body")):
             if isinstance(extra, dict):
                 fields = extra | {key: value for key, value in fields.items() if value is not extra}
     return fields
@@ -64,7 +64,7 @@ class DocumentReader:
 
     def read(self) -> None:
         """Read values until the text ends or stops being JSON."""
-        while opening := self._cursor.peek():
+        while (opening := self._cursor.peek()) not in ("", "`"):
             if opening not in "{[":
                 raise BrokenJson
             self._node({}, 0)

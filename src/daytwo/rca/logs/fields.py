@@ -19,7 +19,8 @@ _NAMES = {
     "status",
     "service": "service servicename resourceservicename app application appname kuberneteslabelsapp "
     "kuberneteslabelsappkubernetesioname k8sdeploymentname svc kubernetescontainername containername "
-    "container resourcelabelscontainername syslogidentifier systemdunit program job",
+    "container resourcelabelscontainername syslogidentifier systemdunit program job "
+    "labelsservicename labelsapp labelsjob",
     "pod": "pod podname kubernetespodname k8spodname resourcelabelspodname",
     "instance": "node nodename k8snodename kuberneteshost instance hostname host",
     "message": "message msg body log m mt textpayload jsonpayloadmessage jsonpayloadmsg content line text "

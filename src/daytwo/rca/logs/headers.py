@@ -8,7 +8,8 @@ _UPPER = "|".join(sorted((word for word in LEVELS if word.isupper() and len(word
 _FIRST_WORD = re.compile(r"[\s,:|\]\[<(-]*+([A-Za-z]{3,13}+)(?![\w=./-])( *[\]>):|]+|\t|  | -)?[\s:|-]*+")
 _PLAIN_LEVELS = frozenset({"info", "debug", "warn", "warning", "error", "fatal"})
 _NEARBY = re.compile(
-    rf"(?<![^\s\[|:<(])(?:(?!LOG |FAIL |NOTE |ALERT )({_UPPER})(?![\w=/.-])|(?<=\[)(?:\w+:)?([A-Za-z]{{4,11}}) *\]"
+    rf"(?<![^\s\[|:<(])(?:(?!LOG |FAIL |NOTE |ALERT )({_UPPER})(?![\w=/.-])"
+    rf"|(?<=\[)(?:\w+:)?([A-Za-z]{{4,11}}) *\]"
     r"|(?:level|severity)=\"?(\w+))"
 )
 _LOGCAT = re.compile(r" +\d+ +\d+ ([VDIWEF]) | ([VDIWEF])/")
@@ -66,7 +67,9 @@ def _read_first_word(record: Record) -> bool:
     match = _FIRST_WORD.match(record.message)
     if not match or not (level := LEVELS.get(word := match[1])):
         return False
-    if match[2] or word.isupper():
+    if word == "panic":
+        record.level = level
+    elif match[2] or word.isupper():
         record.level, record.message = level, record.message[match.end() :]
     elif word.lower() in _PLAIN_LEVELS:
         # "Error connecting to db": the word is also part of the sentence.
@@ -91,7 +94,8 @@ def _read_nearby(record: Record) -> bool:
 def _read_program(record: Record, match: re.Match[str]) -> None:
     record.instance, record.service = match[1], match[2].rpartition("/")[2].strip("-")
     record.message = record.message[match.end() :]
-    _ = _read_first_word(record) or _read_status(record, _ACCESS, _HAPROXY) or _read_nearby(record)
+    if not (_read_first_word(record) or _read_status(record, _ACCESS, _HAPROXY)):
+        _read_nearby(record)
 
 
 def _read_status(record: Record, *formats: re.Pattern[str]) -> bool:

@@ -56,7 +56,7 @@ class JsonCursor:
             return None
 
     def members(self) -> Iterator[str]:
-        """Step through an object or array, yielding each key (empty in an array) with the cursor at its value."""
+        """Step through an object or array, yielding each key (or "") with the cursor at its value."""
         closing = "}" if self.peek() == "{" else "]"
         self._at += 1
         while (next_character := self.peek()) != closing:

@@ -14,7 +14,7 @@ from daytwo.rca.logs.sources import LINE_LIMIT, workload
 from daytwo.rca.logs.times import Clock
 
 ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
-_PREFIX = re.compile(r"\[pod/([^/\]]+)/[^\]]+\] ?|([A-Za-z][\w.-]*+) +\|(?: |$)")
+PREFIX = re.compile(r"\[pod/([^/\]]+)/[^\]]+\] ?|([A-Za-z][\w.-]*+) +\|(?: |$)")
 _CRI = re.compile(r" std(?:out|err) ([FP])(?: |$)")
 _LOGFMT = re.compile(r" ?[\w.@-]++=")
 _POSTGRES_DETAIL = re.compile(r".{0,80}?\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  ")
@@ -30,6 +30,8 @@ class LineReader:
         self._partial: dict[str, str] = {}
         self._pinned = False
         self._line = 0
+        self.catch_up: Callable[[], None] = lambda: None
+        """Called before the previous record is consulted, in case the line that holds it was skipped."""
 
     def pin_service(self, name: str) -> None:
         """What follows is this service's, whatever its records say."""
@@ -47,12 +49,12 @@ class LineReader:
         """Read one line. `outer` is what its wrapper said about it."""
         if not line.isprintable():
             line = ANSI.sub("", line).replace("\0", "").replace("\ufeff", "").rstrip()
-        if not line or line.isspace():
-            return
+        if not line or line.isspace() or line == "```":
+            return None
         if depth < 4:
             if line[0] == "{" and (fields := parse_object(line)) is not None:
                 return self.fields(number, fields, outer, depth + 1)
-            if (prefix := _PREFIX.match(line)) and (name := prefix[1] or prefix[2]) not in LEVELS:
+            if (prefix := PREFIX.match(line)) and (name := prefix[1] or prefix[2]) not in LEVELS:
                 outer = Record(number, outer.time if outer else None, UNKNOWN, workload(name), name, "")
                 return self.text(number, line[prefix.end() :], outer, depth + 1)
             if _LOGFMT.match(line) and (fields := parse_logfmt(line)):
@@ -70,14 +72,17 @@ class LineReader:
         stated = read_header(record, line[:start], after, line[start].isalpha())
         if start == 0 and depth < 4 and self._unwrap(record, stated, line[:end], after, outer, depth):
             return None
-        if stated or not (_POSTGRES_DETAIL.match(after) and self._append(after.strip(), outer)):
-            self._start(record, outer, record.message)
+        if not stated and _POSTGRES_DETAIL.match(after):
+            self.catch_up()
+            if self._append(after.strip(), outer):
+                return None
+        self._start(record, outer, record.message)
         return None
 
     def _unwrap(
         self, record: Record, stated: bool, stamp: str, after: str, outer: Record | None, depth: int
     ) -> bool:
-        """Read on inside a line that a container runtime stamped. False when the stamp is the program's own."""
+        """Read on inside a line that a container runtime stamped. False if the program itself did."""
         inner = after[1:]
         if cri := _CRI.match(after):
             stream = outer.instance if outer else ""
@@ -85,11 +90,10 @@ class LineReader:
             if cri[1] == "P":
                 self._partial[stream], self._line = inner[:LINE_LIMIT], record.line
                 return True
-        elif stated and not record.message.startswith(("{", '"')) and "=" not in inner[:8]:
+        elif (stated and "=" not in inner[:8] and not inner.startswith("{")) or not (
+            inner.startswith("{") or _LOGFMT.match(inner) or (not stated and _is_wrapper(stamp, after))
+        ):
             return False
-        elif not inner.startswith("{") and not _LOGFMT.match(inner):
-            if stated or "T" not in stamp or not after.startswith(" ") or _POSTGRES_DETAIL.match(after):
-                return False
         service, instance = (outer.service, outer.instance) if outer else ("", "")
         self.text(
             record.line, inner, Record(record.line, record.time, UNKNOWN, service, instance, ""), depth + 1
@@ -131,6 +135,8 @@ class LineReader:
                 record.level = "error" if record.status >= 500 else "info"
             elif traces.starts_trace(text):
                 record.level = "error"
+        if record.time is None:
+            self.catch_up()
         if previous := self._waiting.get(stream):
             if record.time is None:
                 record.time = previous.time
@@ -140,6 +146,7 @@ class LineReader:
         self._waiting[stream] = record
 
     def _continues(self, line: str, outer: Record | None) -> bool:
+        self.catch_up()
         previous = self._waiting.get(outer.instance if outer else "")
         if previous is None or (outer and not self._pinned and outer.service not in ("", previous.service)):
             return False
@@ -150,6 +157,10 @@ class LineReader:
         if record:
             traces.extend(record, line)
         return record is not None
+
+
+def _is_wrapper(stamp: str, after: str) -> bool:
+    return "T" in stamp and after.startswith(" ") and not _POSTGRES_DETAIL.match(after)
 
 
 def _inherit(record: Record, outer: Record) -> None:
@@ -165,6 +176,8 @@ def _inherit(record: Record, outer: Record) -> None:
 
 def parse_object(line: str) -> dict[str, Any] | None:
     """The JSON object on a line, or as much of it as there is when the line was cut."""
+    if line.endswith((",", ",}", ", }")):  # Copied out of an array, or written by hand.
+        line = re.sub(r", ?\}$", "}", line.removesuffix(","))
     try:
         value = from_json(line, allow_partial="trailing-strings" if len(line) >= LINE_LIMIT else False)
     except (ValueError, TypeError):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -16,10 +17,15 @@ from daytwo.rca.logs.documents import DocumentReader, holds_records
 from daytwo.rca.logs.json_stream import BrokenJson, JsonCursor
 from daytwo.rca.logs.lines import LineReader, parse_object
 from daytwo.rca.logs.record import FileSummary, Record
+from daytwo.rca.logs.skim import Skimmer, Tally
 from daytwo.rca.logs.tables import find_header, read_table
 from daytwo.rca.logs.times import Clock, DateOrder
 
 _JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{"\]]|\[\s*\[\s*")')
+_PREAMBLE = re.compile(r"(?:(?:```|//|#).*\n\s*)+(?=\{\s*\"|\[\s*[{\"])")
+
+Take = Callable[[str, Record], Tally | None]
+"""Given a file's name and a record. If it returns a tally, the record's repeats may be counted there."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,9 @@ class Window:
 
 
 def read_logs(
-    names: Sequence[str], window: Window, take: Callable[[str, Record], None], base: Path | None = None
+    names: Sequence[str], window: Window, take: Take, base: Path | None = None
 ) -> list[FileSummary]:
-    """Pass each record in the window to `take`, with the name of its file."""
+    """Pass each record in the window to `take`. File names are given from `base` on, if there is one."""
     files = sources.expand(names)
     near = next((edge for edge in (window.until, window.since) if math.isfinite(edge)), None)
     near = near or _a_full_date(files, window)
@@ -45,10 +51,9 @@ def read_logs(
         summary = FileSummary("stdin" if file == sources.STANDARD_INPUT else name)
         age = os.path.getmtime(file) if os.path.isfile(file) else time.time()
         clock = Clock(summary, window.zone, near or age, window.date_order)
-        lines = LineReader(clock, sources.name_of_file(file, files), _counting(summary, window, take))
         try:
             with sources.open_text(file, summary) as stream:
-                _read(stream, lines, summary)
+                _FileReader(summary, clock, sources.name_of_file(file, files), window, take).read(stream)
         except sources.NotText as problem:
             if len(files) == 1:
                 raise UsageError(f"cannot read {summary.name}: {problem}.") from None
@@ -57,29 +62,51 @@ def read_logs(
     return summaries
 
 
-def _counting(
-    summary: FileSummary, window: Window, take: Callable[[str, Record], None]
-) -> Callable[[Record], None]:
-    since, until, name = window.since, window.until, summary.name
-    bounded = math.isfinite(since) or math.isfinite(until)
+class _FileReader:
+    def __init__(self, summary: FileSummary, clock: Clock, name: str, window: Window, take: Take) -> None:
+        self._summary, self._window, self._take = summary, window, take
+        self._bounded = math.isfinite(window.since) or math.isfinite(window.until)
+        self._lines = LineReader(clock, name, self._emit)
+        self._skimmer = Skimmer(self._lines, summary)
 
-    def count(record: Record) -> None:
-        moment = record.time
-        if moment is None:
-            if bounded:
+    def read(self, stream: IO[str]) -> None:
+        summary = self._summary
+        head, start, header = stream.read(1 << 16), 1, None
+        if preamble := _PREAMBLE.match(head):
+            summary.notes["a comment or code fence above the JSON was left out"] = 1
+            head, start = head[preamble.end() :], 1 + preamble[0].count("\n")
+        if _is_document(head):
+            cursor = JsonCursor(stream, head, summary, start)
+            try:
+                DocumentReader(cursor, self._lines, summary).read()
+            except BrokenJson:
+                summary.notes[
+                    f"the JSON breaks off at line {cursor.line}; the rest was read line by line"
+                ] = 1
+            head, start = cursor.rest(), cursor.line
+        else:
+            header = find_header(head)
+        blocks = sources.blocks_of_lines(stream, head, summary)
+        if header:
+            read_table(header, chain.from_iterable(blocks), self._lines, summary)
+        else:
+            self._skimmer.read(blocks, start)
+        self._lines.flush()
+
+    def _emit(self, record: Record) -> None:
+        summary = self._summary
+        if record.time is None:
+            if self._bounded:
                 summary.notes["a record with no time was kept despite --since or --until"] += 1
-        elif not since <= moment <= until:
+        elif self._window.since <= record.time <= self._window.until:
+            summary.cover(record.time)
+        else:
             summary.notes["a record outside --since and --until was left out"] += 1
             return
-        else:
-            if summary.last is None or moment > summary.last:
-                summary.last = moment
-            if summary.first is None or moment < summary.first:
-                summary.first = moment
         summary.records += 1
-        take(name, record)
-
-    return count
+        tally = self._take(summary.name, record)
+        if tally and not self._bounded:  # A window needs the time of every line.
+            self._skimmer.learn(record, tally)
 
 
 def _a_full_date(files: Sequence[str], window: Window) -> float | None:
@@ -104,27 +131,9 @@ def _a_full_date(files: Sequence[str], window: Window) -> float | None:
 def _is_document(head: str) -> bool:
     if not _JSON_START.match(head):
         return False
-    first = parse_object(head.lstrip().partition("\n")[0])
-    return first is None or holds_records(first) or bool(first.keys() & {"_source", "labels"})
-
-
-def _read(stream: IO[str], lines: LineReader, summary: FileSummary) -> None:
-    head, start = stream.read(1 << 16), 1
-    header = None
-    if _is_document(head):
-        cursor = JsonCursor(stream, head, summary)
-        try:
-            DocumentReader(cursor, lines, summary).read()
-        except BrokenJson:
-            summary.notes[f"the JSON breaks off at line {cursor.line}; the rest was read line by line"] = 1
-        head, start = cursor.rest(), cursor.line
-    else:
-        header = find_header(head)
-    text = sources.bounded_lines(stream, head, summary)
-    if header:
-        read_table(header, text, lines, summary)
-    else:
-        read_line = lines.text
-        for number, line in enumerate(text, start):
-            read_line(number, line)
-    lines.flush()
+    line, second, *_ = [*head.lstrip().split("\n", 2), ""]
+    if first := parse_object(line):
+        return holds_records(first) or "_source" in first
+    # JSON lines whose first was cut, as `tail -c` and rotation do, are not one document.
+    cut = line.startswith('{"') and not line.endswith(("[", "{", ",")) and parse_object(second)
+    return not cut or holds_records(cut)

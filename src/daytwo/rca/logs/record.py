@@ -17,6 +17,7 @@ _SPELLINGS = {
 LEVELS = {word: level for level, words in _SPELLINGS.items() for word in words.split()}
 LEVELS |= {spell(word): level for word, level in LEVELS.items() for spell in (str.upper, str.title)}
 SYSLOG_LEVELS = ("fatal", "fatal", "fatal", "error", "warning", "notice", "info", "debug")
+QUIET_LEVELS = frozenset({"trace", "debug", "info", "notice", UNKNOWN})
 ERROR_LEVELS = frozenset({"error", "fatal"})
 
 
@@ -47,3 +48,9 @@ class FileSummary:
     assumed_zone: str | None = None
     notes: Counter[str] = field(default_factory=Counter)
     """Whatever was assumed, cut or left out, and how often."""
+
+    def cover(self, time: float) -> None:
+        if self.last is None or time > self.last:
+            self.last = time
+        if self.first is None or time < self.first:
+            self.first = time

@@ -153,19 +153,19 @@ def open_text(file: str, summary: FileSummary, newline: str | None = None) -> It
         yield io.TextIOWrapper(io.BufferedReader(raw, 1 << 16), encoding, errors, newline)
 
 
-def bounded_lines(stream: IO[str], head: str, summary: FileSummary) -> Iterator[str]:
+def blocks_of_lines(stream: IO[str], head: str, summary: FileSummary) -> Iterator[list[str]]:
     """The lines of `head` and then of the stream, without their ends, each cut to the limit."""
     while True:
         more = stream.read(1 << 16)
         *lines, head = (head + more).split("\n")
-        yield from lines
+        yield lines
         if len(head) > LINE_LIMIT:
             summary.notes["a line longer than 1 MiB was cut to that"] += 1
-            yield head[:LINE_LIMIT]
+            yield [head[:LINE_LIMIT]]
             while (rest := stream.readline(LINE_LIMIT)) and not rest.endswith("\n"):
                 pass
             head = ""
         elif not more:
             if head:
-                yield head
+                yield [head]
             return

@@ -4,12 +4,14 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from daytwo.rca.logs.fields import layout_of, plain_name
 from daytwo.rca.logs.lines import LineReader
 from daytwo.rca.logs.record import FileSummary
 from daytwo.rca.logs.sources import LINE_LIMIT
 
+_SPREADSHEET_DAYS = re.compile(r"[345]\d{4}(?:[.,]\d+)?")
 _COLUMN_NAME = re.compile(r"(?:[^\W\d]|[@#])[\w@#. ()/-]{0,60}|")
 
 
@@ -38,7 +40,9 @@ def read_table(header: Header, text: Iterator[str], lines: LineReader, summary: 
     next(text)
     csv.field_size_limit(max(csv.field_size_limit(), 4 * LINE_LIMIT))
     names = {plain_name(column): column for column in header.columns}
-    date, time = names.get("date"), names.get("time")
+    time_parts = [
+        names[part] for part in ("month", "date", "day", "time") if part in names and "time" in names
+    ]
     rows = csv.reader((line + "\n" for line in text), delimiter=header.separator, skipinitialspace=True)
     while True:
         number = header.line + rows.line_num + 1
@@ -49,7 +53,7 @@ def read_table(header: Header, text: Iterator[str], lines: LineReader, summary: 
         except csv.Error as error:
             summary.notes[f"a row could not be read ({error})"] += 1
             continue
-        if not any(row) or row == header.columns:
+        if not any(row) or row in (header.columns, ["```"]):
             continue
         if number < header.line + rows.line_num - 200:
             summary.notes[f"the row at line {number} runs over 200 lines; a quote may be left open"] = 1
@@ -57,6 +61,10 @@ def read_table(header: Header, text: Iterator[str], lines: LineReader, summary: 
         if len(row) > last:
             row[last:] = [header.separator.join(row[last:]).rstrip(header.separator)]
         fields = {column: cell for column, cell in zip(header.columns, row, strict=False) if column}
-        if date and time and date in fields and time in fields:
-            fields[time] = f"{fields.pop(date)} {fields[time]}"
+        if len(time_parts) > 1:
+            fields[time_parts[-1]] = " ".join(fields.pop(part, "") for part in time_parts)
+        for column in layout_of(tuple(fields)).time:
+            if _SPREADSHEET_DAYS.fullmatch(fields[column]):
+                days = timedelta(seconds=round(float(fields[column].replace(",", ".")) * 86400))
+                fields[column] = str(datetime(1899, 12, 30) + days)
         lines.fields(number, fields)

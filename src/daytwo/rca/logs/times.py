@@ -31,7 +31,10 @@ def _spelling(
     date: str, clock: str = _CLOCK, seconds: str = _SECONDS + "?", year: str = ""
 ) -> re.Pattern[str]:
     # `head` and `tail` change once a minute at most, so together they key a cache.
-    return re.compile(rf"(?P<head>{date}{clock}){seconds}(?P<tail>{_HALF}{_ZONE}{year})(?!\d)")
+    # The date in a file name, such as `api.log.2026-03-15_13:53`, is not the line's.
+    return re.compile(
+        rf"(?<!\d)(?<!\w\.)(?P<head>{date}{clock}){seconds}(?P<tail>{_HALF}{_ZONE}{year})(?!\d)"
+    )
 
 
 _PACKED = r"(?P<hour>[0-2]\d)(?P<minute>[0-5]\d)", r"(?P<second>[0-5]\d(?:\.\d+)?)"
@@ -48,6 +51,7 @@ _SPELLINGS = (
 )
 _MAY_HOLD_TIME = re.compile(r"\d[:.]\d|\d{6}")
 _EPOCH = re.compile(r"(?<![^\s\[])(1\d{9}(?:\d{3}){0,3}(?:\.\d+)?)(?![^\s\],:|])")
+_NUMBER = re.compile(r"(?<!\w)1\d{9,18}(?:\.\d+)?")
 _PROSE = re.compile(r"\b[a-z]{2,} [a-z]{2,}\b|\b(?:at|on|since|until|after|before|from|to|is|of):? $|=\"?$")
 _HEADER_CHARS = 130
 
@@ -105,8 +109,7 @@ class Clock:
         match = self._usual.search(text, 0, _HEADER_CHARS)
         if not match or (match.start() > 1 and ":" in text[: match.start()]):
             found = (spelling.search(text, 0, _HEADER_CHARS) for spelling in _SPELLINGS)
-            whole = [each for each in found if each and not text[: each.start()][-1:].isdigit()]
-            match = min(whole, key=re.Match.start, default=None)
+            match = min(filter(None, found), key=re.Match.start, default=None)
         if match and _is_header(text[: match.start()]) and (time := self._seconds(match)) is not None:
             self._usual = match.re
             return time, match.start(), match.end()
@@ -114,6 +117,13 @@ class Clock:
         if match and _is_header(text[: match.start()]) and (time := from_epoch(float(match[1]))):
             return time, match.start(), match.end()
         return None
+
+    def anywhere(self, line: str) -> float | None:
+        """The first time in a line that is spelled as this file's usually are, or else as a number."""
+        if match := self._usual.search(line):
+            return self._seconds(match)
+        match = _NUMBER.search(line)
+        return from_epoch(float(match[0])) if match else None
 
     def value(self, value: object) -> float | None:
         """The time that a field holds."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
+from daytwo.rca.logs.lines import ANSI
 from daytwo.rca.redaction.recognisers import PLACEHOLDER, RECOGNISERS, Recogniser
 
 _KEY_BEGINS = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
@@ -45,7 +46,7 @@ class Redactor:
 
     def line(self, text: str) -> str:
         """Redact the next line of a stream."""
-        text = self._across_lines(text)
+        text = self._across_lines(ANSI.sub("", text))
         if len(self._services) < 1000:
             self._services.update(_SERVICE.findall(text, 0, 2000))
         lower = text.lower()
