@@ -52,7 +52,6 @@ class Survey:
 
     @property
     def firing(self) -> set[str]:
-        """What the rules find now. The monitor's events may be older than that."""
         return {alert["alert"] for alert in self.alerts.result["firing"]}
 
     @property
