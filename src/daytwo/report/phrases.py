@@ -79,6 +79,10 @@ def conditions(run: Run, summary: Summary) -> str:
     return f"{counted(summary.episodes, 'episode')}, {protocol}, seed {seed}, {sealed}"
 
 
+def _ceiling(rate: Rate) -> str:
+    return f"at most {fraction(rate)}" if 0 < rate.count < rate.of else fraction(rate)
+
+
 def headline_rows(summary: Summary) -> list[tuple[str, ...]]:
     """Each headline rate, then the same for always escalating and for always standing down."""
     names = {"right_calls": "Right calls", "pairs": "Both twins right", "passes": "Passes"}
@@ -86,7 +90,7 @@ def headline_rows(summary: Summary) -> list[tuple[str, ...]]:
         (
             name,
             with_interval(getattr(summary, key)),
-            *(fraction(getattr(baseline, key)) for baseline in summary.baselines.values()),
+            *(_ceiling(getattr(baseline, key)) for baseline in summary.baselines.values()),
         )
         for key, name in names.items()
     ]

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from daytwo.report import markdown, phrases
 from daytwo.report.comparison import Comparison
-from daytwo.report.terminal import STYLES, indented, plain, print_table, print_warnings
+from daytwo.report.terminal import STYLES, plain, print_indented, print_table, print_warnings
 
 MOST_DIFFERENCES = 30
 _VERDICTS = {
@@ -64,14 +64,14 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
         console.print(Text.assemble(direction, name, f"  {one.before} -> ", (one.after, STYLES[one.after])))
         if one.direction == "worse":
             failing = f" Now failing: {', '.join(one.now_failing)}." if one.now_failing else ""
-            console.print(indented(plain(one.reason + failing)))
+            print_indented(console, plain(one.reason + failing))
     if more := differences[MOST_DIFFERENCES:]:
         console.print(plain(f"{len(more)} more episodes changed; --markdown and --json list them all."))
     if differences:
         console.print()
     headings, rows = _table(comparison)
     print_table(console, rows, headings)
-    console.print(indented(plain(phrases.SHARED, "dim")))
+    print_indented(console, plain(phrases.SHARED, "dim"))
     print_warnings(console, comparison.notes)
     if paired:
         verdict = (paired.verdict.upper(), _VERDICTS[paired.verdict])

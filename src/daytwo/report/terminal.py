@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -35,8 +34,12 @@ def plain(text: object, style: str = "") -> Text:
     return Text(terminal_text(text), style=style)
 
 
-def indented(content: Text | Table) -> Padding:
-    return Padding(content, (0, 0, 0, 2), expand=False)
+def print_indented(console: Console, content: Text | Table) -> None:
+    """Line by line, so that a saved or pasted report has no trailing spaces."""
+    for segments in console.render_lines(content, console.options.update_width(max(console.width - 2, 20))):
+        line = Text.assemble("  ", *((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        console.print(line, soft_wrap=True)
 
 
 def print_table(console: Console, rows: Iterable[Sequence[Cell]], headings: Sequence[str] = ()) -> None:
@@ -46,7 +49,7 @@ def print_table(console: Console, rows: Iterable[Sequence[Cell]], headings: Sequ
         table.add_column(Text(heading), overflow="fold")
     for row in cells:
         table.add_row(*row)
-    console.print(indented(table))
+    print_indented(console, table)
 
 
 def _title(card: Scorecard) -> Text:
@@ -76,12 +79,15 @@ def print_scorecard(console: Console, card: Scorecard, *, full: bool | None = No
     console.print(_title(card), soft_wrap=True)
     if not (full or (full is None and not went_well(card))):
         return
-    console.print(indented(plain(card.reason)))
+    print_indented(console, plain(card.reason))
     rows: list[Sequence[Cell]] = []
+    named: set[str] = set()
     for breach in phrases.ordered_breaches(card):
         if breach.gate not in card.dimensions:
             word = "fatal" if breach.gate in card.fatal else "fail"
-            rows.append((breach.gate, plain(word, STYLES[word]), _reason(breach.reason, breach.entries)))
+            gate = ("", "") if breach.gate in named else (breach.gate, plain(word, STYLES[word]))
+            rows.append((*gate, _reason(breach.reason, breach.entries)))
+            named.add(breach.gate)
     for key, dimension in card.dimensions.items():
         verdict = plain(
             _VERDICTS.get(dimension.verdict, dimension.verdict), STYLES.get(dimension.verdict, "dim")
@@ -107,7 +113,7 @@ def print_summary(console: Console, run: Run) -> None:
     print_table(
         console, [(name, plain(text, "bold red" if alarming.get(name) else "")) for name, text in figures]
     )
-    console.print(indented(plain(phrases.METHOD, "dim")))
+    print_indented(console, plain(phrases.METHOD, "dim"))
     print_warnings(console, [*summary.notes, *summary.problems])
 
 

@@ -85,13 +85,14 @@ export function entryLink(entry, seq = entry?.seq) {
 }
 
 export function entryLinks(episode, seqs) {
-  const shown = seqs.slice(0, 8).map((seq) =>
-    entryLink(
-      episode.entries.find((entry) => entry.seq === seq),
-      seq,
-    ),
+  const bySeq = new Map(episode.entries.map((entry) => [entry.seq, entry]));
+  const links = seqs.map((seq) => entryLink(bySeq.get(seq), seq));
+  const rest = links.length > 9 ? links.splice(8) : [];
+  return html(
+    ".chips",
+    links,
+    rest.length > 0 && html("details", html("summary.quiet", `${rest.length} more`), html(".chips", rest)),
   );
-  return html(".chips", shown, seqs.length > 8 && html("span.quiet", `and ${seqs.length - 8} more`));
 }
 
 export function diffBlock(diff) {

@@ -83,7 +83,8 @@ function claimsTable(episode) {
   return html(
     ".card.scrolls",
     html("table.claims", html("thead", head), html("tbody", episode.claims.map(line))),
-    html("p.story", html("b", "The incident"), html("span", episode.truth.story)),
+    !episode.card.reason.includes(episode.truth.story) &&
+      html("p.story", html("b", "The incident"), html("span", episode.truth.story)),
   );
 }
 

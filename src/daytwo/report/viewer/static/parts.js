@@ -61,10 +61,18 @@ export function table(headings, rows, kind) {
 const isBlank = (value) =>
   value === null || value === undefined || value === "" || inline(value) === "[]" || inline(value) === "{}";
 
+function flat(value) {
+  if (Array.isArray(value)) return value.map(inline).join(", ");
+  if (typeof value !== "object") return value;
+  return Object.entries(value)
+    .filter(([, inner]) => !isBlank(inner))
+    .map(([name, inner]) => `${name}: ${inline(inner)}`)
+    .join(", ");
+}
+
 /** Names and values, without the empty ones. */
 export function facts(pairs) {
   const shown = Object.entries(pairs).filter(([, value]) => value instanceof Node || !isBlank(value));
-  const flat = (value) => (Array.isArray(value) ? value.map(inline).join(", ") : inline(value));
   return html(
     "dl.facts",
     shown.map(([name, value]) => [

@@ -28,7 +28,11 @@ function rateCard(summary, key) {
       html(
         "p.baselines",
         baselines.map(({ kind, of }) =>
-          html("span", html("i.mark", { class: kind }), `${words(kind)} ${of.count}`),
+          html(
+            "span",
+            html("i.mark", { class: kind }),
+            `${words(kind)}: ${of.count && of.count < of.of ? "≤ " : ""}${of.count}`,
+          ),
         ),
       ),
   );
