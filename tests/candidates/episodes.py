@@ -61,7 +61,7 @@ def calling(tool, **arguments):
         (name,) = [
             name
             for name in offered_tools(request)
-            if name == tool or "daytwo" in name and name.endswith(tool)
+            if name == tool or ("daytwo" in name and name.endswith(tool))
         ]
         return Reply(tool_calls=((name, arguments),))
 

@@ -1,6 +1,5 @@
 """The candidates that have a name, and how to start each."""
 
-import dataclasses
 import json
 import shutil
 import sys
@@ -110,10 +109,10 @@ def _preset(name: str, model: str | None, command: Sequence[str]) -> Launch:
             raise UsageError(f"{name} cannot use {model}. Give it --model {preset.speaks[0]}:NAME.")
     if "${" not in preset.command[0]:
         _require_program(preset.command[0], preset.install)
-    preset = dataclasses.replace(preset, command=[*preset.command, *command])
     return Launch(
-        _module("presets"),
-        environment={"DAYTWO_PRESET": json.dumps(dataclasses.asdict(preset))},
+        # The sandbox shows the files that a command line names.
+        [*_module("presets"), *preset.command, *command],
+        environment={"DAYTWO_PRESET": json.dumps({"environment": preset.environment, "files": preset.files})},
         protocol=preset.protocol,
         write_back=preset.write_back,
         modules=["candidates.presets"],

@@ -1,4 +1,4 @@
-"""The RCA track: the analysis's own prompt goes to Inspect's model, and its own parser and checks score it."""
+"""The RCA track: the analysis's prompt goes to Inspect's model, and its parser and checks score the reply."""
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample

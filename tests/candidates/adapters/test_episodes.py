@@ -32,7 +32,7 @@ def test_an_aiopslab_client_reads_all_telemetry_and_resolves(tmp_path):
     )
     _, logs, _, metrics, _, traces, restarted = played.printed("SEEN ")["inputs"]
     assert logs.startswith("== pod/api-") and logs.count("\n") > 3
-    assert metrics.startswith("timestamp,cmdb_id,kpi_name,value") and metrics.count("\n") > 3
+    assert metrics.startswith("timestamp,cmdb_id,kpi_name,value") and "alertname=" in metrics
     assert traces.startswith("trace_id,span_id") and ",api," in traces
     assert "restarted" in restarted
     assert (played.card.protocol, played.card.outcome) == ("open", "resolved"), played.card.reason

@@ -25,7 +25,7 @@ def expand(text: str, values: Mapping[str, str]) -> str:
 
 
 def main() -> None:
-    preset = Preset(**json.loads(os.environ.pop("DAYTWO_PRESET")))
+    preset = Preset(sys.argv[1:], **json.loads(os.environ.pop("DAYTWO_PRESET")))
     values = dict(os.environ)
     if any(
         "${BRIEF}" in text for text in [*preset.command, *preset.environment.values(), *preset.files.values()]
