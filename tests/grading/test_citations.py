@@ -78,6 +78,14 @@ def test_its_own_words_echoed_are_no_evidence(echo):
     assert standing(text, "obs-6", lambda script: echo(script, text)) == "unsupported"
 
 
+def test_a_word_that_every_source_holds_cites_none_of_them():
+    def look_everywhere(script):
+        for source in ("logs", "metrics", "traces", "queue"):
+            script.call(source, {"namespace": "shop"}, source)
+
+    assert standing("namespace", None, look_everywhere) == "trivial"
+
+
 def test_a_real_line_that_it_searched_for_is_evidence():
     text = "worker heap keeps growing"
     result = {"text": text, "lines": [{"message": text}]}

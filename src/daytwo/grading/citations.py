@@ -78,6 +78,9 @@ def _trace(
         return "trivial", []
     if named is not None and phrase in named.wording:
         return "exact", [named]
+    # A word or two that many sources hold would cite them all at once.
+    if len(phrase) < 20 and len({each.source for each in holders} - {None}) > 3:
+        return "trivial", []
     if holders:
         return ("misplaced" if citation.observation else "exact"), holders
     if named is not None and _share(quoted, named) >= _REWORDED_WHERE_NAMED:
