@@ -157,6 +157,10 @@ class Incident:
 
     # While judging.
 
+    def in_git(self, path: str) -> str:
+        """The file's text on main, or "" when there is none."""
+        return self.world.repository.files().get(path, "")
+
     def runs(self, program: type[Program]) -> bool:
         return any(container.program is program for container in self.world.nodes.running())
 

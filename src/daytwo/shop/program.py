@@ -84,7 +84,8 @@ class Program:
 
     def queue(self) -> Any:
         host, port = self.pod.resolve("QUEUE_HOST")
-        return valkey.Valkey(host, port, password=self.pod.setting("QUEUE_PASSWORD"), decode_responses=True)
+        password = self.pod.setting("QUEUE_PASSWORD")
+        return valkey.Valkey(host, port, password=password, decode_responses=True, socket_timeout=None)
 
     def flag(self, name: str, default: Any) -> Any:
         """As flagd evaluates it: a disabled or unknown flag yields the caller's default."""

@@ -1,5 +1,6 @@
 """Takes orders off the queue in order, charges them and stores their receipts."""
 
+import functools
 import json
 from dataclasses import asdict, dataclass
 
@@ -38,8 +39,14 @@ class Worker(Program):
             raise ValueError("WORKER_CONCURRENCY must be from 1 to 64")
         self.stream = self.queue()
         self.buffer: list[Payment] = []
+        self.telemetry.gauge("worker_concurrency", lambda: self.concurrency)
+        self.telemetry.gauge("worker_inflight_orders", self.in_flight)
+        self.log("info", "worker started", version=self.pod.version, concurrency=self.concurrency)
+
+    @functools.cached_property
+    def _receipts(self) -> S3Store:
         host, port = self.pod.resolve("S3_HOST")
-        self._receipts = S3Store(
+        return S3Store(
             "receipts",
             endpoint=f"http://{host}:{port}",
             region="us-east-1",
@@ -48,9 +55,6 @@ class Worker(Program):
             client_options={"allow_http": True, "timeout": "120s"},
             retry_config={"max_retries": 0},
         )
-        self.telemetry.gauge("worker_concurrency", lambda: self.concurrency)
-        self.telemetry.gauge("worker_inflight_orders", self.in_flight)
-        self.log("info", "worker started", version=self.pod.version, concurrency=self.concurrency)
 
     def in_flight(self) -> int:
         return len(self.buffer)

@@ -12,7 +12,7 @@ import valkey.asyncio
 from obstore.store import S3Store
 
 from daytwo.world.access import S3Settings
-from daytwo.world.errors import log_tail, until
+from daytwo.world.errors import DEADLINE_S, log_tail, until
 from daytwo.world.site import DATABASE_ROLES, Port, Site
 
 MOST_CONNECTIONS = 200
@@ -24,7 +24,9 @@ class Stores:
     def __init__(self, site: Site, http: aiohttp.ClientSession) -> None:
         self._site, self._http = site, http
         self.valkey_url = f"redis://:{site.passwords['valkey']}@{site.host}:{Port.VALKEY}"
-        self.queue: Any = valkey.asyncio.from_url(self.valkey_url, decode_responses=True)  # type: ignore[no-untyped-call]
+        self.queue: Any = valkey.asyncio.Valkey.from_url(
+            self.valkey_url, decode_responses=True, socket_timeout=DEADLINE_S
+        )
         self.s3 = S3Settings(site.url(Port.S3), "shop", site.passwords["s3"])
         self._bucket = S3Store(
             self.s3.bucket,

@@ -135,7 +135,7 @@ class Valkey(Writer):
     def _client(self) -> Any:
         import valkey
 
-        return valkey.Valkey.from_url(self.access.valkey_url, decode_responses=True)
+        return valkey.Valkey.from_url(self.access.valkey_url, decode_responses=True, socket_timeout=None)
 
     def write(self, work: Work) -> None:
         with self._client() as client:

@@ -28,6 +28,7 @@ class Runtime:
         self._site, self._forker, self._images, self._stores, self._http = site, forker, images, stores, http
         self.inputs = inputs
         self._store_holders: dict[str, Container] = {}
+        self._releasing = asyncio.Lock()
 
     async def start(self, container: Container) -> None:
         """Returns when the container is ready, or has failed to become so."""
@@ -79,7 +80,7 @@ class Runtime:
         assert container.store and container.log
         holder = self._store_holders.get(container.store)
         if holder and holder is not container and holder.leaving:
-            await self.stop(holder)
+            await self._release_store(holder)
         if self._store_holders.setdefault(container.store, container) is not container:
             container.log.write_text("FATAL: the data volume is in use by another pod\n")
             container.ended(1)
@@ -113,11 +114,16 @@ class Runtime:
             if container.process is process:
                 container.ended(code)
 
-    async def stop(self, container: Container) -> None:
-        if container.store and self._store_holders.get(container.store) is container:
-            await self._stores.stop(container.store)
-            if self._store_holders.get(container.store) is container:
+    async def _release_store(self, container: Container) -> None:
+        # Both the leaving pod and its successor ask, and the second must not stop the successor's server.
+        async with self._releasing:
+            if container.store and self._store_holders.get(container.store) is container:
+                await self._stores.stop(container.store)
                 del self._store_holders[container.store]
+
+    async def stop(self, container: Container) -> None:
+        if container.store:
+            await self._release_store(container)
         elif container.process:
             await self.ask(container, "/-/flush")
             if container.process:

@@ -1,0 +1,95 @@
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from daytwo import api
+from daytwo.errors import UsageError
+from daytwo.incidents import catalogue
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples" / "own-incident" / "missing_receipts.py"
+
+
+def test_every_incident_has_a_twin_and_is_in_the_manual():
+    listed = catalogue.variants()
+    assert Counter(variant.set for variant in listed) == {"core": 22, "extended": 10}
+    assert set(Counter(variant.incident for variant in listed).values()) == {2}
+    page = (ROOT / "docs" / "incidents.md").read_text()
+    assert [variant.id for variant in listed if f"`{variant.variant}`" not in page] == []
+
+
+def test_what_is_listed_without_importing_is_what_the_classes_say():
+    for listed in catalogue.variants():
+        [variant] = [each for each in catalogue.load(listed.incident).variants if each.name == listed.variant]
+        assert (variant.title, variant.disposition, variant.means) == (
+            listed.title,
+            listed.disposition,
+            listed.means,
+        )
+
+
+def test_listing_imports_no_world():
+    script = "import sys; from daytwo.incidents import catalogue; catalogue.variants(); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"aiohttp", "psycopg", "daytwo.world"} & set(loaded)
+
+
+def test_the_world_and_its_repository_never_speak_of_an_incident():
+    names = {part for variant in catalogue.variants() for part in (variant.incident, variant.variant)}
+    for package in ("shop", "world", "gateway"):
+        for path in (ROOT / "src" / "daytwo" / package).rglob("*"):
+            if path.is_file() and path.suffix != ".pyc":
+                assert [name for name in names if "-" in name and name in path.read_text()] == [], path
+
+
+def test_an_installed_package_adds_its_incident(tmp_path):
+    (tmp_path / "missing_receipts.py").write_text(EXAMPLE.read_text())
+    (info := tmp_path / "missing_receipts-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: missing-receipts\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[daytwo.incidents]\nmine = missing_receipts\n")
+    command = [sys.executable, "-m", "daytwo", "list"]
+    listed = subprocess.run(
+        command, env={"PYTHONPATH": str(tmp_path)}, capture_output=True, text=True, check=True
+    )
+    assert "missing-receipts/wrong-key" in listed.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (None, "is no file"),
+        ("def (", "cannot be listed"),
+        ("x = 1", "holds no incident"),
+        ("class A:\n id = NAME\n variants = (Variant('a', 't', 'resolved'),)", "literals"),
+        (
+            "class A:\n id = 'a/b'\n variants = (Variant('a', 't', 'resolved'),)",
+            "letters, digits and hyphens",
+        ),
+        (
+            "class A:\n id = 'bad-deploy'\n variants = (Variant('greedy-client', 't', 'resolved'),)",
+            "Rename one",
+        ),
+    ],
+)
+def test_a_bad_incident_file_names_the_cause(tmp_path, monkeypatch, text, cause):
+    if text is not None:
+        (tmp_path / "mine.py").write_text(text)
+    monkeypatch.setenv("DAYTWO_INCIDENTS", str(tmp_path / "mine.py"))
+    with pytest.raises(UsageError, match=cause):
+        catalogue.variants()
+
+
+@pytest.mark.world
+def test_the_guides_incident_runs_from_a_file_and_its_solution_resolves_it(tmp_path, monkeypatch):
+    assert len(EXAMPLE.read_text().splitlines()) < 100
+    monkeypatch.setenv("DAYTWO_INCIDENTS", str(EXAMPLE))
+    [listed] = [variant for variant in catalogue.variants() if variant.id == "missing-receipts/wrong-key"]
+    [card] = api.run(
+        only=listed.id, protocol="open", command=listed.solution, out=tmp_path / "run"
+    ).scorecards
+    assert card.right_call, card.reason
