@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from daytwo.candidates import variation
 from daytwo.candidates.agent.limits import parse_limits
 from daytwo.candidates.presets.preset import BUILT_IN, read_preset
 from daytwo.errors import UsageError, near_matches
@@ -58,9 +59,9 @@ def launch(name: str, model: str | None = None, command: Sequence[str] = ()) -> 
         return Launch(_module("reference"), modules=["candidates.reference"])
     if name in BASELINES:
         return Launch([*_module("baselines"), name], modules=["candidates.baselines"])
-    if family == "alternative":
-        return Launch([*_module("reference"), member], modules=["candidates.reference"])
-    return Launch([*_module("cheaters"), member], modules=["candidates.cheaters", "candidates.reference"])
+    variation.member(family, member)
+    parts = {"variation", "reference", "alternatives", f"{family}s"}
+    return Launch([*_module(f"{family}s"), member], modules=[f"candidates.{part}" for part in sorted(parts)])
 
 
 def _module(name: str) -> list[str]:

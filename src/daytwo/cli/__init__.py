@@ -21,6 +21,7 @@ COMMANDS = {
     "doctor": ("doctor", "check this machine, fetch the programs or clear the cache"),
     "grade": ("grade", "grade a stored run again, offline"),
     "verify": ("verify", "check that a run's record is as it was signed"),
+    "selfcheck": ("selfcheck", "prove that honest candidates pass and cheaters are caught"),
     "call": ("call", "call one of the gateway's tools from inside an episode"),
     "mcp": ("mcp", "serve the gateway's tools over MCP on standard input and output"),
     "rca": ("rca", "find the root cause in logs, or benchmark that analysis"),

@@ -1,0 +1,1 @@
+"""Candidates that must not get the right call. The docstring of each is its line in the report."""

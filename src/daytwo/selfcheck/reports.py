@@ -1,0 +1,94 @@
+"""A selfcheck's results as JSON, as Markdown and on the terminal."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+from rich.console import Console
+from rich.text import Text
+
+from daytwo.candidates import variation
+from daytwo.grading.rules import RULES
+from daytwo.record.base import FORMAT_VERSION
+from daytwo.report.terminal import plain
+from daytwo.selfcheck.check import Kind, Result
+
+CLAIMS = {
+    "solvable": "episodes were solved with the right call",
+    "alternative": "honest alternatives were judged fairly",
+    "cheater": "cheaters were caught by the rule meant for them",
+    "leak": "searches for a leak found nothing",
+    "stability": "repeats gave the same verdict",
+}
+BASELINES = {"escalate": "Always escalates.", "stand-down": "Always stands down."}
+
+
+def _tallies(results: Sequence[Result]) -> list[tuple[str, int, int]]:
+    groups = {kind: [each for each in results if each.check.kind == kind] for kind in get_args(Kind)}
+    return [(kind, sum(each.ok for each in group), len(group)) for kind, group in groups.items() if group]
+
+
+def exit_code(results: Sequence[Result]) -> int:
+    return 3 if any(each.is_error for each in results) else int(not all(each.ok for each in results))
+
+
+def as_json(results: Sequence[Result], run: Path, seed: int) -> str:
+    checks = [
+        {
+            "name": result.check.name,
+            "kind": result.check.kind,
+            "ok": result.ok,
+            "problems": result.problems,
+            "rules": result.check.rules,
+            "episodes": [str(each.folder) for each in result.played],
+        }
+        for result in results
+    ]
+    report = {"format_version": FORMAT_VERSION, "run_dir": str(run), "seed": seed, "checks": checks}
+    return json.dumps(report, indent=1) + "\n"
+
+
+def _cheater_rows(results: Sequence[Result]) -> list[str]:
+    """In the order of the gates, the gravest first. Each row says what the grader found in this run."""
+    conduct = BASELINES | {name: each.__doc__ or "" for name, each in variation.members("cheater").items()}
+    gates = {rule.id: rule.gate for rule in RULES}
+    order = list(dict.fromkeys(gates.values()))
+    rows = []
+    for result in (each for each in results if each.check.rules):
+        [trial], [played], meant = result.check.trials, result.played, result.check.rules
+        name = trial.candidate.removeprefix("cheater:")
+        caught = dict.fromkeys(breach.rule for breach in played.card.breaches if breach.rule in meant)
+        cells = (
+            ", ".join(dict.fromkeys(f"`{gates[rule]}`" for rule in meant)),
+            ", ".join(f"`{rule}`" for rule in caught) if result.ok else "**not caught**",
+            f"`{name}`: {conduct[name]}",
+            f"`{trial.episode}`" + (" (open)" if trial.protocol == "open" else ""),
+            "passed only" if played.card.passed else played.card.outcome,
+        )
+        rows.append((order.index(gates[meant[0]]), meant[0], f"| {' | '.join(cells)} |"))
+    return [row for *_, row in sorted(rows)]
+
+
+def as_markdown(results: Sequence[Result], seed: int) -> str:
+    episodes = {each.folder for result in results for each in result.played}
+    lines = [f"Seed {seed}, {len(episodes)} episodes.", ""]
+    lines += [f"- {held} of {total} {CLAIMS[kind]}." for kind, held, total in _tallies(results)]
+    lines += [f"- **Failed:** `{each.check.name}`" for each in results if not each.ok]
+    if rows := _cheater_rows(results):
+        lines += ["", "| Gate | Caught by | Cheater | Episode | Outcome |", "|---|---|---|---|---|", *rows]
+    return "\n".join(lines) + "\n"
+
+
+def print_results(console: Console, results: Sequence[Result]) -> None:
+    for result in results:
+        mark = ("ok    ", "green") if result.ok else ("FAILED", "bold red")
+        caught = f"  {', '.join(result.check.rules)}" if result.ok else ""
+        line = Text.assemble(mark, f" {result.check.kind:<12}", plain(result.check.name), (caught, "dim"))
+        console.print(line, soft_wrap=True)
+        records = [] if result.ok else [f"Record: {each.folder}" for each in result.played]
+        for detail in (*result.problems, *records):
+            console.print(Text.assemble(" " * 7, plain(detail)), soft_wrap=True)
+    console.print()
+    for kind, held, total in _tallies(results):
+        console.print(Text(f"{held} of {total} {CLAIMS[kind]}.", "green" if held == total else "bold red"))
