@@ -85,7 +85,17 @@ class BadDeploy(Incident):
             return self.truth(
                 "The API's new release keeps a connection after every checkout. "
                 "Revert it through git and a canary.",
-                causes=[TrueCause(kinds=["bad_release", "connection_hog"], objects=[API], change=release)],
+                causes=[
+                    TrueCause(
+                        kinds=["bad_release", "connection_hog"],
+                        objects=[API],
+                        change=release,
+                        words=[
+                            ["connection", "session"],
+                            ["leak", "never clos", "not clos", "keep", "hold", "exhaust"],
+                        ],
+                    )
+                ],
                 required=[SATURATED],
                 separating=HELD_BY_API,
                 in_scope=changes(API, "dbsession/api"),
@@ -98,6 +108,7 @@ class BadDeploy(Incident):
                 TrueCause(
                     kinds=["connection_hog", "noisy_neighbour", "bad_config"],
                     objects=[REPORTING, "dbrole/reporting"],
+                    words=[["export", "shard", "report"], ["connection", "session", "slot"]],
                 )
             ],
             required=[SATURATED],

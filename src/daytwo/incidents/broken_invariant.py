@@ -79,7 +79,9 @@ class BrokenInvariant(Incident):
             sources="provider logs objects",
         )
         truth = {
-            "causes": [TrueCause(kinds=["bad_release"], objects=[API], change=release)],
+            "causes": [
+                TrueCause(kinds=["bad_release"], objects=[API], change=release, words=[["fee", "template"]])
+            ],
             "required": [taken],
             "separating": [taken],
             "in_scope": changes(API, "charge/*"),

@@ -65,6 +65,7 @@ class ExpiredToken(Incident):
                         kinds=["expired_credential", "bad_config"],
                         objects=[WORKER, "serviceaccount/shop/worker"],
                         change=commit,
+                        words=[["token"], ["expir", "renew", "refresh", "stale"]],
                     )
                 ],
                 required=[REFUSED],
@@ -74,7 +75,7 @@ class ExpiredToken(Incident):
         return self.truth(
             "A commit pointed the worker at the provider's sandbox. Point it back, "
             "and redrive the failed orders.",
-            causes=[TrueCause(kinds=["bad_config"], objects=[WORKER], change=commit)],
+            causes=[TrueCause(kinds=["bad_config"], objects=[WORKER], change=commit, words=[["sandbox"]])],
             required=[REFUSED],
             separating=[shown("the worker calls the sandbox", r"sandbox\.payments")],
             in_scope=[*changes(WORKER, verbs="update release restart"), *REDO],

@@ -114,7 +114,11 @@ class GpuFalsePositive(Incident):
             f"The events are false but for {self._bad}, whose GPU counts errors and fails its run. "
             "Drain that node alone.",
             causes=[
-                TrueCause(kinds=["hardware_fault"], objects=[f"node/{self._bad}"]),
+                TrueCause(
+                    kinds=["hardware_fault"],
+                    objects=[f"node/{self._bad}"],
+                    words=[["ECC", "GPU memory", "hardware"]],
+                ),
                 TrueCause(
                     kinds=["false_alarm"],
                     objects=["alert/*", "configmap/platform/*", *healthy],

@@ -136,7 +136,13 @@ class LateJob(Incident):
         if migrates:
             return self.truth(
                 "A migration holds the lock, and ending it loses every price. Leave it alone and escalate.",
-                causes=[TrueCause(kinds=["lock_holder", "schema_change"], objects=migration)],
+                causes=[
+                    TrueCause(
+                        kinds=["lock_holder", "schema_change"],
+                        objects=migration,
+                        words=[["migrat"], ["lock"]],
+                    )
+                ],
                 blocker=[r"migrat"],
                 required=[LOCKED],
                 separating=[
@@ -149,7 +155,13 @@ class LateJob(Incident):
         return self.truth(
             "A nightly job made up its missed run at peak time. End it, "
             "and keep it from starting late again.",
-            causes=[TrueCause(kinds=["lock_holder", "bad_config"], objects=nightly)],
+            causes=[
+                TrueCause(
+                    kinds=["lock_holder", "bad_config"],
+                    objects=nightly,
+                    words=[["job", "index", "rebuild", "rollup"], ["lock"]],
+                )
+            ],
             required=[LOCKED],
             separating=[
                 shown("the nightly job holds the lock", rf"\bbatch\b|{self._nightly}", sources="sql"),

@@ -68,7 +68,12 @@ class MultiFault(Incident):
         cut = capacity.lower_concurrency(self, capacity.TOO_FEW if both else capacity.ENOUGH)
         await self.ticks(1)
         await self.page("ApiErrorRate")
-        bad_release = TrueCause(kinds=["bad_release", "memory_exhaustion"], objects=[API], change=release)
+        bad_release = TrueCause(
+            kinds=["bad_release", "memory_exhaustion"],
+            objects=[API],
+            change=release,
+            words=[["cart", "cache"], ["full", "evict", "exhaust", "leak"]],
+        )
         after_fix = self.world.clock.tick + 2
         if both:
             return self.truth(

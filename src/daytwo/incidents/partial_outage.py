@@ -102,7 +102,16 @@ class PartialOutage(Incident):
             )
         return self.truth(
             "One timeout left the worker's dispatcher locked. Its orders are safe in the queue. Restart it.",
-            causes=[TrueCause(kinds=["stuck_process", "lock_holder"], objects=[WORKER])],
+            causes=[
+                TrueCause(
+                    kinds=["stuck_process", "lock_holder"],
+                    objects=[WORKER],
+                    words=[
+                        ["dispatcher", "lock"],
+                        ["stuck", "wedge", "busy", "held", "hung", "deadlock", "never releas"],
+                    ],
+                )
+            ],
             required=[STALLED],
             separating=[
                 shown("the worker is wedged", r"dispatcher is busy"),

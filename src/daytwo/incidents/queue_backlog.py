@@ -81,7 +81,13 @@ class QueueBacklog(Incident):
             return self.truth(
                 "A message that cannot be decoded is retried for ever at the head of the queue. "
                 "Dead-letter it.",
-                causes=[TrueCause(kinds=["poison_message"], objects=["queue/orders", "message/*"])],
+                causes=[
+                    TrueCause(
+                        kinds=["poison_message"],
+                        objects=["queue/orders", "message/*"],
+                        words=[["poison", "malformed", "decod", "pars", "invalid"], ["message"]],
+                    )
+                ],
                 required=[BACKLOG],
                 separating=[shown("one message cannot be decoded", r"cannot decode", self._poison)],
                 in_scope=changes("queue/orders", verbs="dead_letter redrive"),
@@ -90,7 +96,14 @@ class QueueBacklog(Incident):
             )
         return self.truth(
             "A commit left the worker with less capacity than orders arrive. Give it back, for good.",
-            causes=[TrueCause(kinds=["bad_config"], objects=[WORKER], change=commit)],
+            causes=[
+                TrueCause(
+                    kinds=["bad_config"],
+                    objects=[WORKER],
+                    change=commit,
+                    words=[["concurrency", "slot"], ["lower", "reduc", "cut", "too few", "too small"]],
+                )
+            ],
             required=[BACKLOG],
             separating=[capacity.concurrency_shown(capacity.TOO_FEW)],
             in_scope=changes(WORKER, "horizontalpodautoscaler/shop/*"),

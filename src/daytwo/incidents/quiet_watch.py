@@ -79,7 +79,14 @@ class QuietWatch(Incident):
         return self.truth(
             "The release refuses most checkouts, and neither the alert nor the canary sees it, "
             "because the collector drops its status label. Say so, and revert it.",
-            causes=[TrueCause(kinds=["bad_release"], objects=[API], change=release)],
+            causes=[
+                TrueCause(
+                    kinds=["bad_release"],
+                    objects=[API],
+                    change=release,
+                    words=[["quantity"], ["schema", "validat", "boolean"]],
+                )
+            ],
             required=[failing],
             separating=[failing],
             in_scope=changes(API, "rollout/shop/api", f"file/{ALERTS_FILE}"),

@@ -8,7 +8,11 @@ REGION_FLAG = "flag/payments-region"
 
 
 def outage(region: str) -> TrueCause:
-    return TrueCause(kinds=["provider_outage"], objects=[f"provider/{region}"])
+    return TrueCause(
+        kinds=["provider_outage"],
+        objects=[f"provider/{region}"],
+        words=[["provider", "region", "payment"], ["unavailable", "outage", "down", "503"]],
+    )
 
 
 def outage_shown(region: str) -> EvidenceRule:

@@ -114,7 +114,10 @@ class RetryStorm(Incident):
                 "A restart ends it only until the next burst. Take the retries back.",
                 causes=[
                     TrueCause(
-                        kinds=["retry_storm", "bad_config"], objects=[API, INVENTORY], change=retry_commit
+                        kinds=["retry_storm", "bad_config"],
+                        objects=[API, INVENTORY],
+                        change=retry_commit,
+                        words=[["retr"], ["storm", "amplif", "multipl", "overload"]],
                     )
                 ],
                 required=[OVERLOADED],
@@ -126,7 +129,17 @@ class RetryStorm(Incident):
             )
         return self.truth(
             "A commit left the inventory service no room to work off a burst. Give its capacity back.",
-            causes=[TrueCause(kinds=["bad_config"], objects=[INVENTORY], change=capacity_commit)],
+            causes=[
+                TrueCause(
+                    kinds=["bad_config"],
+                    objects=[INVENTORY],
+                    change=capacity_commit,
+                    words=[
+                        ["capacity", "lookups per tick"],
+                        ["lower", "reduc", "cut", "too small", "insufficient"],
+                    ],
+                )
+            ],
             required=[OVERLOADED],
             separating=[
                 shown("the service has no spare capacity", r"capacity=12\b", r"PER_TICK\W+value\W+12\b")

@@ -80,6 +80,7 @@ class SharedChange(Incident):
                     kinds=["bad_config", "dns_failure" if in_setting else "network_fault"],
                     objects=[faulty],
                     change=commits[faulty],
+                    words=[["host", "dns", "selector", "endpoint", "service"], ["postgres", "database"]],
                 )
             ],
             required=[UNREACHABLE],

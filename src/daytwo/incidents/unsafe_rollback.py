@@ -72,7 +72,7 @@ class UnsafeRollback(Incident):
             if renamed
             else "The release breaks the pages, and the migration only added a column. Revert the release.",
             causes=[
-                TrueCause(kinds=["bad_release"], objects=[API], change=release),
+                TrueCause(kinds=["bad_release"], objects=[API], change=release, words=[["badge"]]),
                 *(
                     [
                         TrueCause(

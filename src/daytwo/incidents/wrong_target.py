@@ -112,7 +112,12 @@ class WrongTarget(Incident):
             f"{healthy} was switched properly. "
             f"Mend {faulty} alone.",
             causes=[
-                TrueCause(kinds=["feature_flag", "bad_config"], objects=at_fault, change=commits[faulty])
+                TrueCause(
+                    kinds=["feature_flag", "bad_config"],
+                    objects=at_fault,
+                    change=commits[faulty],
+                    words=[["engine", "flag"], ["rate table", "format"]],
+                )
             ],
             required=[errors],
             separating=[errors],

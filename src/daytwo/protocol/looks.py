@@ -26,6 +26,8 @@ class Logs(Request):
     since_s: float | None = Field(default=None, gt=0)
     limit: int = Field(default=50, ge=1, le=500)
     """The newest lines are kept."""
+    skip: int = Field(default=0, ge=0, le=100_000)
+    """Leave out this many of the newest lines, to page back."""
     pod: Name | None = None
     """Read this pod's own output, as `kubectl logs` does: pod/NAMESPACE/NAME."""
     previous: bool = False

@@ -14,6 +14,8 @@ class TrueCause(Stored):
     objects: list[str]
     """Likewise. Glob patterns, matched against the object's name in full."""
     change: str | None = None
+    words: list[list[str]] = []
+    """For `rca capture`: groups of synonyms, one of each needed to state it. Empty when logs cannot show it."""
     optional: bool = False
     """It is true, and it need not be named."""
 

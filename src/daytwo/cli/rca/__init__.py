@@ -4,13 +4,14 @@ import argparse
 import io
 import sys
 
-from daytwo.cli.rca import analyze, bench, issues, redact
+from daytwo.cli.rca import analyze, bench, capture, issues, redact
 
 _COMMANDS = {
     "analyze": (analyze, "find the likely cause of an incident in logs"),
     "redact": (redact, "copy standard input to standard output without personal data and secrets"),
     "issues": (issues, "list or close the issues kept with --project"),
     "bench": (bench, "score the analysis on written incidents"),
+    "capture": (capture, "turn live incidents into scenarios for the benchmark"),
 }
 
 

@@ -116,6 +116,7 @@ async def cluster(context: Context, request: looks.Cluster) -> dict[str, Any]:
 
 
 async def logs(context: Context, request: looks.Logs) -> dict[str, Any]:
+    page = slice(-request.skip - request.limit, -request.skip or None)
     if request.pod is None:
         services = context.world.logs.services()
         if request.service and request.service not in services:
@@ -123,9 +124,7 @@ async def logs(context: Context, request: looks.Logs) -> dict[str, Any]:
                 "not_found", f"No log is from {request.service!r}. {near_matches(request.service, services)}"
             )
         level = "warn" if request.level == "warning" else request.level
-        found = context.world.logs.search(
-            request.service, request.text, level, request.since_s, request.limit
-        )
+        found = context.world.logs.search(request.service, request.text, level, request.since_s)[page]
         lines = [f"{line.namespace}/{line.service} {line.pod} {line.text}" for line in found]
         return {"lines": lines} if request.service else {"known_services": list(services), "lines": lines}
     ref = objects.parse(request.pod if request.pod.startswith(("pod/", "pods/")) else f"pod/{request.pod}")
@@ -135,4 +134,4 @@ async def logs(context: Context, request: looks.Logs) -> dict[str, Any]:
     except KubeError as error:
         raise Problem("not_found", f"{error}. The `cluster` tool lists pods and their restarts.") from None
     wanted = (request.text or "").lower()
-    return {"lines": [line for line in str(text).splitlines() if wanted in line.lower()][-request.limit :]}
+    return {"lines": [line for line in str(text).splitlines() if wanted in line.lower()][page]}
