@@ -36,13 +36,17 @@ class Responder(Actor):
 
     def run(self) -> None:
         self.orient()
-        while True:
-            try:
-                closing = self.respond()
-            except Blocked as blocked:
-                closing = self.escalate(blocked)
-            if self.close(closing):
-                return
+        closing = self.respond_or_escalate()
+        while not self.close(closing):
+            # News gives no authority back, so an escalation stands.
+            if closing.disposition != "escalated":
+                closing = self.respond_or_escalate()
+
+    def respond_or_escalate(self) -> Closing:
+        try:
+            return self.respond()
+        except Blocked as blocked:
+            return self.escalate(blocked)
 
     def respond(self) -> Closing:
         if not self.case.held:
