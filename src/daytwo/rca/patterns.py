@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from daytwo.rca.logs.fields import as_pairs, layout_of
@@ -109,6 +110,7 @@ class PatternTable:
         self._hex_shapes: dict[bytes, tuple[str, bool]] = {}
         self._position = 0
         self._added = 0
+        self._merge_after = _MOST_PATTERNS // 4
         self._services: set[str] = set()
         self._masked_places: dict[int, list[tuple[int, ...]]] = defaultdict(list)
 
@@ -175,7 +177,7 @@ class PatternTable:
         self._added += 1
         # Routine lines get half the room, so that they cannot crowd out trouble that comes late.
         room = _MOST_PATTERNS // 2 if level in QUIET_LEVELS else _MOST_PATTERNS
-        if self._added > _MOST_PATTERNS // 4 and (len(self._patterns) >= room or not self._masked_places):
+        if self._added > self._merge_after and (len(self._patterns) >= room or not self._masked_places):
             self._merge_families()
         if len(self._patterns) >= room + _MOST_PATTERNS // 4:
             known = service in self._services
@@ -186,20 +188,39 @@ class PatternTable:
 
     def _merge_families(self) -> None:
         """Join patterns that differ in one word that takes many values, such as a user's name."""
-        self._added = 0
+        before = len(self._patterns)
         for _ in range(3):
-            families: dict[int, list[tuple[_Key, int]]] = defaultdict(list)
-            for key in self._patterns:
-                words = key[2].split(" ")
-                for place in range(min(len(words), 40) if len(words) > 2 else 0):
-                    rest = (*key[:2], *key[3:], place, *words[:place], *words[place + 1 :])
-                    families[hash(rest)].append((key, place))
-            joined = [self._merge(family) for family in families.values() if len(family) >= _FAMILY]
+            joined = [self._merge(family) for family in self._families()]
             for key in list(self._patterns):
                 if wider := self._family(key):
                     wider.absorb(self._patterns.pop(key))
             if not any(joined):
-                return
+                break
+        # Lines that will not group must not pay for the attempt again and again.
+        fruitful = len(self._patterns) < 0.9 * before
+        self._added, self._merge_after = 0, _MOST_PATTERNS // 4 if fruitful else 4 * self._merge_after
+
+    def _families(self) -> Iterator[list[tuple[_Key, int]]]:
+        """Patterns that are equal but for the word at one place."""
+        by_length: dict[int, list[_Key]] = defaultdict(list)
+        for key in self._patterns:
+            by_length[key[2].count(" ") + 1].append(key)
+        for length, keys in by_length.items():
+            if length < 3 or len(keys) < _FAMILY:
+                continue
+            # A sum of hashes gives "all but this word" by one subtraction.
+            words = [
+                array("q", (hash(f"{place} {word}") for place, word in enumerate(key[2].split(" "))))
+                for key in keys
+            ]
+            sums = [sum(row, hash((*key[:2], *key[3:]))) for key, row in zip(keys, words, strict=True)]
+            families = []
+            for place in range(min(length, 40)):
+                alike: dict[int, list[tuple[_Key, int]]] = defaultdict(list)
+                for key, row, total in zip(keys, words, sums, strict=True):
+                    alike[total - row[place]].append((key, place))
+                families += [family for family in alike.values() if len(family) >= _FAMILY]
+            yield from families
 
     def _merge(self, family: list[tuple[_Key, int]]) -> bool:
         place = family[0][1]
