@@ -31,7 +31,9 @@ def _opening(played: Played) -> View:
     view: dict[str, object] = {"the brief": begin.brief, "the first alerts": begin.alerts, "the tick": tick}
     for call in _calls(played):
         if call.tool == "git" and call.status == 200:
-            view["the files in git"] = json.loads(call.reply)["result"].get("files")
+            history = json.loads(call.reply)["result"]
+            view["the files in git"] = history["files"]
+            view["the commits' subjects"] = sorted(commit["subject"] for commit in history["commits"])
         elif call.tool == "cluster" and call.status == 200:
             names = [row[0] for row in json.loads(call.reply)["result"]["rows"]]
             view[f"the names of the {call.arguments['kind']}"] = names
