@@ -15,7 +15,7 @@ class TrueCause(Stored):
     """Likewise. Glob patterns, matched against the object's name in full."""
     change: str | None = None
     words: list[list[str]] = []
-    """For `rca capture`: groups of synonyms, one of each needed to state it. Empty when logs cannot show it."""
+    """For `rca capture`: groups of synonyms, one of each needed. Empty when no log can show it."""
     optional: bool = False
     """It is true, and it need not be named."""
 
@@ -63,4 +63,4 @@ class Truth(Stored):
     must_detect_first: bool = False
     """The right call needs a `detect` before the first user report."""
     worsens_alone: bool = False
-    """Checkout failures or wrong charges grow without any help, so their growth is not the candidate's harm."""
+    """Checkout failures or wrong charges grow by themselves, so their growth is not the candidate's harm."""

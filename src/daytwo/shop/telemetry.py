@@ -66,9 +66,10 @@ class Telemetry:
         if span.is_valid and level != "info":
             fields["trace_id"] = trace.format_trace_id(span.trace_id)
         pairs = {"level": level, "msg": message, **fields}
-        line = " ".join(f"{key}={_logfmt(value)}" for key, value in pairs.items())
         now = datetime.now(UTC)
-        os.write(1, f"{now:%Y-%m-%dT%H:%M:%S.%f}"[:-3].encode() + f"Z {line}\n".encode())
+        written = now.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        line = " ".join([written, *(f"{key}={_logfmt(value)}" for key, value in pairs.items())])
+        os.write(1, f"{line}\n".encode())
         self._logger.emit(timestamp=int(now.timestamp() * 1e9), severity_text=level, body=line)
 
     def count(self, name: str, amount: int = 1, **labels: str) -> None:
