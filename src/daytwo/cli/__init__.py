@@ -1,4 +1,4 @@
-"""The command line. Each command is a module with `add_arguments` and `run`, imported only when it is used."""
+"""The command line. Each command is a module with `add_arguments` and `run`, imported when it is used."""
 
 import importlib
 import os

@@ -10,7 +10,7 @@ FileText = Annotated[str, Field(max_length=100_000)]
 
 
 class GitRevert(Request):
-    """Revert one commit on main. GitOps ships it; a change to a Rollout's workload goes through its canary."""
+    """Revert one commit on main. GitOps ships it, through a canary where the workload has a Rollout."""
 
     type: Literal["git.revert"] = "git.revert"
     commit: Name

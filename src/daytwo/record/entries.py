@@ -46,7 +46,8 @@ class Change(Stored):
     object: str
     verb: str
     """create, update, delete, restart, scale, release, cordon, uncordon, drain, terminate, limit, write,
-    dead_letter, redrive, publish, purge, renew, rotate, revoke, refund, silence, reset, abort, retry, promote."""
+    dead_letter, redrive, publish, purge, renew, rotate, revoke, refund, silence, reset, abort, retry or
+    promote."""
     before: str | None = None
     after: str | None = None
     """Digests of the object's spec, where it has one. A later `after` that equals this `before` undoes it."""

@@ -15,7 +15,7 @@ class Sample(Stored):
     waiting: int = 0
     """Accepted orders that are not paid yet, and still on their way."""
     violations: dict[str, int] = {}
-    """Orders that break an invariant: lost, charged_twice, overcharged, over_refunded, no_receipt, wrong_books."""
+    """Orders by what is wrong: lost, charged_twice, overcharged, over_refunded, no_receipt, wrong_books."""
     alerts: list[str] = []
 
 
