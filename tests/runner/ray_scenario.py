@@ -15,7 +15,8 @@ from daytwo.world import isolation
 from tests.runner.commands import DAYTWO, begun
 from tests.runner.processes import descendants, until
 
-ADDRESS = "127.0.0.1:6379"
+HEAD, SECOND = "127.0.0.2", "127.0.0.3"
+ADDRESS = f"{HEAD}:6379"
 RAY = [sys.executable, "-m", "ray.scripts.scripts"]
 NODE = "start --block --disable-usage-stats --num-cpus=1 --object-store-memory=100000000 --memory=2000000000"
 
@@ -28,11 +29,10 @@ def start_node(*options):
 
 
 def main(out, *options):
-    os.environ.update(
-        RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", PYTHONUNBUFFERED="1"
-    )
-    start_node("--head", "--include-dashboard=false")
-    second = start_node(f"--address={ADDRESS}")
+    os.environ.update(RAY_USAGE_STATS_ENABLED="0", PYTHONUNBUFFERED="1")
+    os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=os.urandom(32).hex())
+    start_node("--head", f"--node-ip-address={HEAD}", "--include-dashboard=false")
+    second = start_node(f"--address={ADDRESS}", f"--node-ip-address={SECOND}")
     run = subprocess.Popen([*DAYTWO, "run", "--ray", ADDRESS, "--out", out, *options])
     until(lambda: len(begun(Path(out))) >= 2 or run.poll() is not None, 600)
     for pid in [second.pid, *descendants(second.pid)]:
