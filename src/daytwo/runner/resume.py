@@ -9,7 +9,6 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from daytwo.errors import UsageError
-from daytwo.grading import grade
 from daytwo.record import folder as files
 from daytwo.record.header import RunHeader
 from daytwo.record.scorecard import Scorecard
@@ -89,8 +88,6 @@ def _is_settled(folder: Path) -> bool:
             return card.outcome != "error" or bool(card.fatal)
         if not (folder / files.AFTERMATH).exists():
             record_error(folder, "the episode was stopped before its end")
-            if not grade(files.read_record(folder)).fatal:
-                return False
         for draft in folder.glob(".*"):
             draft.unlink()
         return conclude(folder).outcome != "error"

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from daytwo.errors import UsageError
-from daytwo.llm import preflight
 from daytwo.llm.budget import Budget
 from daytwo.record import folder as files
 from daytwo.record.header import EpisodeHeader
@@ -82,7 +81,10 @@ async def perform_run(
 ) -> Path:
     """Returns the run folder. Whatever is the user's to fix is raised before the folder is made."""
     _give_notes(plan, watcher)
-    await preflight.check(plan.request.model, plan.request.budget_usd)
+    if plan.request.model or plan.request.budget_usd is not None:
+        from daytwo.llm import preflight
+
+        await preflight.check(plan.request.model, plan.request.budget_usd)
     with contextlib.ExitStack() as stack:
         if where.ray:
             from daytwo.runner.cluster import connection, dispatch

@@ -1,23 +1,24 @@
-"""Runs jobs into a run folder, several at once, and grades and seals each."""
+"""Runs jobs into a run folder, several at once, and grades and seals each.
+
+What only a candidate or a verdict needs is imported late, while the first world is already booting.
+"""
 
 import asyncio
-import functools
 import resource
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
 
-from daytwo.grading import grade
 from daytwo.llm.budget import Budget
 from daytwo.record import folder as files
+from daytwo.record.entries import Exit
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.seal import seal
 from daytwo.runner import machine as this_machine
-from daytwo.runner.episode import Attendant, Phase, play
+from daytwo.runner.episode import Attendant, Episode, Phase, play
 from daytwo.runner.jobs import Job
 from daytwo.runner.machine import Machine
 from daytwo.runner.pacing import Pacing
 from daytwo.runner.signing import signing_key
-from daytwo.runner.supervision import supervise
 
 FILES_AN_EPISODE = 64
 
@@ -42,6 +43,8 @@ class Watcher:
 
 def conclude(folder: Path) -> Scorecard:
     """Grades a record and seals it. The seal is what marks an episode as finished."""
+    from daytwo.grading import grade
+
     card = grade(files.read_record(folder))
     files.write(folder / files.SCORECARD, card)
     seal(folder, signing_key())
@@ -88,11 +91,13 @@ async def run_jobs(
     pacing = Pacing(
         at_once or this_machine.default_jobs(), this_machine.cores(), this_machine.room_for_worlds()
     )
-    attendant = attend or functools.partial(
-        supervise, machine=host, budget=money, private=[run_folder, *private]
-    )
     _allow_open_files(pacing.worlds * FILES_AN_EPISODE)
     cards: dict[tuple[str, int], Scorecard] = {}
+
+    async def start_candidate(episode: Episode) -> Exit:
+        from daytwo.runner.supervision import supervise
+
+        return await supervise(episode, host, money, [run_folder, *private])
 
     async def run_one(job: Job) -> None:
         async def tell(phase: Phase) -> None:
@@ -100,7 +105,7 @@ async def run_jobs(
 
         folder = files.episode_folder(run_folder, job.id, job.round)
         async with pacing.turn(tell) as on_phase:
-            await play(job, folder, host, attendant, host.unsealed_because is None, on_phase)
+            await play(job, folder, host, attend or start_candidate, host.unsealed_because is None, on_phase)
         cards[job.id, job.round] = card = await asyncio.to_thread(conclude, folder)
         hears.on_verdict(job, card)
 
