@@ -88,6 +88,7 @@ def test_retry_after_is_honoured(call, provider):
         (Reply("All looks fine to me."), "not the JSON", 1),
         (Reply(GOOD.text[:-2]), "not the JSON", 1),
         (Reply(GOOD.text.replace("critical", "awful")), "severity", 1),
+        (Reply(GOOD.text.replace("The pool is empty.", "")), "root_cause", 1),
         (Reply(raw=b"<html>a proxy</html>"), "failed", 1),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -130,5 +131,5 @@ def test_a_real_local_model_is_given_a_prompt_that_fits(rca, tmp_path):
         "--json",
         "-",
     )
-    # A tiny model may ramble until it is cut off; it must not be refused the prompt or break the protocol.
-    assert "truncated" in ran.err if ran.code else ran.json["usage"][0]["input_tokens"] <= 3000
+    # A tiny model may give a useless reply; it must not be refused the prompt or break the protocol.
+    assert "reply" in ran.err if ran.code else ran.json["usage"][0]["input_tokens"] <= 3000

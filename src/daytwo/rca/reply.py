@@ -44,7 +44,7 @@ class _Claim(BaseModel):
     component: str
     affected_services: _Texts = []
     description: str = ""
-    root_cause: str
+    root_cause: Annotated[str, Field(min_length=1)]  # A small model may hand back the empty form.
     recommendation: str = ""
     linked_commits: _Texts = []
     evidence: _Texts = []
