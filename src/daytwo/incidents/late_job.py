@@ -58,7 +58,7 @@ class PriceMigration(Program):
     """Moves the prices out to a temporary table and back. In between they exist only in its session."""
 
     def start(self) -> None:
-        self._database, self._done = self.database(0), 0
+        self._database, self._done = self.database(5000), 0
         self._batches = int(self.pod.setting("BATCHES"))
         self._database.execute(
             f"BEGIN; {LOCK}; CREATE TEMP TABLE old_prices AS TABLE products; "

@@ -94,22 +94,21 @@ class GitOps:
                 return False
             self._errors.pop(ref, None)
             self._drifting.pop(ref, None)
-            self._applied[ref] = (manifest, self._substance(self._cluster.keep(result)))
+            self._applied[ref] = (manifest, desired.substance(self._cluster.keep(result)))
             return True
 
     def _is_autoscaled(self, obj: Object) -> bool:
         return obj["kind"] == "Deployment" and any(
             scaler["spec"]["scaleTargetRef"]["name"] == obj["metadata"]["name"]
-            for scaler in self._wanted.values()
-            if scaler["kind"] == "HorizontalPodAutoscaler"
-            and "name" in scaler.get("spec", {}).get("scaleTargetRef", {})
+            for scaler in self._cluster.objects("horizontalpodautoscaler")
+            if Ref.of(scaler) in self._wanted
         )
 
-    def _substance(self, live: Object) -> Object:
+    def _differs(self, live: Object, applied: Object) -> bool:
         owned = desired.substance(live)
         if self._is_autoscaled(live):
-            del owned["spec"]["replicas"]
-        return owned
+            owned["spec"]["replicas"] = applied["spec"]["replicas"]
+        return owned != applied
 
     def _merged(self, manifest: Object, live: Object) -> Object:
         """The manifest, with those parts of the live object that are not git's."""
@@ -139,7 +138,7 @@ class GitOps:
             ref
             for ref, (_, applied) in self._applied.items()
             if ref in self._wanted and not self._rollouts.holds(ref)
-            if (live := self._cluster.find(ref)) is None or self._substance(live) != applied
+            if (live := self._cluster.find(ref)) is None or self._differs(live, applied)
         ]
 
     async def drift(self) -> list[Ref]:
@@ -163,7 +162,7 @@ class GitOps:
                 if Ref.of(document) != ref:
                     kept.append(document)
                 elif live:
-                    kept.append({**document, **self._substance(live)})
+                    kept.append({**document, **desired.substance(live)})
             edits[path] = files[path] = yaml.safe_dump_all(kept, sort_keys=False)
         if not edits:
             return None

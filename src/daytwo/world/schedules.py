@@ -1,10 +1,12 @@
 """Runs CronJobs on the logical clock. Kubernetes' own controller would run them by the wall."""
 
+import contextlib
 import copy
 
 from daytwo.record.entries import WorldEvent
 from daytwo.world.clock import OPENING_MINUTE, Clock, Note
 from daytwo.world.cluster import Cluster
+from daytwo.world.kube import KubeError
 from daytwo.world.nodes.agent import NodeAgent
 from daytwo.world.nodes.container import timestamp
 from daytwo.world.refs import Object, Ref
@@ -53,7 +55,8 @@ class Schedules:
                 continue
             is_running = any(c.workload.name.startswith(f"{ref.name}-") for c in self._agent.running())
             if not (is_running and spec["concurrencyPolicy"] == "Forbid"):
-                await self._start(cronjob, late)
+                with contextlib.suppress(KubeError):  # A run that Kubernetes refuses is a missed run.
+                    await self._start(cronjob, late)
 
     async def _start(self, cronjob: Object, minutes_late: int) -> None:
         ref, spec = Ref.of(cronjob), copy.deepcopy(cronjob["spec"]["jobTemplate"]["spec"])
