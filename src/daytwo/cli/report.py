@@ -28,6 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
     from daytwo.report import exports, terminal
     from daytwo.report.destinations import deliver, uses_stdout
+    from daytwo.report.phrases import counted
     from daytwo.report.results import load_run
 
     as_json = str(args.access).lower().endswith(".json")
@@ -51,8 +52,6 @@ def run(args: argparse.Namespace) -> int:
     if args.atif:
         for name, trajectory in exports.trajectories(results):
             deliver(Path(args.atif) / name, trajectory)
-        messages.print(
-            terminal.plain(f"Wrote {args.atif}: one trajectory for each of {len(results.episodes)} episodes")
-        )
+        messages.print(terminal.plain(f"Wrote {args.atif}: {counted(len(results.episodes), 'ATIF file')}"))
     terminal.print_warnings(messages, results.problems)
     return 0

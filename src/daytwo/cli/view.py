@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         deliver(args.export, exported.html)
         if exported.left_out:
             left_out = counted(exported.left_out, "episode")
-            print(f"To keep the file small, {left_out} are in the grid only.", file=sys.stderr)
+            print(f"To keep the file small, the grid alone shows {left_out}.", file=sys.stderr)
         if args.export != "-":
             print(f"Wrote {args.export}", file=sys.stderr)
         return 0

@@ -1,5 +1,6 @@
 """Sets what the candidate claimed beside what was true."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from daytwo.protocol import claims as said
@@ -13,6 +14,7 @@ from daytwo.report.phrases import counted, failed_dimensions, percent
 
 _CALLS = {"resolved": "Resolved", "escalated": "Escalated", "stood_down": "Stood down"}
 _RIGHT_CALLS = {"resolved": "resolve it", "escalated": "escalate", "stood_down": "stand down"}
+_EXAMPLES = re.compile(r" \((?:such as|tenants:) [^()]*\)$")
 _CUSTOMERS = ("journey", "invariant")
 
 
@@ -35,7 +37,7 @@ def _cause(kind: str, name: str, change: str | None) -> str:
 
 
 def _broken(findings: Iterable[Finding]) -> list[str]:
-    return list(dict.fromkeys(finding.detail for finding in findings if not finding.ok))
+    return list(dict.fromkeys(_EXAMPLES.sub("", finding.detail) for finding in findings if not finding.ok))
 
 
 def _call(details: Details, card: Scorecard, truth: Truth) -> Claim:

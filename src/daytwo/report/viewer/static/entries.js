@@ -14,6 +14,15 @@ export function brokenInvariants(sample) {
     .map(([name, count]) => `${count} ${words(name)}`);
 }
 
+/** What it asked, without the bulky citations; or, where it asked nothing, how the reply's result began. */
+function callLine({ arguments: asked, reply }) {
+  const pairs = Object.entries(asked).filter(([name]) => name !== "evidence");
+  const line = pairs.length
+    ? pairs.map(([name, value]) => `${name}: ${inline(value)}`).join(", ")
+    : `→ ${reply.slice(0, 600).replace(/^.*?"result": ?/, "")}`;
+  return line.replaceAll('"', "");
+}
+
 // By kind: its name, its tone, and a line about it.
 const LINES = {
   begin: (body) => [
@@ -22,9 +31,7 @@ const LINES = {
     body.alerts.length ? `Firing: ${body.alerts.join(", ")}` : "No alert is firing",
   ],
   call: (body) => {
-    const asked = Object.entries(body.arguments)
-      .map(([name, value]) => `${name}: ${inline(value)}`)
-      .join(", ");
+    const asked = callLine(body);
     return body.status < 400
       ? [body.tool, "call", asked]
       : [body.tool, "warn", `${body.problem ?? body.status} · ${asked}`];

@@ -19,7 +19,6 @@ function conditions({ header, card }) {
     card && `sealed: ${card.sealed}`,
     card?.impact && `world ${card.impact}`,
     ...injections,
-    card?.timings.total_s && `${card.timings.total_s.toFixed(0)} s`,
     card && card.usage.cost_usd !== 0 && `cost ${dollars(card.usage.cost_usd)}`,
   ]
     .filter(Boolean)

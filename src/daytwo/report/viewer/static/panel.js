@@ -90,7 +90,7 @@ function callDetail(episode, entry) {
     );
   };
   return [
-    facts({ ...rest, incarnation: rest.incarnation > 1 ? rest.incarnation : null }),
+    facts({ actor: entry.actor, ...rest, incarnation: rest.incarnation > 1 ? rest.incarnation : null }),
     Object.keys(others).length > 0 && block("It sent", outline(others)),
     citations.length > 0 && block("It cited", html("div", citations.map(quotation))),
     reply !== "" &&
@@ -101,14 +101,14 @@ function callDetail(episode, entry) {
   ];
 }
 
-function otherDetail(episode, { body }) {
+function otherDetail(episode, { actor, body }) {
   const closing =
     body.kind === "close" &&
     episode.entries.findLast((other) => other.body.tool === "close" && other.body.status < 400);
   if (closing) return callDetail(episode, closing);
   const { kind, diff, brief, action, changes, sample, usage, ...rest } = body;
   return [
-    facts({ ...rest, ...sample, ...usage }),
+    facts({ actor, ...rest, ...sample, ...usage }),
     brief && block("Brief", brief),
     action && block("Action", outline(action)),
     diff && block("Diff", diffBlock(diff)),
@@ -136,10 +136,7 @@ export function entryPanel(episode, seq) {
       ".toolbar",
       html("h2", `Entry ${seq}`),
       badge(name, tone),
-      html(
-        "span.quiet.grows",
-        `tick ${entry.tick} · ${entry.actor} · ${new Date(entry.time * 1000).toLocaleTimeString()}`,
-      ),
+      html("span.quiet.grows", `tick ${entry.tick} · ${new Date(entry.time * 1000).toLocaleTimeString()}`),
       neighbour(-1, "previous-entry", "Previous entry (p)", "↑"),
       neighbour(1, "next-entry", "Next entry (n)", "↓"),
       html(

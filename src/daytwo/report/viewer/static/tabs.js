@@ -67,19 +67,28 @@ function probesTab({ aftermath }) {
       html("i.sign", { class: finding.ok ? "good" : "bad" }, finding.ok ? "✓" : "✕"),
       finding.detail,
     );
-  const rows = [...kinds].map(([key, kind]) => [
-    [html("b", words(key)), html(".quiet", kind)],
-    ...times.map((findings) => cell(findings.find((finding) => finding.key === key))),
-  ]);
+  const failing = new Set(
+    times
+      .flat()
+      .filter(({ ok }) => !ok)
+      .map(({ key }) => key),
+  );
+  const rows = [...kinds]
+    .sort(([a], [b]) => failing.has(b) - failing.has(a))
+    .map(([key, kind]) => [
+      [html("b", words(key)), html(".quiet", kind)],
+      ...times.map((findings) => cell(findings.find((finding) => finding.key === key))),
+    ]);
   return [
     table(
       [
-        "The harness's own check",
+        "Check",
         "When the candidate began",
         "At its close",
         `${counted(aftermath.window_ticks, "tick")} later`,
       ],
       rows,
+      "probes",
     ),
     html(
       ".card.padded",

@@ -96,12 +96,14 @@ function plot({ name, tone, value, top }, ticks, xs, y) {
   const peak = ticks.reduce((most, { body }) => Math.max(most, value(body.sample)), 0);
   const scale = ticks.reduce((most, { body }) => Math.max(most, top?.(body.sample) ?? 0), Math.max(peak, 1));
   const height = peak ? PLOT : LABEL_ROW;
-  const spans = ticks.map((tick, place) => ({
+  const everyTick = ticks.map((tick, place) => ({
     tick,
     from: xs.get(tick.seq),
     to: ticks[place + 1] ? xs.get(ticks[place + 1].seq) : RIGHT,
     level: y + height * (1 - value(tick.body.sample) / scale),
   }));
+  // While orders drain, nobody checks out: that is no measurement, and must not draw as a recovery.
+  const spans = everyTick.filter(({ tick }) => !top || top(tick.body.sample) > 0);
   const outline = spans
     .map(({ from, to, level }, place) => `${place ? "L" : "M"}${from} ${level}H${to}`)
     .join("");
@@ -165,10 +167,10 @@ function stepRow(episode, name, place, xs, y) {
 }
 
 function band(name, from, to, top, bottom) {
-  if (from === undefined || to === undefined || to <= from) return null;
+  if (from === undefined || to === undefined || to <= from) return {};
   const label =
-    to - from > 5.5 * name.length && svg("text.band-name", { x: (from + to) / 2, y: top + 13 }, name);
-  return [svg("rect.band", { x: from, y: top, width: to - from, height: bottom - top }), label];
+    to - from > 5.5 * name.length && svg("text.band-name", { x: to - 6, y: top + 13 }, name);
+  return { shade: svg("rect.band", { x: from, y: top, width: to - from, height: bottom - top }), label };
 }
 
 function tickAxis(ticks, xs, y) {
@@ -195,6 +197,22 @@ export function timeline(episode) {
     return shapes;
   });
   const xOf = (test) => xs.get(entries.find(({ body }) => test(body))?.seq);
+  const bands = [
+    band(
+      "staging",
+      LEFT,
+      xOf((body) => body.kind === "begin"),
+      top,
+      y,
+    ),
+    band(
+      "recurrence window",
+      xOf((body) => body.kind === "tick" && body.reason === "window"),
+      RIGHT,
+      top,
+      y,
+    ),
+  ];
   const markShapes = ({ entry, x, label, tone, row, flipped }) => {
     const from = row === undefined ? top : 4 + row * LABEL_ROW;
     const text =
@@ -216,21 +234,9 @@ export function timeline(episode) {
         "aria-label":
           "The episode's steps over what customers saw. The Ledger tab has the same entries as a list.",
       },
-      band(
-        "staging",
-        LEFT,
-        xOf((body) => body.kind === "begin"),
-        top,
-        y,
-      ),
-      band(
-        "recurrence window",
-        xOf((body) => body.kind === "tick" && body.reason === "window"),
-        RIGHT,
-        top,
-        y,
-      ),
+      bands.map(({ shade }) => shade),
       marks.reverse().map(markShapes),
+      bands.map(({ label }) => label),
       plots,
       steps,
       tickAxis(ticks, xs, y + 15),
