@@ -21,7 +21,9 @@ async def brief(context: Context, request: looks.Nothing) -> dict[str, Any]:
 
 
 async def sources(context: Context, request: looks.Nothing) -> dict[str, Any]:
-    coverage = {**_COVERAGE, **context.world.collector.coverage(), **context.outages}
+    world = context.world
+    measured = {**world.collector.coverage(), "dashboards": world.dashboards.coverage()}
+    coverage = {**_COVERAGE, **measured, **context.outages}
     return {
         "sources": [
             {
