@@ -77,6 +77,16 @@ def test_the_users_own_environment_works_and_its_daytwo_is_only_the_client(tmp_p
     assert seen == {"__init__.py", "__main__.py", "cli", "errors.py", "protocol"}
 
 
+def test_a_script_elsewhere_can_write_beside_itself_and_is_found_through_a_link(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "link").symlink_to("real")
+    script = tmp_path / "link" / "agent.sh"
+    script.write_text('#!/bin/sh\necho noted > "$0.log"; cat "$0.log"')
+    script.chmod(0o755)
+    assert run(script).output == "noted\n"
+    assert not script.with_suffix(".sh.log").exists()
+
+
 def test_earlier_runs_are_masked_and_the_masks_cannot_be_lifted(here):
     plant_run(here / "deep" / "last week")
     (here / "report.json").write_text("the answer")

@@ -19,6 +19,7 @@ SYSTEM = ("/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"
 STORES = ("/nix/store", "/gnu/store", "/snap")
 # Too wide to show for the sake of one program in them.
 SHARED = ("/", "/tmp", "/var", "/var/tmp", "/run", "/home", "/opt", "/srv", "/mnt", "/dev/shm")
+PROGRAM_FOLDERS = ("bin", "sbin", "shims", ".bin")
 KERNEL = (Path("/proc"), Path("/sys"))
 SYSTEM_CREDENTIALS = (
     "shadow",
@@ -73,7 +74,7 @@ def _too_wide(path: Path) -> bool:
 
 def _installation(place: Path) -> Path:
     """A folder of programs, with the libraries that sit beside it."""
-    beside = place.name in ("bin", "sbin", "shims", ".bin") and not _too_wide(place.parent)
+    beside = place.name in PROGRAM_FOLDERS and not _too_wide(place.parent)
     return place.parent if beside else place
 
 
@@ -96,9 +97,9 @@ def _program_needs(name: str, search_path: str) -> Iterator[Path]:
     if not (found := shutil.which(name, path=search_path)):
         return
     for program in (Path(found).absolute(), Path(found).resolve()):
-        yield program
         modules = [place for place in program.parents if place.name == "node_modules"]
-        yield modules[-1] if modules else _installation(program.parent)
+        if modules or program.parent.name in PROGRAM_FOLDERS:
+            yield modules[-1] if modules else _installation(program.parent)
     with contextlib.suppress(OSError), open(found, "rb") as script:
         if interpreter := re.match(rb"#!\s*(/\S+)", script.readline(512)):
             yield _installation(Path(os.fsdecode(interpreter[1])).parent)
@@ -117,8 +118,9 @@ def _software(candidate: Candidate, environment: dict[str, str]) -> list[Path]:
 
 
 def _named_files(candidate: Candidate) -> list[Path]:
-    """Files on the command line, such as the script in `python ../agent/main.py`."""
+    """Files on the command line, such as the script in `python ../agent/main.py`, and the program."""
     words = [part for word in candidate.command for part in {word, word.partition("=")[2]} if part]
+    words += [shutil.which(name) or name for name in (*candidate.command[:1], candidate.program) if name]
     return [Path(word).absolute() for word in words if word != sys.executable and os.path.isfile(word)]
 
 
@@ -135,40 +137,54 @@ def _own_output() -> list[Path]:
     return [Path(name).resolve() for name in ("/proc/self/fd/1", "/proc/self/fd/2") if os.path.isfile(name)]
 
 
+def _trees(
+    software: list[Path], files: list[Path], mounts: list[Path], scratch: Path
+) -> tuple[list[Path], list[Path]]:
+    """The folders that are shown read-only, and those whose writes are discarded."""
+    installed = [path for path in map(Path.resolve, software) if not _too_wide(path)]
+    beside = [
+        place
+        for place in (file.resolve().parent for file in files)
+        if not (_too_wide(place) or within(place, installed))
+    ]
+    # Other worlds come and go beside `scratch`, so a folder that holds it cannot be shown.
+    wanted = map(Path.resolve, (Path.cwd(), *mounts, *beside))
+    working = outermost(path for path in wanted if not scratch.resolve().is_relative_to(path))
+    shown = outermost([*installed, *map(Path.resolve, files)])
+    return [path for path in shown if not within(path, working)], working
+
+
+def _masks(installed: list[Path], working: list[Path], ours: list[Path]) -> Findings:
+    found = Findings()
+    for tree in installed:
+        found.add(Findings() if str(tree) in STORES else survey_once(tree))
+    for tree in working:
+        found.add(survey(tree))
+    credentials = [Path("/etc", name) for name in SYSTEM_CREDENTIALS]
+    credentials += [Path.home() / name for name in HOME_CREDENTIALS]
+    wanted = map(Path.resolve, filter(os.path.exists, (*found.hidden, *credentials, *ours)))
+    hidden = outermost(
+        path for path in wanted if within(path, [*installed, *working]) and not within(path, found.packages)
+    )
+    return Findings({path for path in found.packages if not within(path, hidden)}, set(hidden))
+
+
 def view_for(
     candidate: Candidate, environment: dict[str, str], private: Iterable[Path], scratch: Path
 ) -> View:
     """`private` is what the runner knows to be its own: the run folder, the cache, the key."""
-    here, files = Path.cwd(), _named_files(candidate)
+    software, files = _software(candidate, environment), _named_files(candidate)
     mounts = [mount.absolute() for mount in candidate.mounts]
-    software = [*_software(candidate, environment), *files, *(file.parent for file in files)]
-    # Other worlds come and go beside `scratch`, so a folder that holds it cannot be shown.
-    working = outermost(
-        path.resolve() for path in (here, *mounts) if not scratch.resolve().is_relative_to(path.resolve())
-    )
-    installed = outermost(path.resolve() for path in software if not _too_wide(path.resolve()))
-    installed = [path for path in installed if not within(path, working)]
-    masked = Findings()
-    for tree in installed:
-        masked.add(Findings() if str(tree) in STORES else survey_once(tree))
-    for tree in working:
-        masked.add(survey(tree))
-    masked.hidden.update(Path("/etc", name) for name in SYSTEM_CREDENTIALS)
-    masked.hidden.update(Path.home().resolve() / name for name in HOME_CREDENTIALS)
+    installed, working = _trees(software, files, mounts, scratch)
     ours = [path.resolve() for path in (*private, *_own_output())]
-    visible = [*installed, *working]
-    masked.hidden = set(
-        outermost(p for p in (*masked.hidden, *ours) if within(p, visible) and os.path.exists(p))
-    )
-    masked.hidden = {path for path in masked.hidden if not within(path, masked.packages)}
-    masked.packages = {path for path in masked.packages if not within(path, masked.hidden)}
-    named = [path.resolve() for path in (*files, *mounts) if not within(path.resolve(), ours)]
-    links = {link: target for path in (*software, *mounts) for link, target in _links_towards(path).items()}
+    masked = _masks(installed, working, ours)
+    named = outermost(path for path in map(Path.resolve, (*files, *mounts)) if not within(path, ours))
+    links = {link: to for path in (*software, *files, *mounts) for link, to in _links_towards(path).items()}
     return View(
         installed,
         working,
         masked,
-        [path for path in outermost(named) if within(path, masked.hidden)],
-        {link: target for link, target in links.items() if not within(link, visible)},
-        here,
+        [path for path in named if within(path, masked.hidden)],
+        {link: to for link, to in links.items() if not within(link, [*installed, *working])},
+        Path.cwd(),
     )
