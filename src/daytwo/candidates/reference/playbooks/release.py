@@ -16,7 +16,7 @@ DEPENDENCY = "|".join(each.SYMPTOM for each in (connections, locks, look_alikes,
 def _roll_forward(session: Session, suspect: Hypothesis, release: Change) -> Hypothesis:
     broken = release.match[0].rpartition("/")[2]
     notes = session.call("git", path=NOTES).result["text"]
-    if not (ready := re.search(r"^- ([\d.]+): .*tested and in the registry", notes, re.MULTILINE)):
+    if not (ready := re.search(r"(\d+\.\d+\.\d+).*tested and in the registry", notes)):
         blocker = "A migration has made a rollback unsafe, and no mended release is ready."
         return replace(suspect, remedies=(), blocker=blocker)
     return replace(
