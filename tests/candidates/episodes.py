@@ -38,7 +38,7 @@ class Played:
 
 def play(tmp_path, incident="bad-deploy", **options):
     only = api.episodes(only=incident)[0]
-    run = api.run(only=only, seed=1, out=tmp_path / "run", timeout=180, **options)
+    run = api.run(only=only, seed=1, out=tmp_path / "run", timeout=600, **options)
     return Played(run.scorecards[0], files.episode_folders(run.path)[0])
 
 

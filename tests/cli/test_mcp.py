@@ -2,11 +2,14 @@ import asyncio
 import json
 import socket
 import sys
+from pathlib import Path
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from daytwo.cli import main
 from daytwo.protocol.tools import TOOLS
+from tests.candidates.episodes import play
 from tests.candidates.stand_in_gateway import StandInGateway
 
 
@@ -35,3 +38,10 @@ def test_a_gateway_that_is_gone_is_named(monkeypatch, capsys):
         monkeypatch.setenv("DAYTWO_TOKEN", "token")
         assert main(["mcp"]) == 3
     assert "may be over" in capsys.readouterr().err
+
+
+@pytest.mark.world
+def test_the_bridge_works_from_the_sandboxs_copy_of_daytwo(tmp_path):
+    played = play(tmp_path, command=[sys.executable, Path(__file__).with_name("stdio_client.py")])
+    assert played.printed("TOOLS ") == list(TOOLS)
+    assert [(call.tool, call.via) for call in played.entries("call")] == [("alerts", "mcp"), ("close", "mcp")]

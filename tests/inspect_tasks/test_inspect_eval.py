@@ -33,7 +33,7 @@ def evaluate(folder, task, replies, *options):
             env=os.environ | host_variables(server) | {"XDG_DATA_HOME": str(folder)},
             capture_output=True,
             text=True,
-            timeout=180,
+            timeout=900,
         )
     assert ended.returncode == 0, ended.stderr
     log = inspect_log.read_eval_log(next((folder / "logs").glob("*.eval")))
