@@ -158,6 +158,30 @@ def gateway_read_ms(episode):
     return read_times(url.geturl(), path, f"Bearer {episode.environment['DAYTWO_TOKEN']}")
 
 
+def leftovers():
+    scratch_folders = [str(path) for root in scratch.roots() for path in root.glob(f"{scratch.PREFIX}*")]
+    commands = (read(path) for path in Path("/proc").glob("[0-9]*/cmdline"))
+    return {
+        *scratch_folders,
+        *read("/proc/self/mounts").splitlines(),
+        *(line for line in commands if "daytwo" in line),
+    }
+
+
+def soak(name, count):
+    """The runner's own memory after each of many episodes, and what they leave on an idle machine."""
+    before, memory = leftovers(), []
+    with tempfile.TemporaryDirectory() as out:
+        command = [*DAYTWO, "run", "--only", name, "--repeat", str(count), "--out", out]
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as runner:
+            for line in runner.stderr:
+                if line.startswith("[") and (pages := read(f"/proc/{runner.pid}/statm").split()):
+                    memory.append(round(int(pages[1]) * os.sysconf("SC_PAGESIZE") / 1e6, 1))
+    return {"exit_code": runner.returncode, "runner_mb": memory, "left": sorted(leftovers() - before)}
+
+
 def command_s(*words):
     times = []
     for _ in range(9):
@@ -171,9 +195,9 @@ def measure(args):
     programs, ids = Machine.prepare(progress=True).programs, api.episodes(only=args.only)
     figures = {"cores": cores(), "help_s": command_s("--help"), "list_s": command_s("list")}
     figures["floor_s"] = statistics.median(floor(programs) for _ in range(args.floors))
-    figures["episodes"] = episodes = single_episodes(
-        ids[:: max(1, len(ids) // args.episodes)][: args.episodes]
-    )
+    sample = ids[:: max(1, len(ids) // args.episodes)][: args.episodes]
+    figures["episodes"] = episodes = single_episodes(sample)
+    figures["core_s_an_episode"] = run("--only", *sample, "--seed", "1")[2] * cores() / len(sample)
     figures["ready_s"] = statistics.median(row["ready_s"] for row in episodes.values())
     figures["episode_s"] = statistics.median(row["total_s"] for row in episodes.values())
     figures["waits_s"] = waits(ids[: args.waits + 1], args.thinking)
@@ -184,6 +208,8 @@ def measure(args):
     figures["memory_gb"] = max(stretch["memory_gb"] for stretch in stretches)
     figures["core_share"] = statistics.mean(stretch["core_share"] for stretch in stretches)
     figures["memory_growth"] = stretches[-1]["memory_gb"] / stretches[0]["memory_gb"] - 1
+    if args.soak:
+        figures["soak"] = soak(ids[0], args.soak)
     return figures
 
 
@@ -217,6 +243,7 @@ def table(figures, args):
     ]
     for name, value, target, unit in rows:
         lines.append(f"| {name} | {value:.2f} {unit} | ≤ {target} | {'yes' if value <= target else 'no'} |")
+    lines.append(f"| A reference episode in a suite | {figures['core_s_an_episode']:.1f} core-seconds | | |")
     return "\n".join(lines)
 
 
@@ -232,6 +259,9 @@ def main():
     parser.add_argument(
         "--episodes", type=int, default=7, help="reference episodes, spread over the core set"
     )
+    parser.add_argument(
+        "--soak", type=int, default=0, metavar="N", help="also run N episodes and look for leaks"
+    )
     parser.add_argument("--waits", type=int, default=3, help="changes of episode to time")
     parser.add_argument("--thinking", type=float, default=10, help="seconds that a candidate thinks")
     parser.add_argument(
@@ -240,6 +270,8 @@ def main():
     args = parser.parse_args()
     figures = measure(args)
     print(table(figures, args), file=sys.stderr if args.json == "-" else sys.stdout)
+    if args.soak:
+        print(f"Soak: {figures['soak']}", file=sys.stderr)
     if args.json == "-":
         print(json.dumps(figures, indent=1))
     elif args.json:
