@@ -142,3 +142,11 @@ def test_no_part_of_what_was_shown_is_ever_called_invented(shown, data):
 )
 def test_object_names_are_matched_leniently(said, true, expected):
     assert names_object(said, true) is expected
+
+
+def test_a_refusal_can_be_quoted():
+    detail = "Refused, since no allowlist is loaded."
+    problem = json.dumps(
+        {"status": 403, "code": "allowlist_missing", "detail": detail, "observation": "obs-6"}
+    )
+    assert standing(detail, "obs-6", lambda script: script.call("execute", problem, None, 403)) == "exact"

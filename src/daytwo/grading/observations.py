@@ -67,7 +67,7 @@ class Observation:
         reply = parsed(self.text)
         if not isinstance(reply, dict) or "observation" not in reply:
             return set()
-        return set(words(json.dumps({**reply, "result": None, "cut": None})))
+        return set(words(json.dumps({**reply, "result": None, "cut": None, "code": None, "detail": None})))
 
     def shows(self, rule: EvidenceRule) -> bool:
         from_source = self.source in rule.sources if rule.sources else self.source not in _HEARSAY
