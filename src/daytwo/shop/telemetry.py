@@ -20,7 +20,7 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
 from daytwo.shop.pod import Pod
 
-EXPORT_EVERY_MS = 1000
+EXPORT_EVERY_MS = 2000
 EXPORT_TIMEOUT_S = 120
 
 

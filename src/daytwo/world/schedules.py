@@ -53,10 +53,30 @@ class Schedules:
             self._missed.discard(ref)
             if late is None or spec.get("suspend") or late * 60 > spec.get("startingDeadlineSeconds", 1e9):
                 continue
-            is_running = any(c.workload.name.startswith(f"{ref.name}-") for c in self._agent.running())
-            if not (is_running and spec["concurrencyPolicy"] == "Forbid"):
+            if not (self._active(cronjob) and spec["concurrencyPolicy"] == "Forbid"):
                 with contextlib.suppress(KubeError):  # A run that Kubernetes refuses is a missed run.
                     await self._start(cronjob, late)
+
+    def _active(self, cronjob: Object) -> list[Object]:
+        working = {container.workload for container in self._agent.running()}
+        return [
+            {"kind": "Job", "namespace": job["metadata"]["namespace"], "name": job["metadata"]["name"]}
+            for job in self._cluster.objects("job")
+            if Ref.of(job) in working
+            if any(
+                parent["uid"] == cronjob["metadata"]["uid"]
+                for parent in job["metadata"].get("ownerReferences", [])
+            )
+        ]
+
+    async def report(self) -> None:
+        for cronjob in self._cluster.objects("cronjob"):
+            active = self._active(cronjob)
+            if active != cronjob["status"].get("active", []):
+                status = {"active": active, **({"lastScheduleTime": timestamp()} if active else {})}
+                self._cluster.keep(
+                    await self._cluster.kube.patch(Ref.of(cronjob), {"status": status}, "/status")
+                )
 
     async def _start(self, cronjob: Object, minutes_late: int) -> None:
         ref, spec = Ref.of(cronjob), copy.deepcopy(cronjob["spec"]["jobTemplate"]["spec"])
@@ -79,5 +99,4 @@ class Schedules:
         self._cluster.keep(
             await kube.create({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": spec})
         )
-        await kube.patch(ref, {"status": {"lastScheduleTime": timestamp()}}, "/status")
         self._note(WorldEvent(what="job_started", objects=[str(job)], detail=f"{minutes_late} minutes late"))

@@ -146,7 +146,9 @@ class Site:
         server.start()
 
     def _go(self, program: str, folder: str, *arguments: str, **environment: str) -> Server:
-        return Server([self.programs.path(program), *arguments], self.folder(folder), environment)
+        # With more threads than it has work for, a Go program spins.
+        settings = {"GOMAXPROCS": "1", **environment}
+        return Server([self.programs.path(program), *arguments], self.folder(folder), settings)
 
     def _etcd(self) -> Server:
         # Unix sockets in a private folder stand in for credentials.
@@ -159,8 +161,8 @@ class Site:
             "--listen-peer-urls=unix://etcd:2",
             "--initial-advertise-peer-urls=unix://etcd:2",
             "--initial-cluster=default=unix://etcd:2",
-            "--heartbeat-interval=10",
-            "--election-timeout=50",
+            "--heartbeat-interval=40",
+            "--election-timeout=200",
             "--enable-grpc-gateway=false",
             "--logger=zap",
             "--log-level=warn",
@@ -203,6 +205,7 @@ class Site:
             "--etcd-count-metric-poll-period=0",
             GOGC="off",  # A third of its start went into collecting garbage. The limit still bounds it.
             GOMEMLIMIT="280MiB",
+            GOMAXPROCS="2",
         )
 
     def _minio(self) -> Server:
@@ -217,7 +220,6 @@ class Site:
             f"--console-address={self.host}:{Port.S3_CONSOLE}",
             MINIO_ROOT_USER="shop",
             MINIO_ROOT_PASSWORD=self.passwords["s3"],
-            GOMAXPROCS="1",
             MINIO_BROWSER="off",
             MINIO_UPDATE="off",
             MINIO_CALLHOME_ENABLE="off",

@@ -182,7 +182,7 @@ class World:
         await self.cluster.start()
         await self.tick("staging")
         await self.metrics.backfill(self.draw("backfill"))
-        self._tasks.repeat(self._between_ticks, 1.0)
+        self._tasks.repeat(self._between_ticks, 2.0)
 
     async def _await_telemetry(self) -> None:
         async def both_answer() -> bool:
@@ -253,6 +253,7 @@ class World:
             if await self.rollouts.after_traffic():
                 await self.gitops.apply_changes()
             await self.settle()
+            await self.schedules.report()
             await self.rollouts.report()
             await self.gitops.report()
             sample = await self.probes.sample(reason != "drain", self.monitor.firing())

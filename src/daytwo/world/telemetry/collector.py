@@ -49,10 +49,10 @@ class Collector:
 
     def coverage(self) -> dict[str, str]:
         return {
-            "metrics": "every series, about 2 s late and current after each tick; the collector drops the "
+            "metrics": "every series, up to 4 s late and current after each tick; the collector drops the "
             f"labels {', '.join(sorted(self._dropped))}; history is at 15 s steps",
             "logs": f"the last {KEPT_PER_SERVICE} lines of each service, "
-            "about 1 s late and current after each tick",
+            "up to 2 s late and current after each tick",
             "traces": f"every failed span and 1 in {ONE_TRACE_IN} of the other traces; "
             f"{TRACE_DELAY_S} s or one tick late",
         }
