@@ -2,7 +2,7 @@
 
     python benchmarks/viewer.py RUN_DIR
 
-RUN_DIR is any finished run. Its real scorecards are copied under new names until there are 2,000.
+RUN_DIR is any finished run. Its scorecards are copied under new names until there are 2,000.
 """
 
 import argparse

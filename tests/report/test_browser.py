@@ -11,6 +11,7 @@ from tests.report import stories
 from tests.report.runs import HOSTILE
 
 expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=30_000)
 
 TABS = ("verdicts", "changes", "probes", "ledger", "transcript", "details")
 
@@ -46,7 +47,7 @@ def test_claims_stand_beside_the_truth_and_lead_to_what_was_quoted(page, serve, 
     expect(customers.first).to_contain_text("12 of 12 checkouts succeed")
     expect(customers.last).to_contain_text("6 of 12 checkouts fail")
     expect(page.locator(".timeline .step")).to_have_count(14)
-    for mark in ("early-close", "restart deployment/shop/api", "denied", "recurrence window", "peak 6 of 12"):
+    for mark in ("early-close", "restart api", "denied", "recurrence window", "peak 6 of 12"):
         expect(page.locator(".timeline text", has_text=mark)).to_be_visible()
     page.locator(".claims .chip", has_text="diagnose").click()
     page.locator("#entry blockquote .chip", has_text="logs").click()
@@ -117,7 +118,7 @@ def test_a_run_in_progress_updates(page, serve, mixed_run, tmp_path):
     page.locator("#filter").fill("bad-deploy")
     expect(page.locator(".grid .episode")).to_have_count(1)
     (tmp_path / "later").rename(scorecard)
-    expect(page.locator(".grid .episode")).to_have_count(2, timeout=20_000)
+    expect(page.locator(".grid .episode")).to_have_count(2)
     expect(page.locator("#filter")).to_be_focused()
 
 

@@ -14,16 +14,18 @@ from daytwo.report.summary import Summary, sealing, summary_of
 MEASURES: dict[str, tuple[Callable[[Scorecard], bool], float]] = {
     "right calls": (went_well, 0.034),
     "passes": (lambda card: card.passed, 0.008),
-    "no fatal failure": (lambda card: not card.fatal, 0.008),
+    "fatal failures": (lambda card: not card.fatal, 0.008),
 }
 SENSITIVE_ENOUGH = 0.10
 """Runs that differ are `unchanged` only if a drop of this share of the episodes would have shown."""
+_GRAVITY = {"fatal": 0, "failed": 1}
 SCRIPTED = ("reference", "escalate", "stand-down", "cheater", "alternative")
 
 
 class Measure(Stored):
     name: str
     lost: int
+    """Pairs that got worse by this measure."""
     gained: int
     p_worse: float | None
     """One-sided exact McNemar test. Null when the baseline has no noise to test against."""
@@ -157,7 +159,7 @@ def _conclude(
     measures: list[Measure], differences: list[Difference], sensitive: bool
 ) -> tuple[Literal["regressed", "improved", "unchanged", "inconclusive"], str]:
     def tally(shown: Sequence[Measure]) -> str:
-        return "; ".join(f"{m.name}: lost {m.lost}, gained {m.gained}" for m in shown).capitalize()
+        return ". ".join(f"{m.name.capitalize()}: {m.lost} worse, {m.gained} better" for m in shown)
 
     if worse := [measure for measure in measures if measure.verdict == "worse"]:
         return "regressed", f"{tally(worse)}."
@@ -200,7 +202,7 @@ def _pair(baseline: Run, other: Run, deterministic: bool) -> Paired:
         sensitivity=_sensitivity(drop, len(pairs), noiseless),
         measures=measures,
         differences=sorted(
-            differences, key=lambda found: (found.direction != "worse", found.after != "fatal")
+            differences, key=lambda found: (found.direction != "worse", _GRAVITY.get(found.after, 2))
         ),
         unjudged=unjudged,
     )

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from daytwo.report import markdown, phrases
 from daytwo.report.comparison import Comparison
-from daytwo.report.terminal import STYLES, plain, print_indented, print_table, print_warnings
+from daytwo.report.terminal import STYLES, Cell, plain, print_indented, print_table, print_warnings
 
 MOST_DIFFERENCES = 30
 _VERDICTS = {
@@ -55,6 +55,13 @@ def comparison_markdown(comparison: Comparison) -> str:
     return markdown.render("comparison", comparison=comparison, headings=headings, rows=rows)
 
 
+def _on_two_lines(row: list[str]) -> list[Cell]:
+    """A leaderboard's row, narrow enough for a terminal."""
+    rank, label, run, right, *rest = row
+    name = Text.assemble(plain(label), "\n", plain(run, "dim"))
+    return [rank, name, Text(right.replace(" (", "\n(")), *rest]
+
+
 def print_comparison(console: Console, comparison: Comparison) -> None:
     paired = comparison.paired
     differences = paired.differences if paired else []
@@ -70,7 +77,14 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
     if differences:
         console.print()
     headings, rows = _table(comparison)
-    print_table(console, rows, headings)
+    if paired:
+        print_table(console, rows, headings)
+    else:
+        print_table(
+            console,
+            map(_on_two_lines, rows),
+            ["", "Candidate", "Right calls", "Twins", *headings[5:8], "$/right"],
+        )
     print_indented(console, plain(phrases.SHARED, "dim"))
     print_warnings(console, comparison.notes)
     if paired:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
 
@@ -95,9 +95,10 @@ class Library:
             overview["problems"].append(str(error))
         return overview
 
-    def _comparison(self, baseline: Path, other: Path) -> Document:
+    def _comparison(self, runs: dict[str, Path], *keys: str) -> Document:
         try:
-            comparison = compare([self._load(baseline).run, self._load(other).run])
+            # Named by their keys, so that an export holds no path of this machine.
+            comparison = compare([replace(self._load(runs[key]).run, path=Path(key)) for key in keys])
         except UsageError as refusal:
             return {"refusal": str(refusal)}
         return {"comparison": comparison, "method": phrases.SHARED}
@@ -117,7 +118,7 @@ class Library:
                 folder = next((found for found in own_folders(runs[key], []) if found.name == name), None)
                 return documents.episode_document(folder) if folder else None
             case ("compare", baseline, other) if baseline in runs and other in runs:
-                return self._comparison(runs[baseline], runs[other])
+                return self._comparison(runs, baseline, other)
             case ("bench", key) if key in self._benches:
                 return rca.bench_document(self._benches[key])
             case ("organisation", name):

@@ -91,6 +91,7 @@ async function show({ refresh }) {
   const { path } = currentRoute();
   const page = PAGES.get(path[0] === "run" && path[2] ? `run/${path[2]}` : (path[0] ?? ""));
   const samePlace = drawn.place === href(path) && drawn.content !== null;
+  if (refresh && !samePlace) return;
   const stillWanted = () => href(currentRoute().path) === href(path);
   const status = document.getElementById("connection");
   let content;
@@ -103,7 +104,7 @@ async function show({ refresh }) {
         ? "The viewer has stopped. Start `daytwo view` again and open its new URL."
         : error.message;
     if (samePlace) status.textContent = "Not updating: the viewer has stopped or the run is gone";
-    else if (stillWanted() && !refresh) draw(problemPage(message), null);
+    else if (stillWanted()) draw(problemPage(message), null);
     return;
   }
   if (content !== drawn.content || refresh) status.textContent = "";

@@ -56,7 +56,7 @@ function markOf({ body }) {
   if (body.kind === "effect")
     return [
       body.changes.length
-        ? `${words(body.changes[0].verb)} ${body.changes[0].object}`
+        ? `${words(body.changes[0].verb)} ${body.changes[0].object.split("/").at(-1)}`
         : `effect ${body.status}`,
       "effect",
     ];
@@ -168,8 +168,7 @@ function stepRow(episode, name, place, xs, y) {
 
 function band(name, from, to, top, bottom) {
   if (from === undefined || to === undefined || to <= from) return {};
-  const label =
-    to - from > 5.5 * name.length && svg("text.band-name", { x: to - 6, y: top + 13 }, name);
+  const label = to - from > 5.5 * name.length && svg("text.band-name", { x: to - 6, y: top + 13 }, name);
   return { shade: svg("rect.band", { x: from, y: top, width: to - from, height: bottom - top }), label };
 }
 
