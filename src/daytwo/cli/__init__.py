@@ -1,6 +1,6 @@
 """The command line. Each command is a module with `add_arguments` and `run`, imported when it is used."""
 
-import importlib
+import importlib.util
 import os
 import sys
 from collections.abc import Sequence
@@ -43,6 +43,11 @@ def _dispatch(name: str, arguments: Sequence[str]) -> int:
     if name not in COMMANDS:
         raise UsageError(f"there is no command {name!r}. {near_matches(name, COMMANDS)}")
     module_name, summary = COMMANDS[name]
+    if importlib.util.find_spec(f"daytwo.cli.{module_name}") is None:
+        raise UsageError(
+            "this shell is set up for an episode, where daytwo has only `call` and `mcp`. "
+            f"Run `daytwo {name}` in another shell."
+        )
     command = importlib.import_module(f"daytwo.cli.{module_name}")
     parser = Parser(prog=f"daytwo {name}", description=f"{summary[0].upper()}{summary[1:]}.")
     command.add_arguments(parser)
