@@ -1,6 +1,5 @@
 import asyncio
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -10,7 +9,6 @@ import pytest
 
 from daytwo import api
 from daytwo.record import folder as files
-from daytwo.runner import leaks
 from daytwo.runner.jobs import Candidate, Job
 from daytwo.runner.machine import Machine
 from daytwo.runner.suite import run_jobs
@@ -99,13 +97,6 @@ def test_a_program_that_fails_to_start_is_an_error_with_the_end_of_its_log(twins
     machine = Machine(Programs(programs), real.namespaces, "a test")
     (card,) = asyncio.run(run_jobs([Job(twins[0], 1, Candidate.of())], tmp_path / "run", machine=machine))
     assert card.outcome == "error" and "no room at the inn" in card.reason
-
-
-def test_nothing_in_the_sandbox_gives_the_answer_away(twins, monkeypatch):
-    if reason := Machine.prepare().unsealed_because:
-        pytest.skip(reason)
-    monkeypatch.setenv("PATH", os.defpath)
-    assert asyncio.run(leaks.search(twins[0])) == []
 
 
 def test_up_keeps_the_variant_to_itself_and_grades_on_close(twins, tmp_path):

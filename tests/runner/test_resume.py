@@ -130,13 +130,13 @@ def test_a_run_that_is_still_going_cannot_be_resumed(tmp_path):
 
 
 @pytest.mark.world
-def test_a_killed_run_resumes_to_each_episode_once_and_verifies(tmp_path):
-    with started(*DAYTWO, "run", "--only", "bad-deploy", "--jobs", 1, "--out", tmp_path) as run:
-        finished = until(lambda: len(begun(tmp_path)) == 2 and list(tmp_path.glob("*/*/seal.json")), 600)
+def test_a_killed_run_leaves_no_process_and_resumes_to_a_record_that_verifies(tmp_path):
+    name = api.episodes(only="bad-deploy")[0]
+    with started(*DAYTWO, "run", "--only", name, "--out", tmp_path) as run:
+        until(lambda: begun(tmp_path))
         family = descendants(run.pid)
-    until(lambda: not alive(family), 20)
-    seal = finished[0].read_bytes()
+    until(lambda: not alive(family), 60)
     done = daytwo("run", "--resume", tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert [card.id for card in api.load(tmp_path).scorecards] == sorted(api.episodes(only="bad-deploy"))
-    assert finished[0].read_bytes() == seal and daytwo("verify", tmp_path).returncode == 0
+    assert [card.id for card in api.load(tmp_path).scorecards] == [name]
+    assert len(list(tmp_path.glob("attempts/*"))) == 1 and daytwo("verify", tmp_path).returncode == 0

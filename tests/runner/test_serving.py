@@ -1,10 +1,12 @@
 import asyncio
+import contextlib
 import http.client
 import json
 import os
 import queue
 import ssl
 import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -16,9 +18,10 @@ from daytwo.protocol.client import Client, Refused
 from daytwo.runner.serving.access import Address, prepare_access
 from daytwo.runner.serving.frontdoor import open_front_door
 from daytwo.runner.serving.intent import intent_of
+from daytwo.runner.serving.pager import page_for
 from daytwo.world import programs
 from daytwo.world.authority import Authority
-from tests.runner.commands import DAYTWO, bodies, free_port, started
+from tests.runner.commands import DAYTWO, EXAMPLES, bodies, free_port, started
 from tests.runner.processes import until
 
 ROUTES = [
@@ -89,6 +92,18 @@ def test_with_tls_one_port_refuses_strangers_and_shakes_hands_before_any_page(tm
     assert strangers == {401, 403} and '"execute"' in listed and refusal["code"] == "closed"
 
 
+def test_the_example_agent_runs_its_command_for_a_page():
+    port, page = free_port(), page_for("abc", ["ApiErrorRate"], "The brief.\n", "http://127.0.0.1:7400")
+
+    def deliver():
+        with contextlib.suppress(ConnectionRefusedError):
+            return post(port, "/", page).status
+
+    with started(sys.executable, EXAMPLES / "paged_agent.py", port, "cat") as agent:
+        assert until(deliver) == 200
+        assert [agent.stdout.readline() for _ in range(2)] == ["paged: ApiErrorRate\n", "The brief.\n"]
+
+
 @pytest.fixture
 def webhook():
     pages = queue.Queue()
@@ -105,10 +120,10 @@ def webhook():
         server.shutdown()
 
 
-def status_of(port, path, **headers):
+def post(port, path, body=None, **headers):
     connection = http.client.HTTPConnection("127.0.0.1", port)
-    connection.request("POST", path, "{}", headers)
-    return connection.getresponse().status
+    connection.request("POST", path, json.dumps(body or {}), {"Content-Type": "application/json", **headers})
+    return connection.getresponse()
 
 
 @pytest.mark.world
@@ -152,7 +167,7 @@ def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refu
         first = pages.get(timeout=300)
         assert first["version"] == "4" and first["alerts"][0]["labels"]["alertname"]
         assert client.call("brief").result
-        assert {status_of(port, path) for path in ROUTES} == {401, 403}
+        assert {post(port, path).status for path in ROUTES} == {401, 403}
         natives = shell('kubectl get pods; git clone -q "$DAYTWO_GIT_URL" clone; ls clone')
         assert "Running" in natives.stdout and "apps" in natives.stdout, natives.stderr
         # It falls silent, and is still at work on the first incident when the second opens.
@@ -162,10 +177,15 @@ def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refu
             client.call("close", **ESCALATE)
         assert "meant for the last" in shell("kubectl scale deployment api --replicas=0").stderr
         stale = {"Authorization": f"Bearer {token}", "Daytwo-Episode": first["groupLabels"]["episode"]}
-        assert status_of(port, "/v1/tools/alerts", **stale) == 409
+        assert post(port, "/v1/tools/alerts", **stale).status == 409
         close(client)
 
         pages.get(timeout=300)
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "alerts"}}
+        assert (
+            b"firing"
+            in post(port, "/mcp", message, Authorization=f"Bearer {token}", Accept="application/json").read()
+        )
         close(client)
         assert serve.wait(300) == 1
 
