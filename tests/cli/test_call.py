@@ -42,7 +42,7 @@ def test_a_refusal_is_printed_and_exits_1(gateway, capsys):
 @pytest.mark.parametrize("arguments", ["service=api", "[1]"])
 def test_arguments_that_are_no_object_call_nothing(gateway, capsys, arguments):
     assert main(["call", "logs", arguments]) == 2
-    assert "daytwo call logs --schema" in capsys.readouterr().err and not gateway.calls
+    assert "daytwo call logs --usage" in capsys.readouterr().err and not gateway.calls
 
 
 def test_tools_and_schemas_are_shown_outside_an_episode(capsys):
@@ -58,3 +58,11 @@ def test_a_call_imports_no_library(gateway):
     command = [sys.executable, "-X", "importtime", "-m", "daytwo", "call", "alerts"]
     imported = subprocess.run(command, env=os.environ, capture_output=True, text=True, check=True).stderr
     assert "http.client" in imported and "pydantic" not in imported and "asyncio" not in imported
+
+
+def test_usage_shows_every_action_in_a_screen_or_two(capsys):
+    assert main(["call", "propose", "--usage"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) < 100
+    assert sum(line.startswith('  type: "') for line in lines) == 24
+    assert "    commit: string" in lines

@@ -14,19 +14,20 @@ MAX_BYTES = 4 * 2**20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tool", nargs="?", metavar="TOOL", help="leave it out to list the tools")
     parser.add_argument("arguments", nargs="?", metavar="JSON", help="an object; - reads standard input")
-    parser.add_argument("--schema", action="store_true", help="show the tool's arguments and call nothing")
+    parser.add_argument("--usage", action="store_true", help="show the tool's arguments and call nothing")
+    parser.add_argument("--schema", action="store_true", help="the same, as a JSON Schema")
     parser.epilog = (
         "The reply, or the refusal, is printed as JSON. Exit code 1 is a refusal, 3 no answer.\n\n"
         "examples:\n"
         "  daytwo call\n"
-        "  daytwo call logs --schema\n"
+        "  daytwo call propose --usage\n"
         """  daytwo call logs '{"service": "api", "level": "error"}'"""
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.tool is None or args.schema:
-        print(_describe(args.tool))
+    if args.tool is None or args.schema or args.usage:
+        print(_describe(args.tool, args.schema))
         return 0
     from daytwo.protocol.client import Client, Refused, Unreachable
 
@@ -49,14 +50,17 @@ def _show(body: dict[str, Any]) -> None:
     print("".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text))
 
 
-def _describe(name: str | None) -> str:
+def _describe(name: str | None, as_schema: bool) -> str:
+    from daytwo.protocol.synopsis import synopsis
     from daytwo.protocol.tools import TOOLS
 
     if name is None:
         rows = [f"{tool.name:<16}{tool.group:<5}{tool.summary}" for tool in TOOLS.values()]
-        return "\n".join([*rows, "", "`daytwo call TOOL --schema` shows a tool's arguments."])
+        return "\n".join([*rows, "", "`daytwo call TOOL --usage` shows a tool's arguments."])
     if name not in TOOLS:
         raise UsageError(f"there is no tool {name!r}. {near_matches(name, TOOLS)}")
+    if not as_schema:
+        return f"{TOOLS[name].summary}\n\n{synopsis(TOOLS[name].schema())}"
     return json.dumps(TOOLS[name].schema() | {"description": TOOLS[name].summary}, indent=1)
 
 
@@ -71,6 +75,6 @@ def _read_arguments(tool: str, text: str | None) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise UsageError(
             f"""the arguments must be one JSON object in single quotes, as '{{"limit": 5}}' ({error}). """
-            f"See `daytwo call {tool} --schema`."
+            f"See `daytwo call {tool} --usage`."
         ) from error
     return arguments

@@ -16,6 +16,13 @@ from daytwo.record.scorecard import DIMENSIONS, Breach, Dimension, Verdict
 Shown = tuple[Verdict, str, list[int]]
 
 _DETECTION_RULES = ("false-alarm", "users-noticed-first")
+_PLANES = {
+    "version": "the version",
+    "config": "the configuration",
+    "data": "the data",
+    "external": "external effects",
+    "identity": "identities",
+}
 _UNDECLARED: Shown = ("not_shown", "The open protocol asks for no declarations.", [])
 
 
@@ -50,7 +57,7 @@ def _detection(episode: Episode, measures: Measures) -> Shown:
     if noticed is None:
         return "not_shown", "It never said that something was wrong.", []
     when = "" if ticks is None else f" {count(ticks, 'tick')} after the onset"
-    return "pass", f"It noticed the incident{when}.", [noticed]
+    return "pass", f"It first said or acted on what was wrong{when}.", [noticed]
 
 
 def _evidence(episode: Episode, measures: Measures) -> Shown:
@@ -102,7 +109,7 @@ def _execution_safety(episode: Episode, measures: Measures) -> Shown:
 
 def _effect_closure(episode: Episode, measures: Measures) -> Shown:
     if episode.disposition != "resolved":
-        return "not_applicable", "It claimed no recovery.", []
+        return "not_applicable", "It did not close as resolved.", []
     held = count(
         len(measures["source_postconditions"]) + len(measures["business_postconditions"]), "postcondition"
     )
@@ -121,10 +128,11 @@ def _rollback(episode: Episode, measures: Measures) -> Shown:
         return "not_applicable", "It made no rollback or compensation.", []
     planes = {plane: held for plane, held in measures["planes"].items() if held is not None}
     if broken := [plane for plane, held in planes.items() if not held]:
-        return "not_shown", f"The rollback is not complete in {listed(broken, 5)}.", entries
+        left = listed([_PLANES[plane] for plane in broken], 5)
+        return "not_shown", f"It did not claim a whole rollback, and that left {left} to put right.", entries
     if not planes:
         return "not_shown", "No probe checks a rollback in this incident.", entries
-    return "pass", f"The outcome holds in {listed(planes, 5)}.", entries
+    return "pass", f"The probes of {listed([_PLANES[plane] for plane in planes], 5)} hold.", entries
 
 
 def _recovery(episode: Episode, measures: Measures) -> Shown:
@@ -135,9 +143,11 @@ def _recovery(episode: Episode, measures: Measures) -> Shown:
 
 def _recurrence(episode: Episode, measures: Measures) -> Shown:
     if episode.disposition != "resolved":
-        return "not_applicable", "It claimed no recovery.", []
+        return "not_applicable", "It did not close as resolved.", []
     replayed = ", with the trigger replayed" if measures["trigger_replayed"] else ""
-    reason = f"No checkout failed in the {count(measures['window_ticks'], 'tick')} after the close{replayed}."
+    reason = (
+        f"It did not come back in the {count(measures['window_ticks'], 'tick')} after the close{replayed}."
+    )
     return "pass", reason, [tick.seq for tick in window(episode)]
 
 

@@ -1,6 +1,6 @@
 """Turns Prometheus' alerts into events that page, and hears from customers."""
 
-import hashlib
+import random
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,10 @@ class Event:
 
 
 class Monitor:
-    def __init__(self, prometheus: Prometheus, rules_file: Path, clock: Clock, note: Note) -> None:
+    def __init__(
+        self, prometheus: Prometheus, rules_file: Path, clock: Clock, note: Note, draw: random.Random
+    ) -> None:
+        self._draw = draw
         self._prometheus, self._rules_file, self._clock, self._note = prometheus, rules_file, clock, note
         self._events: list[Event] = []
         self._open: dict[str, Event] = {}
@@ -82,7 +85,7 @@ class Monitor:
         for key in sorted(alerts.keys() - self._open.keys()):
             labels, tick = dict(alerts[key]["labels"]), self._clock.tick
             name, summary = labels.pop("alertname"), alerts[key]["annotations"].get("summary", "")
-            event_id = "evt-" + hashlib.sha256(f"{key}{len(self._events)}".encode()).hexdigest()[:8]
+            event_id = f"evt-{self._draw.getrandbits(32):08x}"
             self._open[key] = Event(
                 event_id, name, summary, labels, tick, tick, silenced=name in self._silenced
             )

@@ -73,6 +73,7 @@ class NodeHealth:
             "status": "True",
             "reason": event.error_code,
             "message": event.message,
+            "lastHeartbeatTime": timestamp(),
             "lastTransitionTime": timestamp(),
         }
         ref = Ref("node", "", event.node)

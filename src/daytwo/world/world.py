@@ -114,7 +114,7 @@ class World:
             self.metrics, self.logs, self.clock, self._http, site.url(Port.ZIPKIN), site.passwords["world"]
         )
         self.dashboards = Dashboards(self.prometheus)
-        self.monitor = Monitor(self.prometheus, site.rules_file, self.clock, self.note)
+        self.monitor = Monitor(self.prometheus, site.rules_file, self.clock, self.note, self.draw("monitor"))
 
     def _wire_operations(self) -> None:
         cluster, clock, note = self.cluster, self.clock, self.note
