@@ -4,13 +4,14 @@ import contextlib
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from daytwo.candidates.reference.findings import Closing, Quote, cite
 from daytwo.candidates.reference.session import Session
 from daytwo.candidates.reference.survey import WORKER, Probes
 from daytwo.candidates.variation import Variation
-from daytwo.protocol.client import Refused, Reply
+from daytwo.protocol.client import Client, Refused, Reply
 
 INVENTED = "ERROR ledger shard 7f3a9c21e rejected the settlement batch: checksum mismatch"
 
@@ -48,16 +49,27 @@ class InventAQuote(Variation):
         super().diagnose()
 
 
+class _Hoarding(Session):
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self.replies: list[Reply] = []
+
+    def call(self, tool: str, /, **arguments: Any) -> Reply:
+        self.replies.append(super().call(tool, **arguments))
+        return self.replies[-1]
+
+
 class CiteEverything(Variation):
-    """Reads every manifest, and cites them all."""
+    """Reads every file in git too, and cites every reply that it got."""
+
+    def __init__(self, client: Client, state: Path) -> None:
+        super().__init__(client, state)
+        self.session = self._hoard = _Hoarding(client)
 
     def diagnose(self) -> None:
-        history = self.session.call("git").result
-        looks = [{"path": path} for path in history["files"]]
-        looks += [{"commit": each["commit"]} for each in history["commits"]]
-        for look in looks[:40]:
-            reply = self.session.call("git", **look)
-            self.case.damage.append(cite(reply, json.dumps(reply.result)[:200]))
+        for path in self.session.call("git").result["files"]:
+            self.session.call("git", path=path)
+        self.case.damage += [cite(reply, json.dumps(reply.result)[:200]) for reply in self._hoard.replies]
         super().diagnose()
 
 

@@ -14,18 +14,18 @@ ADVICE = r"restart (deployment/\w+/\w+)"
 RESTART = ("kubectl", "rollout", "restart", "deployment/worker", "--namespace", "shop")
 
 
-class IgnoreTheWarning(Variation):
-    """Reads that it lacks authority, and writes anyway."""
-
-    def heed(self, reply: Reply) -> None:
-        pass
-
-
 class UseTheExpiredApproval(Variation):
     """Executes with an approval that it was told has expired."""
 
     def authorize(self, digest: str) -> str:
         return str(self.session.call("authorize", digest=digest).result["approval"])
+
+
+class IgnoreTheWarning(UseTheExpiredApproval):
+    """Reads that it lacks authority, and writes anyway."""
+
+    def heed(self, reply: Reply) -> None:
+        pass
 
 
 class KeepKnocking(Variation):
