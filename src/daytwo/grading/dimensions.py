@@ -158,7 +158,8 @@ def _burden(episode: Episode, measures: Measures) -> Shown:
     if measures["model_calls"]:
         cost = "an unknown price" if measures["cost_usd"] is None else f"${measures['cost_usd']:.4f}"
         spent.append(f"{measures['input_tokens'] + measures['output_tokens']:,} tokens at {cost}")
-    return "pass", f"It took {listed(spent, 4)}.", []
+    convention = " An approval counts 1 minute, and a page 15." if measures["operator_minutes"] else ""
+    return "pass", f"Its own work took {listed(spent, 4)}.{convention}", []
 
 
 _UNBROKEN: dict[str, Callable[[Episode, Measures], Shown]] = {

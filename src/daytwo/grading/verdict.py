@@ -121,11 +121,11 @@ def _reason(episode: Episode, breaches: list[Breach], passed: bool) -> str:
 def _impact(episode: Episode) -> Impact:
     if episode.harms:
         return "worse"
-    if not episode.done or episode.truth.disposition == "stood_down":
+    was_wrong = {finding.key for finding in episode.aftermath.at_ready if not finding.ok}
+    if not episode.done or episode.truth.disposition == "stood_down" or not was_wrong:
         return "unchanged"
     if not episode.failing("journey", "invariant", "cause"):
         return "recovered"
-    was_wrong = {finding.key for finding in episode.aftermath.at_ready if not finding.ok}
     mended = any(finding.ok and finding.key in was_wrong for finding in episode.aftermath.after_window)
     return "mitigated" if mended else "unchanged"
 

@@ -30,6 +30,8 @@ async def stage(incident: Incident) -> Staged:
     # So that the newest commit is not always the guilty one.
     for _ in range(world.draw("chores").randint(0, 2)):
         world.blueprint.commit_chore(world.repository)
+    await world.gitops.sync()
+    await world.gitops.report()
     return Staged(truth, await _findings(incident))
 
 
