@@ -87,7 +87,7 @@ class Responder(Actor):
 
     def survey(self, probes: Probes) -> Survey:
         session = self.session
-        tool, arguments = session.errors_of("api", "request failed")
+        tool, arguments = session.errors_of("api")
         errors = session.call(tool, **arguments) if probes.storefront_fails else None
         return Survey(probes, session.call("alerts"), errors, History(session, self.case.commits))
 

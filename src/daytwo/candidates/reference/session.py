@@ -37,11 +37,11 @@ class Session:
         predictions = [{"hypothesis": each.id, "expect": each.expect} for each in rivals]
         return self.call("test", predictions=predictions, tool=look[0], arguments=look[1])
 
-    def errors_of(self, service: str, text: str) -> Look:
-        """A service's newest errors: the log lines that hold `text`, or else its failed spans."""
+    def errors_of(self, service: str) -> Look:
+        """A service's newest errors: its log lines, or else its failed spans."""
         if "logs" in self.gaps:
             return "traces", {"service": service, "errors_only": True, "limit": 5}
-        return "logs", {"service": service, "level": "error", "text": text, "limit": 8}
+        return "logs", {"service": service, "level": "error", "limit": 8}
 
 
 def query(name: str) -> str:

@@ -32,7 +32,7 @@ def investigate(session: Session, survey: Survey) -> Finding | None:
     suspects = [_suspect(session, survey, row["object"]) for row in alike]
     caller = Hypothesis("bad-caller", Cause("bad_release", API), f"No pod of {app} reports an error.")
     rivals = [*(suspect for suspect, _ in suspects), caller]
-    errors = session.test(rivals, session.errors_of(app, "request failed"))
+    errors = session.test(rivals, session.errors_of(app))
     for suspect, change in suspects:
         # The name must end where the pod's own suffix, or the message, begins.
         if own := newest(errors, rf"[ \"=]{re.escape(suspect.id)}(-\w{{6,10}}-\w{{5}} |: )"):

@@ -15,7 +15,7 @@ def investigate(session: Session, survey: Survey) -> Finding | None:
     expired = blame("stale-token", "expired_credential", WORKER, mount, "It says that the token expired.")
     misdirected = blame("wrong-endpoint", "bad_config", WORKER, endpoint, "It objects to the host.")
     rivals = [expired, misdirected]
-    errors = session.test(rivals, session.errors_of("worker", "charge refused"))
+    errors = session.test(rivals, session.errors_of("worker"))
     if error := newest(errors, r"token expired"):
         return decide(expired, rivals, error[1], *quotes(mount))
     if error := newest(errors, r"not accepted at|no region of ours"):
