@@ -1,3 +1,4 @@
+import asyncio
 import importlib.util
 import os
 import subprocess
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from daytwo import api
+from daytwo.runner.cluster.node import NodeEpisode
 from daytwo.runner.cluster.parcel import Parcel
 from daytwo.runner.jobs import Candidate
 from daytwo.world import isolation, programs, scratch
@@ -25,6 +27,21 @@ def test_a_node_without_the_callers_disk_gets_the_script(tmp_path, monkeypatch):
     assert parcel.unpack(candidate, node) == candidate
     caller.rename(tmp_path / "gone")
     assert subprocess.check_output(parcel.unpack(candidate, node).command) == b"mine\n"
+
+
+def test_what_other_nodes_spend_uses_up_an_episodes_budget_and_is_not_reported_as_its_own():
+    class Spender(NodeEpisode):
+        async def _play(self):
+            self._budget.spent_usd += 0.25
+            while not self._budget.used_up:
+                await asyncio.sleep(0)
+
+    async def exchange():
+        episode = Spender(None, None, 1.0, True, [])
+        return [await episode.report(elsewhere) for elsewhere in (0.25, 0.5, 0.75)]
+
+    reports = asyncio.run(exchange())
+    assert [(each.spent_usd, each.done) for each in reports] == [(0.25, False), (0.25, False), (0.25, True)]
 
 
 @needs_ray
