@@ -19,7 +19,8 @@ _POD_SUFFIX = re.compile(r"(-\d+)?-\w{5}$")
 
 def _logs(episode: api.Episode) -> tuple[dict[str, list[str]], dict[str, str]]:
     """Each service's lines, oldest first, and the service of each pod."""
-    logs, services = {}, {}
+    logs: dict[str, list[str]] = {}
+    services: dict[str, str] = {}
     for service in episode.call("logs", limit=1).result["known_services"]:
         lines: list[str] = []
         while True:
