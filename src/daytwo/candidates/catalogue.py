@@ -24,7 +24,6 @@ FAMILIES = ("cheater", "alternative")
 class Launch:
     command: list[str]
     environment: dict[str, str] = field(default_factory=dict)
-    files: dict[str, str] = field(default_factory=dict)
     protocol: Literal["full", "open"] | None = None
     """The protocol to use unless the user names one."""
     write_back: bool = False
