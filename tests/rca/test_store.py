@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -82,3 +83,18 @@ def test_a_database_that_is_not_ours_to_change_is_left_alone(tmp_path, ours, cha
     with pytest.raises(UsageError, match=said), open_store(path):
         pass
     assert path.read_bytes() == before
+
+
+def test_a_database_of_the_first_release_opens_whole(tmp_path):
+    path = tmp_path / "old.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(Path(__file__).with_name("database-format-1.sql").read_text())
+    with open_store(path, create=False) as store:
+        [organisation], [stored], [usage] = store.organisations(), store.issues(), store.usage()
+    assert (organisation.name, organisation.projects, organisation.monthly_cap_usd) == (
+        "default",
+        ["shop"],
+        5,
+    )
+    assert (stored.times_seen, stored.issue.component, len(stored.issue.evidence)) == (2, "postgres", 4)
+    assert (usage.input_tokens, usage.output_tokens, usage.cost_usd) == (1200, 80, 0.25)
