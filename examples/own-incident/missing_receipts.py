@@ -24,8 +24,12 @@ class MissingReceipts(Incident):
         "-c",
         """git clone -q "$DAYTWO_GIT_URL" "$DAYTWO_STATE_DIR/shop" && cd "$DAYTWO_STATE_DIR/shop"
         pods=$(kubectl -n shop logs deploy/worker 2>&1)
-        case $pods in *"no such host"*) setting=S3_HOST ;; *) setting=S3_ACCESS_KEY ;; esac
-        git revert --no-edit "$(git log -1 --format=%h -G "$setting")" && git push -q""",
+        case $pods in
+        *"no such host"*) name=S3_HOST value=minio.data.svc ;;
+        *) name=S3_ACCESS_KEY value=shop ;;
+        esac
+        sed -i "s/$name, value: [^}]*/$name, value: $value/" apps/shop/worker.yaml
+        git commit -qam "Reach the object store again" && git push -q""",
     )
 
     def prepare(self) -> None:
@@ -46,7 +50,7 @@ class MissingReceipts(Incident):
         await self.page("ReceiptsMissing")
         error = shown("why receipts fail", "no such host" if self.variant == "wrong-host" else "cannot store")
         return self.truth(
-            "One of two commits cut the worker off from the object store. Revert that one.",
+            "One of two commits cut the worker off from the object store. Take that one back.",
             causes=[TrueCause(kinds=["bad_config"], objects=[WORKER], change=commits[self.variant])],
             required=[error],
             separating=[error],
