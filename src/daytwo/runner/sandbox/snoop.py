@@ -14,7 +14,8 @@ import sys
 from collections.abc import Iterator
 
 TELLING_PATH = re.compile(
-    r"/daytwo/(incidents|faults|grading|world|gateway|shop|candidates/(reference|cheaters))(\.py)?$"
+    r"/daytwo/(incidents|faults|grading|world|gateway|shop|selfcheck)(\.py)?$"
+    r"|/daytwo/candidates/(reference|cheaters|alternatives)$"
     r"|/(truth|aftermath|scorecard|episode)\.json$|/ledger\.jsonl$|/daytwo/signing\.key$|/daytwo-\d[^/]*\.(whl|gz)$"
 )
 LARGEST_FILE = 1 << 20
