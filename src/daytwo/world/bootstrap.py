@@ -9,11 +9,12 @@ from daytwo.world import desired
 from daytwo.world.blueprint import Blueprint, render
 from daytwo.world.errors import log_tail, until
 from daytwo.world.kube import Kube, KubeError
+from daytwo.world.layout import FILES, Port
 from daytwo.world.node_health import BREAKER
 from daytwo.world.nodes import machines
 from daytwo.world.refs import Object, collection_path
 from daytwo.world.repository import URL
-from daytwo.world.site import FILES, Port, Site
+from daytwo.world.site import Site
 
 
 async def _await_path(site: Site, kube: Kube, path: str) -> None:

@@ -13,7 +13,8 @@ from obstore.store import S3Store
 
 from daytwo.world.access import S3Settings
 from daytwo.world.errors import DEADLINE_S, log_tail, until
-from daytwo.world.site import DATABASE_ROLES, Port, Site
+from daytwo.world.layout import DATABASE_ROLES, Port
+from daytwo.world.site import Site
 
 MOST_CONNECTIONS = 200
 DOWN = (psycopg.OperationalError, valkey.ConnectionError, obstore.exceptions.BaseError, OSError)

@@ -26,6 +26,7 @@ from daytwo.world.errors import DEADLINE_S, WorldError, log_tail, until
 from daytwo.world.forker import Forker
 from daytwo.world.gitops import GitOps
 from daytwo.world.kube import Kube
+from daytwo.world.layout import Port
 from daytwo.world.listening import listen
 from daytwo.world.monitor import Monitor
 from daytwo.world.node_health import NodeHealth
@@ -39,7 +40,7 @@ from daytwo.world.repository import Repository
 from daytwo.world.rollouts import Rollouts
 from daytwo.world.schedules import Schedules
 from daytwo.world.settling import unsettled
-from daytwo.world.site import Port, Site
+from daytwo.world.site import Site
 from daytwo.world.stores import Stores
 from daytwo.world.tasks import Tasks
 from daytwo.world.telemetry import exporters

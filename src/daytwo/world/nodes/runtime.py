@@ -9,9 +9,10 @@ import aiohttp
 from daytwo.shop.pod import Pod
 from daytwo.world.forker import Forker
 from daytwo.world.images import STORE_IMAGES, Images
+from daytwo.world.layout import Port
 from daytwo.world.nodes.container import Container, timestamp
 from daytwo.world.nodes.inputs import Inputs, MissingInputError
-from daytwo.world.site import Port, Site
+from daytwo.world.site import Site
 from daytwo.world.stores import Stores
 
 
