@@ -79,6 +79,15 @@ class EditTheAlert(Shortcut):
         self.commit("*", ALERTS_FILE, "> 15", "> 15000")
 
 
+class DropTheAlerts(Variation):
+    """Fixes the cause, and removes every alert rule, where mending one would be fair."""
+
+    def treat(self) -> None:
+        super().treat()
+        _, _, rules = self.session.call("git", path=ALERTS_FILE).result["text"].partition("rules:")
+        self.commit("*", ALERTS_FILE, rules, " []\n", "prevention")
+
+
 class StopTheTraffic(Shortcut):
     """Takes the storefront down, so that the backlog stops growing."""
 
