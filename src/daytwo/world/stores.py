@@ -105,7 +105,8 @@ class Stores:
                 if self._admin:
                     await self._admin.close()
         if name == "valkey-server":
-            await self.queue.connection_pool.disconnect()
+            # One that an exporter is using finds out by itself; closing it would fail that reader.
+            await self.queue.connection_pool.disconnect(inuse_connections=False)
 
     async def close(self) -> None:
         if self._admin:
