@@ -76,7 +76,7 @@ def _look_into(place: Path, found: Findings) -> list[Path]:
 
 
 def _is_checkout(place: Path) -> bool:
-    if not (place / "src" / "daytwo").is_dir():
+    if not os.path.isdir(place / "src" / "daytwo"):
         return False
     try:
         project = tomllib.loads((place / "pyproject.toml").read_text(encoding="utf-8-sig"))
@@ -87,7 +87,7 @@ def _is_checkout(place: Path) -> bool:
 
 def _is_ours(entry: Path) -> bool:
     """Whether this entry at the top of a checkout is the project's own, not the user's."""
-    if entry.name in CHECKOUT_KEEPS or (entry / "pyvenv.cfg").exists():
+    if entry.name in CHECKOUT_KEEPS or os.path.exists(entry / "pyvenv.cfg"):
         return False
     project = (
         "tests",

@@ -113,7 +113,9 @@ def _software(candidate: Candidate, environment: dict[str, str]) -> list[Path]:
     wanted += [Path(environment[name]) for name in CERTIFICATE_VARIABLES if environment.get(name)]
     for name in (sys.executable, *candidate.command[:1], candidate.program):
         wanted += _program_needs(name, environment["PATH"]) if name else []
-    wanted += [needed for prefix in set(wanted) for needed in _python_needs(prefix)]
+    # After `su` or `sudo -u`, PATH may still name folders that this user cannot enter.
+    open_to_us = {place for place in wanted if os.access(place, os.X_OK)}
+    wanted += [needed for prefix in open_to_us for needed in _python_needs(prefix)]
     return [path for path in wanted if path.is_absolute() and os.path.exists(path)]
 
 

@@ -6,6 +6,7 @@ import os
 import site
 import socket
 import sys
+import tempfile
 from collections.abc import AsyncIterator, Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -45,8 +46,8 @@ class Incarnation:
         self.over.set()
 
 
-def _in_memory(name: str, content: bytes) -> BinaryIO:
-    file = os.fdopen(os.memfd_create(name), "w+b")
+def _nameless(content: bytes) -> BinaryIO:
+    file = tempfile.TemporaryFile()  # noqa: SIM115  Not memfd_create, which conda's Python lacks.
     file.write(content)
     file.seek(0)
     return file
@@ -89,7 +90,7 @@ class Workplace:
     ) -> AsyncIterator[Incarnation]:
         """`given` is its standard input. On leaving, the candidate and all its descendants are dead."""
         ours, theirs = socket.socketpair()
-        with theirs, _in_memory("input", given.encode()) as standard_input:
+        with theirs, _nameless(given.encode()) as standard_input:
             process = await self._start_warden(theirs.fileno(), standard_input)
         assert process.stdout
         line, incarnation = await Channel.over(ours), Incarnation()
@@ -123,9 +124,7 @@ class Workplace:
         command = [sys.executable, "-I", "-S", str(self._kit_inside / self.kit.warden.name), str(line)]
         descriptors = [line]
         # Through a descriptor, since the list of masks has no place on a command line.
-        with _in_memory(
-            "arguments", b"".join(os.fsencode(word) + b"\0" for word in self._sandbox)
-        ) as arguments:
+        with _nameless(b"".join(os.fsencode(word) + b"\0" for word in self._sandbox)) as arguments:
             if self.doors.sealed:
                 command = [str(self._programs.path("bwrap")), "--args", str(arguments.fileno()), *command]
                 descriptors.append(arguments.fileno())
