@@ -12,6 +12,7 @@ import os
 import resource
 import signal
 import socket
+import subprocess
 import sys
 import threading
 from typing import BinaryIO
@@ -69,11 +70,11 @@ def kill_when_dismissed(line: BinaryIO, candidate: int) -> None:
 
 def supervise(command: list[str], environment: dict[str, str], line: BinaryIO) -> dict[str, object]:
     try:
-        candidate = os.posix_spawnp(
-            command[0], command, environment, setsid=True, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ)
-        )
+        # Not posix_spawn, which cannot start a session in conda's Python.
+        process = subprocess.Popen(command, env=environment, start_new_session=True)
     except OSError as error:
         return {"missing": error.strerror}
+    candidate = process.pid
     threading.Thread(target=kill_when_dismissed, args=(line, candidate), daemon=True).start()
     while (ended := os.wait())[0] != candidate:
         pass
