@@ -98,7 +98,6 @@ def main() -> None:
     for port, path in orders["bridges"].items():
         listener = socket.create_server(("127.0.0.1", int(port)), backlog=512)
         threading.Thread(target=bridge, args=(listener, path), daemon=True).start()
-    os.environ["PATH"] = orders["environment"]["PATH"]
     runner.sendall(b'{"kind": "started"}\n')
     outcome = supervise(orders["command"], orders["environment"], line)
     with contextlib.suppress(OSError):
