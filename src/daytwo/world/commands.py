@@ -88,7 +88,7 @@ def apiserver(site: Layout) -> Server:
         "--watch-cache=false",  # Filling fifty caches costs more than the few watches here ever do.
         "--etcd-count-metric-poll-period=0",
         GOGC="off",  # A third of its start went into collecting garbage. The limit still bounds it.
-        GOMEMLIMIT="280MiB",
+        GOMEMLIMIT="210MiB",
         GOMAXPROCS="2",
     )
 

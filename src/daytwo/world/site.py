@@ -3,6 +3,7 @@
 This module imports little, so that the control plane is already booting while Python loads the rest.
 """
 
+import os
 import signal
 from pathlib import Path
 
@@ -27,6 +28,11 @@ class Site(Layout):
         """Call it once the API server is healthy, or they back off for a second."""
         for server in commands.controllers(self):
             self._start(server)
+        # etcd fills its next log file with 64 MB of zeros, in memory. A hole reads the same.
+        for spare in (self.folder("kube") / "etcd" / "member" / "wal").glob("*.tmp"):
+            size = spare.stat().st_size
+            os.truncate(spare, 0)
+            os.truncate(spare, size)
 
     def stop(self) -> None:
         # Postgres frees its shared memory only if it is allowed to stop.
