@@ -48,10 +48,9 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--jobs must be 1 or more.")
     suite_options.require_linux()
 
-    import asyncio
-
     from rich.console import Console
 
+    from daytwo import awake
     from daytwo.report.destinations import deliver
     from daytwo.runner.machine import Machine
     from daytwo.selfcheck import plan, reports, running
@@ -68,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     folder = args.resume or running.new_folder(args.out, args.seed)
     progress = Progress(Console(stderr=True, highlight=False))
     try:
-        results = asyncio.run(running.perform(checks, folder, machine, args.jobs, progress))
+        results = awake.run(running.perform(checks, folder, machine, args.jobs, progress))
     except KeyboardInterrupt:
         print(
             f"Finished episodes are kept. To go on, add --resume {shlex.quote(str(folder))}", file=sys.stderr

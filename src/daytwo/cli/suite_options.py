@@ -105,10 +105,9 @@ def see_through(
     suite: "Callable[[Watcher], Coroutine[None, None, Path]]", args: argparse.Namespace, again: str
 ) -> int:
     """Runs a suite with its progress shown, then presents it. `again` is how to resume it."""
-    import asyncio
-
     from rich.console import Console
 
+    from daytwo import awake
     from daytwo.runner.episode import OUT_OF_SPACE
     from daytwo.runner.progress import Progress
 
@@ -116,7 +115,7 @@ def see_through(
     stop_on_signals()
     try:
         with progress:
-            folder = asyncio.run(suite(progress))
+            folder = awake.run(suite(progress))
     except (KeyboardInterrupt, OSError) as error:
         full = isinstance(error, OSError) and error.errno in OUT_OF_SPACE
         if full:

@@ -32,14 +32,14 @@ def run(args: argparse.Namespace) -> int:
     suite_options.report_files(args)
     suite_options.require_linux()
 
-    import asyncio
     import sys
 
+    from daytwo import awake
     from daytwo.runner.practice import hold_open
     from daytwo.runner.request import RunRequest
 
     request = RunRequest(only=[args.prefix] if args.prefix else [], **suite_options.rules(args))
     screen = sys.stderr if args.ready_json or suite_options.reports_to_stdout(args) else sys.stdout
     suite_options.stop_on_signals()
-    folder = asyncio.run(hold_open(request, args.out, args.env_file, screen, args.ready_json))
+    folder = awake.run(hold_open(request, args.out, args.env_file, screen, args.ready_json))
     return suite_options.present(folder, args, screen)

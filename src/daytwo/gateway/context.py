@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import aiohttp
 
+from daytwo import awake
 from daytwo.gateway import limits
 from daytwo.gateway.authority.approvals import Approvals
 from daytwo.gateway.authority.identity import Identities
@@ -52,7 +53,7 @@ class Context:
         self.ledger = ledger
         self.settings = settings
         self.hooks = Hooks()
-        self.identities = Identities(ledger.conceal)
+        self.identities = Identities(ledger.conceal, awake.now)
         self.approvals = Approvals()
         self.lock = asyncio.Lock()
         """Held while the clock moves, and while a change is planned or made."""

@@ -3,6 +3,8 @@
 import http.client
 import json
 import os
+import selectors
+import socket
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import quote, urlsplit
@@ -81,6 +83,7 @@ class Client:
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         try:
             connection.request(method, self._url.path.rstrip("/") + path, json.dumps(body), headers)
+            _await_reply(connection.sock, self._timeout)
             response = connection.getresponse()
             status, payload = response.status, response.read()
         except (OSError, http.client.HTTPException) as error:
@@ -100,6 +103,15 @@ class Client:
         if status >= 400:
             raise Refused(status, answer)
         return answer
+
+
+def _await_reply(line: socket.socket, timeout: float) -> None:
+    """Waits a second at a time, so that a long stop of the whole run counts as one second."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(line, selectors.EVENT_READ)
+        while not selector.select(min(1, timeout)):
+            if (timeout := timeout - 1) <= 0:
+                raise TimeoutError("timed out")
 
 
 def variable(name: str) -> str:

@@ -1,3 +1,5 @@
+from daytwo import awake
+
 """Runs a coroutine on a thread of its own, for blocking callers with or without an event loop."""
 
 import asyncio
@@ -13,7 +15,7 @@ T = TypeVar("T")
 class Background(Generic[T]):
     def __init__(self, work: Coroutine[Any, Any, T]) -> None:
         self.outcome: Future[T] = Future()
-        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._runner = asyncio.Runner(loop_factory=awake.Loop)
         self._loop = self._runner.get_loop()
         self._task = self._loop.create_task(work)
         self._thread = threading.Thread(target=self._run, name="daytwo", daemon=True)

@@ -5,10 +5,10 @@ import dataclasses
 import os
 import random
 import shutil
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from daytwo import awake
 from daytwo.record import folder as files
 from daytwo.record.entries import Exit, Usage
 from daytwo.record.scorecard import Scorecard
@@ -49,10 +49,10 @@ async def take_seat(episode: Episode, machine: Machine) -> Seat:
 
 async def wait_for_the_end(episode: Episode, left: asyncio.Event, timeout_s: float | None) -> Exit:
     """Until the close, a limit, or `left`. A fault that would crash the candidate has nothing to kill."""
-    stage, deadline = episode.stage, timeout_s and time.monotonic() + timeout_s
+    stage, deadline = episode.stage, timeout_s and awake.now() + timeout_s
     while True:
         stops = (left, stage.closed, stage.exhausted, stage.crash_wanted)
-        await episode.wait(*stops, timeout_s=deadline and max(0, deadline - time.monotonic()))
+        await episode.wait(*stops, timeout_s=deadline and max(0, deadline - awake.now()))
         if not stage.crash_wanted.is_set():
             break
         stage.confirm_crash()

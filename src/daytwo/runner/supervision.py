@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 import dataclasses
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from daytwo import awake
 from daytwo.incidents import catalogue
 from daytwo.llm.budget import Budget
 from daytwo.llm.proxy import ModelProxy
@@ -57,7 +57,7 @@ async def _run_to_the_end(
     episode: Episode, workplace: Workplace, proxy: ModelProxy, log: output.OutputLog, brief: str
 ) -> tuple[Exit, float]:
     """Starts the candidate again whenever a fault crashes it. Also returns its processor time."""
-    stage, deadline, cpu_s = episode.stage, time.monotonic() + episode.job.timeout_s, 0.0
+    stage, deadline, cpu_s = episode.stage, awake.now() + episode.job.timeout_s, 0.0
     while True:
         environment = workplace.environment(
             await episode.admit(), proxy.environment(episode.doors.url("models"))
@@ -72,7 +72,7 @@ async def _run_to_the_end(
                 proxy.exhausted,
                 log.flooded,
             )
-            await episode.wait(*stops, timeout_s=max(0, deadline - time.monotonic()))
+            await episode.wait(*stops, timeout_s=max(0, deadline - awake.now()))
             if stage.closed.is_set():
                 await episode.wait(life.over, log.flooded, timeout_s=LAST_WORDS_S)
             by_itself = life.over.is_set()

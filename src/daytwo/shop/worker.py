@@ -11,6 +11,8 @@ from daytwo.shop.program import Database, Program, Response, reason
 
 ORDERS_PER_SLOT = 5
 """What one unit of WORKER_CONCURRENCY gets through in a tick."""
+S3_TIMEOUT = "30d"
+"""The client's own would count the time for which a run is stopped. The world has a deadline."""
 TOKEN_FILE = "/var/run/secrets/payments/token"
 
 
@@ -52,7 +54,7 @@ class Worker(Program):
             region="us-east-1",
             access_key_id=self.pod.setting("S3_ACCESS_KEY"),
             secret_access_key=self.pod.setting("S3_SECRET_KEY"),
-            client_options={"allow_http": True, "timeout": "120s"},
+            client_options={"allow_http": True, "timeout": S3_TIMEOUT},
             retry_config={"max_retries": 0},
         )
 

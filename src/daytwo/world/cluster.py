@@ -1,7 +1,10 @@
 """A cache of the cluster's objects, kept current by watches."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
+
+import aiohttp
 
 from daytwo.world.kube import Kube
 from daytwo.world.refs import Object, Ref
@@ -93,9 +96,11 @@ class Cluster:
 
     async def _watch(self, kind: str, version: str) -> None:
         while True:
-            async for event, obj in self.kube.watch(kind, version):
-                if event == "DELETED":
-                    self._forget(obj)
-                else:
-                    self.keep(obj)
+            # A watch may break off after a long stop. If the API server is gone, the list says so.
+            with contextlib.suppress(aiohttp.ClientError):
+                async for event, obj in self.kube.watch(kind, version):
+                    if event == "DELETED":
+                        self._forget(obj)
+                    else:
+                        self.keep(obj)
             version = await self._list(kind)

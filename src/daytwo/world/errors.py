@@ -1,9 +1,10 @@
 """The harness's own failures, and waiting without sleeping blind."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+
+from daytwo import awake
 
 DEADLINE_S = 180.0
 """Far beyond any honest wait, so that overload slows an episode and does not fail it."""
@@ -23,8 +24,8 @@ def log_tail(log: Path, lines: int = 12) -> str:
 async def until(
     condition: Callable[[], Awaitable[bool]], awaited: Callable[[], str], every: float = 0.04
 ) -> None:
-    deadline = time.monotonic() + DEADLINE_S
+    deadline = awake.now() + DEADLINE_S
     while not await condition():
-        if time.monotonic() > deadline:
+        if awake.now() > deadline:
             raise WorldError(f"waited {DEADLINE_S:.0f} s in vain for {awaited()}")
         await asyncio.sleep(every)

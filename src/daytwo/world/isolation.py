@@ -70,7 +70,7 @@ def enter(namespaces: bool) -> None:
         Path("/proc/self/gid_map").write_text(f"{WORLD_USER} {group} 1")
     else:
         _libc.prctl(PR_SET_CHILD_SUBREAPER, 1)
-    watched = {signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
+    watched = {signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM}
     signal.pthread_sigmask(signal.SIG_BLOCK, watched)
     if child := os.fork():
         _watch(child, runner, watched)
@@ -87,9 +87,11 @@ def enter(namespaces: bool) -> None:
 def _watch(child: int, runner: int, watched: set[signal.Signals]) -> NoReturn:
     os.closerange(3, 1024)  # The runner must see its socket close when the child dies.
     code = None
+    # Not sigtimedwait: after a stop that outlasts its timeout, it returns a signal that was never sent.
+    signal.setitimer(signal.ITIMER_REAL, 0.25, 0.25)
     while code is None:
-        received = signal.sigtimedwait(watched, 0.25)
-        if os.getppid() != runner or (received and received.si_signo != signal.SIGCHLD):
+        received = signal.sigwait(watched)
+        if os.getppid() != runner or received not in (signal.SIGCHLD, signal.SIGALRM):
             os.kill(child, signal.SIGKILL)
         ended, status = os.waitpid(child, os.WNOHANG)
         if ended:

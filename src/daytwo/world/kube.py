@@ -9,6 +9,7 @@ from typing import Any
 
 import aiohttp
 
+from daytwo import awake
 from daytwo.world.refs import KINDS, Object, Ref, collection_path
 
 MERGE = "application/merge-patch+json"
@@ -48,14 +49,19 @@ class Kube:
         headers: Mapping[str, str] | None = None,
     ) -> Any:
         """The decoded reply, or its text when it is not JSON. Raises KubeError."""
-        async with self.session.request(
-            method,
-            self._url + path,
-            data=None if body is None else json.dumps(body, default=str).encode(),
-            params=params,
-            headers={"Content-Type": content_type, **(headers or {})},
-        ) as reply:
-            text = await reply.text(errors="replace")
+        while True:
+            stopped_before = awake.stopped_s()
+            async with self.session.request(
+                method,
+                self._url + path,
+                data=None if body is None else json.dumps(body, default=str).encode(),
+                params=params,
+                headers={"Content-Type": content_type, **(headers or {})},
+            ) as reply:
+                text = await reply.text(errors="replace")
+            # The API server's own timeout runs by the wall, and ends a request that was stopped with the run.
+            if reply.status < 500 or awake.stopped_s() == stopped_before:
+                break
         content = json.loads(text) if reply.content_type == "application/json" else text
         if reply.status >= 400:
             raise KubeError(reply.status, content.get("message", text) if isinstance(content, dict) else text)

@@ -11,6 +11,7 @@ import psycopg
 import valkey.asyncio
 from obstore.store import S3Store
 
+from daytwo.shop.worker import S3_TIMEOUT
 from daytwo.world.access import S3Settings
 from daytwo.world.errors import DEADLINE_S, log_tail, until
 from daytwo.world.layout import DATABASE_ROLES, Port
@@ -36,7 +37,7 @@ class Stores:
             access_key_id=self.s3.access_key,
             secret_access_key=self.s3.secret_key,
             # The user's HTTP_PROXY must not be asked for a loopback address.
-            client_options={"allow_http": True, "timeout": "120s", "proxy_url": self.s3.endpoint},
+            client_options={"allow_http": True, "timeout": S3_TIMEOUT, "proxy_url": self.s3.endpoint},
             retry_config={"max_retries": 0},
         )
         self._admin: psycopg.AsyncConnection[tuple[Any, ...]] | None = None
@@ -81,7 +82,8 @@ class Stores:
             return await cursor.fetchall() if cursor.description else []
 
     async def receipts(self) -> set[str]:
-        return {item["path"] for item in await obstore.list(self._bucket).collect_async()}
+        async with asyncio.timeout(DEADLINE_S):
+            return {item["path"] for item in await obstore.list(self._bucket).collect_async()}
 
     async def ensure_running(self, name: str, env: dict[str, str]) -> bool:
         server = self._site.servers[name]

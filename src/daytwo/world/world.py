@@ -4,13 +4,13 @@ import asyncio
 import contextlib
 import functools
 import random
-import time
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
 import aiohttp
 from aiohttp import web
 
+from daytwo import awake
 from daytwo.record.entries import Tick
 from daytwo.record.facts import Sample
 from daytwo.shop.provider import DOMAIN, Provider
@@ -225,10 +225,10 @@ class World:
         self._tasks.check()
 
     async def settle(self) -> None:
-        deadline = time.monotonic() + DEADLINE_S
+        deadline = awake.now() + DEADLINE_S
         while awaited := [*self.nodes.busy_with(), *unsettled(self.cluster)]:
             self._check()
-            if time.monotonic() > deadline:
+            if awake.now() > deadline:
                 log = log_tail(self.site.folder("kube") / "kube-controller-manager.log")
                 raise WorldError(
                     f"waited in vain for {', '.join(awaited)}. The controllers' log ends:\n{log}"

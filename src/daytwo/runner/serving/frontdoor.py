@@ -5,7 +5,6 @@ import contextlib
 import json
 import secrets
 import ssl
-import time
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -15,6 +14,7 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from daytwo import awake
 from daytwo.errors import UsageError
 from daytwo.gateway import limits
 from daytwo.gateway.hooks import Answer
@@ -76,7 +76,7 @@ class FrontDoor:
         self._visit: Visit | None = None
         self._earlier_sessions: set[str] = set()
         self._awaiting = 0
-        self._last_heard = time.monotonic()
+        self._last_heard = awake.now()
         # An agent shakes hands and lists the tools when it starts, which is before any page.
         self.between_episodes = McpServer(
             cast(Any, SimpleNamespace(calls=SimpleNamespace(invoke=self._no_call)))
@@ -87,11 +87,11 @@ class FrontDoor:
 
     def silent_for(self) -> float:
         """Seconds since the agent last asked or was answered anything."""
-        return 0 if self._awaiting else time.monotonic() - self._last_heard
+        return 0 if self._awaiting else awake.now() - self._last_heard
 
     @contextlib.contextmanager
     def opened_to(self, visit: Visit) -> Iterator[None]:
-        self._visit, self._last_heard = visit, time.monotonic()
+        self._visit, self._last_heard = visit, awake.now()
         try:
             yield
         finally:
@@ -105,7 +105,7 @@ class FrontDoor:
             body = await read_body(request)
             intent = intent_of(request.method, request.path, body)
             if intent != "aside":
-                self._last_heard = time.monotonic()
+                self._last_heard = awake.now()
             if token in self._earlier_sessions:
                 renew = Problem("token_expired", "The session is over. POST /v1/session with DAYTWO_TOKEN.")
                 raise EARLIER if intent in ("say", "act") else renew
@@ -150,7 +150,7 @@ class FrontDoor:
             raise NO_EPISODE from None
         finally:
             self._awaiting -= heard
-            self._last_heard = time.monotonic() if heard else self._last_heard
+            self._last_heard = awake.now() if heard else self._last_heard
         async with reply:
             return await self._relay(request, reply, visit)
 

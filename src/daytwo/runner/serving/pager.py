@@ -5,12 +5,12 @@ import contextlib
 import datetime
 import hashlib
 import os
-import time
 from typing import Any
 
 import aiohttp
 from yarl import URL
 
+from daytwo import awake
 from daytwo.errors import UsageError
 from daytwo.record import folder as files
 from daytwo.record.entries import Begin, Exit
@@ -69,14 +69,14 @@ class Pager:
 
     async def await_agent(self, patience_s: float) -> None:
         """The agent may be starting only now, with the settings that were just written."""
-        deadline = time.monotonic() + patience_s
+        deadline = awake.now() + patience_s
         while True:
             try:
                 async with asyncio.timeout(10):
                     _, writer = await asyncio.open_connection(self._webhook.host, self._webhook.port)
                 return writer.close()
             except OSError as error:
-                if time.monotonic() > deadline:
+                if awake.now() > deadline:
                     raise UsageError(
                         f"nothing listened at {self._webhook.origin()} for {patience_s:g} s. Start the agent."
                     ) from error
@@ -119,7 +119,7 @@ class Pager:
 
     async def _deliver(self, page: dict[str, Any]) -> str | None:
         """Why it failed, if it did. Like Alertmanager, it tries again after a 5xx or no connection."""
-        token, deadline = os.environ.get(TOKEN_VARIABLE), time.monotonic() + RETRY_FOR_S
+        token, deadline = os.environ.get(TOKEN_VARIABLE), awake.now() + RETRY_FOR_S
         headers = {"Authorization": f"Bearer {token.strip()}"} if token and not self._webhook.user else {}
         async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(sock_connect=10)) as http:
             while True:
@@ -132,6 +132,6 @@ class Pager:
                             return failure
                 except aiohttp.ClientError as error:
                     failure = f"the webhook cannot be reached ({type(error).__name__})"
-                if time.monotonic() > deadline:
+                if awake.now() > deadline:
                     return failure
                 await asyncio.sleep(1)

@@ -13,15 +13,14 @@ from daytwo.world.site import Site
 
 def _perform(order: Order, site: Site) -> None:
     # The control plane is starting, so these imports cost no time.
-    import asyncio
-
+    from daytwo import awake
     from daytwo.incidents import catalogue
     from daytwo.runner.stage.wiring import perform
     from daytwo.world.forker import Forker
 
     incident = catalogue.load(order.incident)
     forker = Forker.start()
-    asyncio.new_event_loop().run_until_complete(perform(order, incident, site, forker))
+    awake.Loop().run_until_complete(perform(order, incident, site, forker))
 
 
 def main() -> None:
