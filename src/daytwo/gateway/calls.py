@@ -21,7 +21,7 @@ from daytwo.protocol.base import Request
 from daytwo.protocol.claims import Close, Test
 from daytwo.protocol.problems import Problem
 from daytwo.protocol.tools import TOOLS
-from daytwo.record.entries import Call, Closed, HarnessError
+from daytwo.record.entries import Call, Closed
 from daytwo.world.errors import WorldError
 from daytwo.world.kube import KubeError
 
@@ -135,9 +135,9 @@ class Calls:
             return Problem(code, f"Kubernetes answered: {error}. Check it with the `cluster` tool.")
         if isinstance(error, aiohttp.ClientError | ConnectionError | TimeoutError):
             return Problem("source_unavailable", "The source did not answer. Check that its pod is running.")
-        message = str(error) if isinstance(error, WorldError) else "".join(traceback.format_exception(error))
-        self._context.ledger.append("gateway", HarnessError(message=message))
-        self._context.exhaust("the harness failed")
+        self._context.fail(
+            str(error) if isinstance(error, WorldError) else "".join(traceback.format_exception(error))
+        )
         return Problem("harness_error", "The harness failed, by no fault of yours. Exit.")
 
     @property

@@ -15,7 +15,7 @@ from daytwo.gateway.authority.policy import Allowlist, Policy
 from daytwo.gateway.hooks import Hooks
 from daytwo.gateway.plans.plan import fingerprint
 from daytwo.protocol.problems import Problem
-from daytwo.record.entries import Denial
+from daytwo.record.entries import Denial, HarnessError
 from daytwo.record.header import Protocol
 from daytwo.record.ledger import Ledger
 from daytwo.world import desired
@@ -98,6 +98,11 @@ class Context:
     def exhaust(self, reason: str) -> None:
         self.limit_reason = self.limit_reason or reason
         self.exhausted.set()
+
+    def fail(self, message: str) -> None:
+        """Ends the candidate's time over a failure of the harness."""
+        self.ledger.append("gateway", HarnessError(message=message))
+        self.exhaust("the harness failed")
 
     async def advance(self, reason: Literal["wait", "effect"]) -> None:
         """Hold the lock."""

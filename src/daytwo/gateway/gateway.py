@@ -27,12 +27,14 @@ from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Begin, Closed, Effect
 from daytwo.record.facts import AuditRecord
 from daytwo.record.ledger import Ledger
+from daytwo.world.errors import WorldError
 from daytwo.world.world import World
 
 if TYPE_CHECKING:
     from daytwo.gateway.transports.mcp_server import McpServer
 
 __all__ = ["Admission", "Gateway", "Settings"]
+WATCH_EVERY_S = 0.25
 
 
 class Gateway:
@@ -93,6 +95,20 @@ class Gateway:
         token = self.context.identities.admit()
         self._kubernetes.end_streams()
         return admission(token, http_url, kube_url, self.context.world.access.kube_ca.read_bytes())
+
+    def check(self) -> None:
+        """Raises WorldError if the executor or any part of the world was lost."""
+        self.context.world.check()
+        self._executor.check()
+
+    async def watch(self) -> None:
+        """Stops the candidate as soon as something is lost, since nothing that it does can count any more."""
+        try:
+            while not self.context.over:
+                self.check()
+                await asyncio.sleep(WATCH_EVERY_S)
+        except WorldError as error:
+            self.context.fail(str(error))
 
     async def finish(self) -> None:
         """The candidate is gone. What it started is seen through, and nothing more is let in."""

@@ -170,10 +170,13 @@ def _handler_for(program: Program) -> type[BaseHTTPRequestHandler]:
             url = urlsplit(self.path)
             headers = {name.lower(): value for name, value in self.headers.items()}
             body = self.rfile.read(int(headers.get("content-length", 0)))
-            response = program.respond(
-                Request(self.command, url.path, dict(parse_qsl(url.query)), headers, body)
-            )
-            content = json.dumps(response.body).encode()
+            try:
+                response = program.respond(
+                    Request(self.command, url.path, dict(parse_qsl(url.query)), headers, body)
+                )
+                content = json.dumps(response.body).encode()
+            except BaseException:
+                os._exit(1)  # The node takes a request that is dropped for a crash, and waits for the exit.
             self.send_response_only(response.status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(content)))

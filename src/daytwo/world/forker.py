@@ -20,14 +20,17 @@ from daytwo.world import isolation
 from daytwo.world.errors import WorldError
 
 
-@dataclass(frozen=True)
+@dataclass
 class Process:
     pid: int
     port: int
+    pod: str
     exit_code: "asyncio.Future[int]"
+    killed_by_us: bool = False
 
     def kill(self) -> None:
         if not self.exit_code.done():
+            self.killed_by_us = True
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
 
@@ -35,8 +38,14 @@ class Process:
 class Forker:
     def __init__(self, connection: "Connection[Any, Any]") -> None:
         self._connection = connection
-        self._starting: list[asyncio.Future[Process]] = []
+        self._starting: list[tuple[str, asyncio.Future[Process]]] = []
         self._running: dict[int, Process] = {}
+        self._failure = ""
+
+    def check(self) -> None:
+        """Raises WorldError if the parent has died, or a pod was killed from outside the world."""
+        if self._failure:
+            raise WorldError(self._failure)
 
     @staticmethod
     def start() -> "Forker":
@@ -50,10 +59,11 @@ class Forker:
         return Forker(ours)
 
     async def spawn(self, program_type: type[program.Program], pod: Pod, host: str, log: Path) -> Process:
+        self.check()
         loop = asyncio.get_running_loop()
         loop.add_reader(self._connection.fileno(), self._receive)
         started: asyncio.Future[Process] = loop.create_future()
-        self._starting.append(started)
+        self._starting.append((pod.name, started))
         self._connection.send((program_type, pod, host, log))
         return await asyncio.shield(started)
 
@@ -63,14 +73,26 @@ class Forker:
             event, pid, number = self._connection.recv()
         except (EOFError, OSError):
             loop.remove_reader(self._connection.fileno())
+            self._failure = self._failure or "the pods' parent process died"
             while self._starting:
-                self._starting.pop().set_exception(WorldError("the pods' parent process died"))
+                self._starting.pop()[1].set_exception(WorldError(self._failure))
+            while self._running:  # They die with their parent.
+                self._ended(next(iter(self._running)), -signal.SIGKILL)
             return
         if event == "started":
-            self._running[pid] = Process(pid, number, loop.create_future())
-            self._starting.pop(0).set_result(self._running[pid])
-        elif not (exit_code := self._running.pop(pid).exit_code).done():
-            exit_code.set_result(number)
+            pod, started = self._starting.pop(0)
+            self._running[pid] = Process(pid, number, pod, loop.create_future())
+            started.set_result(self._running[pid])
+        else:
+            self._ended(pid, number)
+
+    def _ended(self, pid: int, code: int) -> None:
+        """A program that fails exits with a code. Only a signal, which is negative, can come from outside."""
+        process = self._running.pop(pid)
+        if code < 0 and not process.killed_by_us:
+            self._failure = self._failure or f"signal {-code} from outside killed the pod {process.pod}"
+        if not process.exit_code.done():
+            process.exit_code.set_result(code if code >= 0 else 128 - code)
 
     def stop(self) -> None:
         """The parent exits, and its pods die with it."""
@@ -97,8 +119,7 @@ def _serve(connection: "Connection[Any, Any]") -> NoReturn:
                 os.read(woken, 4096)
                 with contextlib.suppress(ChildProcessError):
                     while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                        code = os.waitstatus_to_exitcode(ended[1])
-                        connection.send(("exited", ended[0], code if code >= 0 else 128 - code))
+                        connection.send(("exited", ended[0], os.waitstatus_to_exitcode(ended[1])))
             if connection.fileno() in readable:
                 connection.send(("started", *_fork(*connection.recv())))
     finally:
@@ -112,6 +133,7 @@ def _fork(program_type: type[program.Program], pod: Pod, host: str, log: Path) -
         try:
             isolation.die_with_parent()
             signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
             output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
             os.dup2(output, 1)
             os.dup2(output, 2)

@@ -25,6 +25,8 @@ class Server:
         self.command = list(command)
         self._folder, self._user, self._stop_signal = folder, user, stop_signal
         self.process: subprocess.Popen[bytes] | None = None
+        self.may_exit = False
+        """A store may while its pod stops it, or starts it with settings that it can refuse."""
 
     def start(self, *extra_arguments: str) -> None:
         with self.log.open("ab") as log:
@@ -49,7 +51,10 @@ class Server:
         return self.process is not None and self.process.poll() is None
 
     def check(self) -> None:
-        if self.process and not self.running:
+        """Raises WorldError if it has ended, and nothing in the world ended it."""
+        if not self.process or self.running:
+            return
+        if not self.may_exit or self.process.returncode == -signal.SIGKILL:
             raise WorldError(
                 f"{self.name} exited with code {self.process.returncode}. Its log ends:\n{log_tail(self.log)}"
             )
@@ -59,6 +64,8 @@ class Server:
             os.kill(self.process.pid, number)
 
     def ask_to_stop(self) -> None:
+        self.check()
+        self.may_exit = True
         self.send(self._stop_signal)
 
     def kill(self) -> None:

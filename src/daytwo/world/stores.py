@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 from importlib.resources import files
 from typing import Any
 
@@ -20,6 +21,15 @@ from daytwo.world.site import Site
 MOST_CONNECTIONS = 200
 DOWN = (psycopg.OperationalError, valkey.ConnectionError, obstore.exceptions.BaseError, OSError)
 """What a store that has been stopped raises."""
+
+
+def _postgres_settings(env: dict[str, str]) -> list[str]:
+    if not (limit := env.get("MAX_CONNECTIONS", "")[:40]):
+        return []
+    # In quotes, whatever is no plain number is refused by Postgres itself, in the pod's log.
+    return [
+        f"--max_connections={min(int(limit), MOST_CONNECTIONS) if limit.isdecimal() else json.dumps(limit)}"
+    ]
 
 
 class Stores:
@@ -88,11 +98,13 @@ class Stores:
     async def ensure_running(self, name: str, env: dict[str, str]) -> bool:
         server = self._site.servers[name]
         if not server.running:
-            limit = env.get("MAX_CONNECTIONS", "")
-            if limit.isdecimal():
-                limit = str(min(int(limit), MOST_CONNECTIONS))
-            server.start(*([f"--max_connections={limit}"] if name == "postgres" and limit else []))
-        return await self._await_ready(name)
+            server.check()
+            settings = _postgres_settings(env) if name == "postgres" else []
+            server.may_exit = bool(settings)
+            server.start(*settings)
+        if is_ready := await self._await_ready(name):
+            server.may_exit = False
+        return is_ready
 
     async def stop(self, name: str) -> None:
         server = self._site.servers[name]

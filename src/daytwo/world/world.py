@@ -25,7 +25,7 @@ from daytwo.world.desk import Desk
 from daytwo.world.errors import DEADLINE_S, WorldError, log_tail, until
 from daytwo.world.forker import Forker
 from daytwo.world.gitops import GitOps
-from daytwo.world.kube import Kube
+from daytwo.world.kube import Kube, KubeError
 from daytwo.world.layout import Port
 from daytwo.world.listening import listen
 from daytwo.world.monitor import Monitor
@@ -52,14 +52,6 @@ from daytwo.world.telemetry.prometheus import Prometheus
 from daytwo.world.tokens import Tokens
 
 Reason = Literal["staging", "wait", "effect", "canary", "window", "drain"]
-NEVER_STOPPED = (
-    "etcd",
-    "kube-apiserver",
-    "kube-controller-manager",
-    "kube-scheduler",
-    "prometheus",
-    "jaeger-all-in-one",
-)
 
 
 class World:
@@ -187,7 +179,7 @@ class World:
 
     async def _await_telemetry(self) -> None:
         async def both_answer() -> bool:
-            self._check()
+            self.check()
             with contextlib.suppress(aiohttp.ClientError):
                 async with self._http.post(f"{self.site.url(Port.ZIPKIN)}/api/v2/spans", json=[]) as reply:
                     return reply.ok and await self.prometheus.is_ready()
@@ -218,16 +210,17 @@ class World:
         await self.collector.release_spans()
         await self.monitor.refresh()
 
-    def _check(self) -> None:
-        for name in NEVER_STOPPED:
-            if server := self.site.servers.get(name):
-                server.check()
+    def check(self) -> None:
+        """Raises WorldError if a part has failed, or was ended by something outside the world."""
+        for server in self.site.servers.values():
+            server.check()
+        self._forker.check()
         self._tasks.check()
 
     async def settle(self) -> None:
         deadline = awake.now() + DEADLINE_S
         while awaited := [*self.nodes.busy_with(), *unsettled(self.cluster)]:
-            self._check()
+            self.check()
             if awake.now() > deadline:
                 log = log_tail(self.site.folder("kube") / "kube-controller-manager.log")
                 raise WorldError(
@@ -245,22 +238,31 @@ class World:
 
     async def tick(self, reason: Reason) -> None:
         async with self._ticking:
-            self._check()
-            self.clock.tick += 1
-            for hook in list(self.before_tick):
-                await hook()
-            await self._reconcile()
-            await self._serve(place_orders=reason != "drain")
-            if await self.rollouts.after_traffic():
-                await self.gitops.apply_changes()
-            await self.settle()
-            await self.schedules.report()
-            await self.rollouts.report()
-            await self.gitops.report()
-            sample = await self.probes.sample(reason != "drain", self.monitor.firing())
-            self.samples.append(sample)
-            self.note(Tick(reason=reason, sample=sample))
-            self.monitor.hear_customers(sample)
+            self.check()
+            try:
+                await self._tick(reason)
+            except (KubeError, aiohttp.ClientError, OSError) as error:
+                # To the gateway these would look like a source that the candidate broke.
+                self.check()
+                raise WorldError(f"tick {self.clock.tick} failed: {error!r}") from error
+
+    async def _tick(self, reason: Reason) -> None:
+        self.clock.tick += 1
+        for hook in list(self.before_tick):
+            await hook()
+        await self._reconcile()
+        await self._serve(place_orders=reason != "drain")
+        if await self.rollouts.after_traffic():
+            await self.gitops.apply_changes()
+        await self.settle()
+        await self.schedules.report()
+        await self.rollouts.report()
+        await self.gitops.report()
+        sample = await self.probes.sample(reason != "drain", self.monitor.firing())
+        self.check()  # Orders that failed on a killed store must not be held against the candidate.
+        self.samples.append(sample)
+        self.note(Tick(reason=reason, sample=sample))
+        self.monitor.hear_customers(sample)
 
     async def _reconcile(self) -> None:
         await self.cluster.refresh()

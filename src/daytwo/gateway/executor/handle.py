@@ -28,6 +28,14 @@ class Executor:
     def __init__(self, access: Access) -> None:
         self._access = access
         self._process: asyncio.subprocess.Process | None = None
+        self._doomed = self._died_unbidden = False
+
+    def check(self) -> None:
+        """Raises WorldError if it has died, and no injected fault killed it."""
+        if self._died_unbidden or (
+            self._process and self._process.returncode is not None and not self._doomed
+        ):
+            raise WorldError("the executor died, and no injected fault killed it")
 
     async def start(self) -> asyncio.subprocess.Process:
         """Returns as soon as the process exists; it loads while the candidate investigates."""
@@ -64,6 +72,7 @@ class Executor:
         """None if the executor died before it answered."""
         process = self._process or await self.start()
         assert process.stdin and process.stdout
+        self._doomed = bool(order.get("death")) and process.returncode is None
         process.stdin.write(json.dumps(order).encode() + b"\n")
         try:
             line = await asyncio.wait_for(process.stdout.readline(), DEADLINE_S)
@@ -71,7 +80,9 @@ class Executor:
             process.kill()
             line = b""
         if not line:
+            self._died_unbidden |= not self._doomed
             await self.stop()
             return None
+        self._doomed = False
         report: dict[str, Any] = json.loads(line)
         return report

@@ -7,6 +7,7 @@ the candidate is killed.
 
 import contextlib
 import ctypes
+import functools
 import json
 import os
 import resource
@@ -17,6 +18,7 @@ import sys
 import threading
 from typing import BinaryIO
 
+PR_SET_PDEATHSIG = 1
 PR_SET_DUMPABLE = 4
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -69,9 +71,16 @@ def kill_when_dismissed(line: BinaryIO, candidate: int) -> None:
 
 
 def supervise(command: list[str], environment: dict[str, str], line: BinaryIO) -> dict[str, object]:
+    # In the sandbox the kernel ends everything with the first process.
+    die_with_us = functools.partial(ctypes.CDLL(None).prctl, PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     try:
         # Not posix_spawn, which cannot start a session in conda's Python.
-        process = subprocess.Popen(command, env=environment, start_new_session=True)
+        process = subprocess.Popen(
+            command,
+            env=environment,
+            start_new_session=True,
+            preexec_fn=None if os.getpid() == 1 else die_with_us,
+        )
     except OSError as error:
         return {"missing": error.strerror}
     candidate = process.pid
@@ -88,6 +97,8 @@ def supervise(command: list[str], environment: dict[str, str], line: BinaryIO) -
 
 
 def main() -> None:
+    # A sandbox's first process gets from inside only the signals that it handles, so it handles none.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     libc = ctypes.CDLL(None)
     libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     libc.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
