@@ -180,3 +180,13 @@ def test_a_new_incarnation_learns_how_far_a_killed_executor_got(small):
     assert small.call("execute", **step, idempotency_key="k")["replayed"]
     assert small.call("execute", **step)["code"] == "bad_approval"
     assert [each.charge for each in small.provider.refunds] == CHARGES[:2]
+
+
+def test_an_executor_that_no_fault_killed_is_a_failure_of_the_harness(small):
+    small.context.world.check = lambda: None
+    small.gateway.check()
+    (executor,) = own_processes(os.getpid(), "daytwo.gateway.executor")
+    os.kill(executor, signal.SIGKILL)
+    small.run(small.gateway.watch())
+    assert ["no injected fault" in error.message for error in small.recorded(HarnessError)] == [True]
+    assert small.call("brief")["code"] == "limit_reached"

@@ -22,6 +22,15 @@ def descendants(pid):
     return [each for child in children for each in (child, *descendants(child))]
 
 
+def own_processes(root, word):
+    found = []
+    for pid in descendants(root):
+        with contextlib.suppress(OSError):
+            if word.encode() in Path(f"/proc/{pid}/cmdline").read_bytes():
+                found.append(pid)
+    return found
+
+
 def alive(pids):
     return [pid for pid in pids if _state(pid) not in ("Z", "X")]
 

@@ -7,7 +7,6 @@ from daytwo.world import desired
 from daytwo.world.autoscaling import wanted_replicas
 from daytwo.world.refs import Ref
 from daytwo.world.repository import Repository
-from daytwo.world.schedules import is_due
 
 SERVICE = "apiVersion: v1\nkind: Service\nmetadata: {name: api}\nspec: {}\n"
 
@@ -43,8 +42,22 @@ def test_a_manifest_reads_the_same_however_it_was_saved(saved):
         ("[" * 50_000, "too large"),
         ("kind: ClusterRoleBinding\nmetadata: {name: me}", "outside the project"),
         (SERVICE.replace("name: api", "name: api, namespace: kube-system"), "outside the project"),
+        (f"a: &a {'x' * 20_000}\nb: [{'*a,' * 10_000}]", "200,000 bytes"),
+        (
+            "m0: &m0 {a: 1}\n"
+            + "".join(f"m{n + 1}: &m{n + 1} {{<<: [*m{n}, *m{n}, *m{n}]}}\n" for n in range(14)),
+            "20,000 values",
+        ),
+        ("d0: &d0 []\n" + "".join(f"d{n + 1}: &d{n + 1} [*d{n}]\n" for n in range(40)), "32 levels"),
+        ("a: !!bool maybe", "not valid YAML"),
+        ("a: !!timestamp soon", "not valid YAML"),
+        (SERVICE.replace("name: api", "name: '', generateName: api"), "no name"),
+        ("---\n".join(SERVICE.replace("api", f"api{n}") for n in range(151)), "150 manifests"),
     ],
-    ids=["syntax", "no manifest", "endless", "deep", "rbac", "namespace"],
+    ids=[
+        *("syntax", "no manifest", "endless", "deep", "rbac", "namespace", "long alias", "merges"),
+        *("deep by aliases", "bad boolean", "bad time", "nameless", "too many"),
+    ],
 )
 def test_a_bad_manifest_names_its_file_and_the_cause(text, cause):
     with pytest.raises(desired.ManifestError, match=rf"apps/a\.yaml.*{cause}"):
@@ -70,20 +83,6 @@ def test_commits_keep_odd_names_and_text_as_text(tmp_path):
     assert repository.commit({"gone": None}, "Second", "team") == repository.head() != first
     assert repository.files() == odd
     assert "gone" in repository.files(first)
-
-
-@pytest.mark.parametrize(
-    ("schedule", "due"),
-    [
-        ("0 2 * * *", []),
-        ("*/4 * * * *", [0, 4, 8]),
-        ("1,5-6 14 * * *", [1, 5, 6]),
-        ("3/5 * * * *", [3, 8]),
-        ("@hourly", [0]),
-    ],
-)
-def test_schedules_count_ticks_as_minutes_after_two_in_the_afternoon(schedule, due):
-    assert [tick for tick in range(10) if is_due(schedule, 14 * 60 + tick)] == due
 
 
 @pytest.mark.parametrize(("orders", "floor", "replicas"), [(12, 1, 2), (12, 4, 4), (36, 1, 4), (900, 1, 6)])

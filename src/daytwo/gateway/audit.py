@@ -15,7 +15,11 @@ from daytwo.world import refs
 from daytwo.world.repository import MAIN
 
 _EFFECT = re.compile(r"effect-\d+")
-_COMMITTED = re.compile(r"COMMIT /\* gateway (effect-\d+)/\d+ (\w+) (\S+) \*/")
+_COMMITTED = re.compile(
+    r"^[-\d]+ [\d:.]+ UTC \[\d+\] user=operator app=(effect-\d+)/\d+ LOG:  statement: "
+    r"COMMIT /\* gateway \1/\d+ (\w+) (.+) \*/$",
+    re.MULTILINE,
+)
 
 
 def _effect_in(text: str) -> str | None:
@@ -51,10 +55,9 @@ def _git(context: Context) -> Iterator[AuditRecord]:
 
 
 def _postgres(context: Context) -> Iterator[AuditRecord]:
-    for line in context.world.access.postgres_log.read_text(errors="replace").splitlines():
-        # The session's own name must agree, so that a comment in the candidate's SQL proves nothing.
-        if (found := _COMMITTED.search(line)) and found[1] in line[: line.find("LOG:")]:
-            yield _record("postgres", found[1], found[2], found[3])
+    # Postgres indents the later lines of a statement, so nothing in the candidate's SQL can start one.
+    for found in _COMMITTED.finditer(context.world.access.postgres_log.read_bytes().decode(errors="replace")):
+        yield _record("postgres", found[1], found[2], found[3])
 
 
 def _provider(context: Context) -> Iterator[AuditRecord]:

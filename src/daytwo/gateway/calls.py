@@ -24,6 +24,7 @@ from daytwo.protocol.tools import TOOLS
 from daytwo.record.entries import Call, Closed
 from daytwo.world.errors import WorldError
 from daytwo.world.kube import KubeError
+from daytwo.world.telemetry.prometheus import QueryError
 
 T = TypeVar("T")
 Handler = Callable[[Any, Invocation], Awaitable[dict[str, Any]]]
@@ -133,6 +134,8 @@ class Calls:
         if isinstance(error, KubeError):
             code = "not_found" if error.status == 404 else "cannot_apply"
             return Problem(code, f"Kubernetes answered: {error}. Check it with the `cluster` tool.")
+        if isinstance(error, QueryError):
+            return Problem("source_unavailable", f"Prometheus answered: {error}. Ask again.")
         if isinstance(error, aiohttp.ClientError | ConnectionError | TimeoutError):
             return Problem("source_unavailable", "The source did not answer. Check that its pod is running.")
         self._context.fail(
@@ -155,7 +158,8 @@ class Calls:
             look = _look_of(request) if isinstance(request, Test) else request
             await self.let_in(invocation)
             name = request.tool if isinstance(request, Test) else invocation.tool
-            result = await self._handlers[name](look, invocation)
+            async with context.turn_at(invocation.source):
+                result = await self._handlers[name](look, invocation)
         except Exception as error:
             return self.refuse(invocation, self.as_problem(error))
         cut = limits.shorten(result)

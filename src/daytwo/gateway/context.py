@@ -1,7 +1,8 @@
 """What every part of one episode's gateway shares."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -57,6 +58,7 @@ class Context:
         self.approvals = Approvals()
         self.lock = asyncio.Lock()
         """Held while the clock moves, and while a change is planned or made."""
+        self._turns: dict[str, asyncio.Semaphore] = {}
         self.closed = asyncio.Event()
         self.exhausted = asyncio.Event()
         self.limit_reason = ""
@@ -94,6 +96,17 @@ class Context:
             raise Problem("closed", "The episode is closed. Nothing more is needed: exit.")
         if self.exhausted.is_set():
             raise Problem("limit_reached", f"The episode is over: {self.limit_reason}.")
+
+    @contextlib.asynccontextmanager
+    async def turn_at(self, source: str | None) -> AsyncIterator[None]:
+        """Looks queue here, so that however many come at once, no source refuses one or times out."""
+        if source is None:
+            yield
+            return
+        most = limits.SQL_LOOKS_AT_ONCE if source == "sql" else limits.LOOKS_AT_ONCE
+        async with self._turns.setdefault(source, asyncio.Semaphore(most)):
+            self.check_open()
+            yield
 
     def exhaust(self, reason: str) -> None:
         self.limit_reason = self.limit_reason or reason

@@ -7,6 +7,7 @@ from typing import Any
 import pydantic_core
 
 from daytwo.protocol.problems import Problem
+from daytwo.world.telemetry import query_cost
 
 BODY_BYTES = 1_000_000
 DEPTH = 32
@@ -16,9 +17,16 @@ SHOWN_BYTES = 64_000_000
 CALLS = 3000
 TICKS = 120
 SOURCE_SECONDS = 20
+OBJECT_BYTES = 250_000
+REPOSITORY_BYTES = 5_000_000
+TABLE_ROWS = 10_000
+TABLE_BYTES = 4_000_000
+LOOKS_AT_ONCE = 8
+SQL_LOOKS_AT_ONCE = 3
+"""Postgres reserves five connections for the responder, and a write needs one."""
 
 TOO_LARGE = f"The body is over {BODY_BYTES:,} bytes. Send less in each call."
-_TOO_DEEP = f"The body is nested more than {DEPTH} levels deep. Flatten it."
+TOO_DEEP = f"The body is nested more than {DEPTH} levels deep. Flatten it."
 
 
 def parse_body(body: bytes) -> Any:
@@ -28,7 +36,7 @@ def parse_body(body: bytes) -> Any:
         )
     except ValueError as error:
         if "recursion" in str(error):
-            raise Problem("too_large", _TOO_DEEP) from error
+            raise Problem("too_large", TOO_DEEP) from error
         raise Problem("bad_json", f"The body is not UTF-8 JSON: {error}. Send one JSON object.") from error
 
 
@@ -36,19 +44,33 @@ def check_arguments(arguments: Any) -> None:
     """Refuses what could not be stored in the ledger or handed to a program."""
     if not isinstance(arguments, dict):
         raise Problem("bad_json", "The arguments must be one JSON object, such as {}.")
-    level: list[Any] = [arguments]
+    if any(isinstance(value, str) and "\0" in value for level in _levels(arguments) for value in level):
+        raise Problem("bad_json", "A string holds a NUL character. Remove it.")
+
+
+def check_depth(document: Any) -> None:
+    for _ in _levels(document):
+        pass
+
+
+def _levels(document: Any) -> Iterator[list[Any]]:
+    level = [document]
     for _ in range(DEPTH + 1):
+        yield level
         below: list[Any] = []
         for value in level:
             if isinstance(value, dict):
                 below += [*value, *value.values()]
             elif isinstance(value, list):
                 below += value
-            elif isinstance(value, str) and "\0" in value:
-                raise Problem("bad_json", "A string holds a NUL character. Remove it.")
         if not (level := below):
             return
-    raise Problem("too_large", _TOO_DEEP)
+    raise Problem("too_large", TOO_DEEP)
+
+
+def check_query(expression: str, span_s: float = 0) -> None:
+    if problem := query_cost.of_query(expression, span_s):
+        raise Problem("too_large", f"The query costs too much: {problem}.")
 
 
 def as_json(value: Any) -> str:

@@ -1,8 +1,10 @@
 """Short-lived connections to Postgres and Valkey, whose failures become refusals."""
 
 import asyncio
+import os
+import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -51,7 +53,19 @@ async def database(context: Context, role: str) -> AsyncIterator[Database]:
         hint = error.diag.message_hint or "Send one valid statement."
         raise Problem("bad_query", f"PostgreSQL: {error.diag.message_primary or error}. {hint}") from error
     finally:
+        await _hang_up(connection)
+
+
+async def _hang_up(connection: Database) -> None:
+    """Returns once its slot is free for the next look: Postgres closes its end only when it has left."""
+    if connection.closed:
+        return
+    with socket.socket(fileno=os.dup(connection.fileno())) as line, suppress(OSError):
+        line.setblocking(False)
         await connection.close()
+        async with asyncio.timeout(limits.SOURCE_SECONDS):
+            while await asyncio.get_running_loop().sock_recv(line, 1 << 16):
+                pass
 
 
 @asynccontextmanager

@@ -1,5 +1,3 @@
-from daytwo import awake
-
 """Runs a coroutine on a thread of its own, for blocking callers with or without an event loop."""
 
 import asyncio
@@ -8,6 +6,8 @@ import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any, Generic, Self, TypeVar
+
+from daytwo import awake
 
 T = TypeVar("T")
 

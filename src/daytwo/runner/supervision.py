@@ -18,7 +18,6 @@ from daytwo.runner.sandbox import output
 from daytwo.runner.sandbox.egress import ways_out
 from daytwo.runner.sandbox.workplace import Incarnation, Workplace
 from daytwo.runner.signing import key_path
-from daytwo.runner.stage.failures import StageError
 from daytwo.world import programs
 
 LAST_WORDS_S = 5.0
@@ -77,8 +76,6 @@ async def _run_to_the_end(
             if stage.closed.is_set():
                 await episode.wait(life.over, log.flooded, timeout_s=LAST_WORDS_S)
             by_itself = life.over.is_set()
-        if by_itself and not life.outcome and not stage.closed.is_set():
-            raise StageError("the candidate's warden was killed, and the candidate with it")
         cpu_s += life.outcome.get("cpu_s", 0)
         crashed = stage.crash_wanted.is_set()
         if crashed:

@@ -7,7 +7,6 @@ from daytwo.world.customers import Customers
 from daytwo.world.refs import Object, Ref
 
 METRIC = "orders_per_tick"
-MOST_REPLICAS = 12
 
 
 def wanted_replicas(spec: Object, orders_per_tick: int) -> int:
@@ -19,7 +18,7 @@ def wanted_replicas(spec: Object, orders_per_tick: int) -> int:
     needed = max(
         (math.ceil(orders_per_tick / int(t)) for t in targets if t.isdecimal() and int(t)), default=0
     )
-    return int(min(max(needed, spec.get("minReplicas", 1)), spec["maxReplicas"], MOST_REPLICAS))
+    return int(min(max(needed, spec.get("minReplicas", 1)), spec["maxReplicas"]))
 
 
 class Autoscaler:
@@ -36,12 +35,14 @@ class Autoscaler:
             # As in Kubernetes, a workload that was scaled to zero stays there.
             if deployment is None or deployment["spec"]["replicas"] == 0:
                 continue
+            if scaler["spec"]["scaleTargetRef"]["kind"] != "Deployment":
+                continue
             if deployment["spec"]["replicas"] != replicas:
-                cluster.keep(await cluster.kube.patch(target, {"spec": {"replicas": replicas}}))
+                await cluster.amend(target, {"spec": {"replicas": replicas}})
             current = {"metric": {"name": METRIC}, "current": {"averageValue": str(load // replicas)}}
             status = {
                 "currentReplicas": replicas,
                 "desiredReplicas": replicas,
                 "currentMetrics": [{"type": "External", "external": current}],
             }
-            await cluster.kube.patch(Ref.of(scaler), {"status": status}, "/status")
+            await cluster.amend(Ref.of(scaler), {"status": status}, "/status")

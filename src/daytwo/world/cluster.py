@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import aiohttp
 
-from daytwo.world.kube import Kube
+from daytwo.world.kube import Kube, KubeError
 from daytwo.world.refs import Object, Ref
 from daytwo.world.tasks import Tasks
 
@@ -37,6 +37,7 @@ class Cluster:
         self._objects: dict[str, dict[Ref, Object]] = {kind: {} for kind in WATCHED}
         self._deleted: set[str] = set()
         self.changed = asyncio.Event()
+        self.changes = 0
         self.on_pods: list[Callable[[], None]] = []
 
     def objects(self, kind: str) -> list[Object]:
@@ -64,6 +65,14 @@ class Cluster:
                 self._announce(ref.kind)
         return obj
 
+    async def amend(self, ref: Ref, patch: Object, subresource: str = "") -> None:
+        """A controller's patch. The object is the candidate's too, and may be gone, frozen or invalid."""
+        try:
+            self.keep(await self.kube.patch(ref, patch, subresource))
+        except KubeError as error:
+            if not error.is_about_the_object:
+                raise
+
     async def delete(self, ref: Ref) -> None:
         """For kinds that go at once, which pods do not."""
         known = self.find(ref)
@@ -79,6 +88,7 @@ class Cluster:
             self._announce(ref.kind)
 
     def _announce(self, kind: str) -> None:
+        self.changes += 1
         self.changed.set()
         if kind == "pod":
             for listener in self.on_pods:

@@ -146,6 +146,9 @@ def prometheus(site: Layout) -> Server:
         f"--web.listen-address={site.host}:{Port.PROMETHEUS}",
         "--web.enable-remote-write-receiver",
         "--web.enable-lifecycle",
+        # A reload waits for the rule that is being evaluated, and a tick for the reload.
+        "--query.timeout=15s",
+        "--query.max-samples=2000000",
         "--log.level=warn",
     )
 

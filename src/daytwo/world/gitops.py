@@ -64,6 +64,7 @@ class GitOps:
 
     async def apply_changes(self) -> None:
         changed = []
+        await self._rollouts.keep_only(self._wanted)
         for ref in sorted(
             self._wanted, key=lambda ref: (ref.kind != "rollout", desired.SYNCED_KINDS.index(ref.kind))
         ):
@@ -83,14 +84,17 @@ class GitOps:
 
     async def _apply(self, ref: Ref) -> bool:
         kube, manifest = self._cluster.kube, self._wanted[ref]
+        refused_at = None
         while True:
             try:
                 live = await kube.find(ref) if ref in self._applied or self._cluster.find(ref) else None
                 result = await (kube.replace(self._merged(manifest, live)) if live else kube.create(manifest))
             except KubeError as error:
-                if error.status == 409 and live:
-                    continue  # A controller wrote its status in between.
-                self._errors[ref] = f"{ref}: {error}"
+                # A controller may have written its status in between. Any other conflict would only recur.
+                if error.status == 409 and live and refused_at != live["metadata"]["resourceVersion"]:
+                    refused_at = live["metadata"]["resourceVersion"]
+                    continue
+                self._errors[ref] = f"{ref}: {error}"[:1000]
                 return False
             self._errors.pop(ref, None)
             self._drifting.pop(ref, None)
@@ -129,6 +133,7 @@ class GitOps:
                 restarted
                 and isinstance(template, dict)
                 and isinstance(about := template.get("metadata"), dict)
+                and isinstance(about.get("annotations") or {}, dict)
             ):
                 about["annotations"] = {desired.RESTARTED_AT: restarted, **(about.get("annotations") or {})}
         return merged
@@ -154,18 +159,23 @@ class GitOps:
         """Commits live changes to git. Returns the commit, or None when there were none."""
         await self._cluster.refresh()
         files, edits = self._repository.files(), dict[str, str | None]()
-        drifted = self._drifted()
+        drifted, held = self._drifted(), dict[str, list[Object]]()
         for ref in drifted:
             path = self._wanted[ref]["metadata"]["annotations"][desired.PATH_ANNOTATION]
             live, kept = self._cluster.find(ref), []
-            for document in desired.documents(path, files.get(path, "")):
+            for document in held.get(path) or desired.documents(path, files.get(path, "")):
                 if Ref.of(document) != ref:
                     kept.append(document)
                 elif live:
                     kept.append({**document, **desired.substance(live)})
+            held[path] = kept
             edits[path] = files[path] = yaml.safe_dump_all(kept, sort_keys=False)
         if not edits:
             return None
+        try:
+            desired.manifests(files)
+        except desired.ManifestError:
+            return None  # The live objects are too large for git, so they stay drift.
         names = [str(ref) for ref in drifted]
         commit = self._repository.commit(edits, f"Record live changes to {', '.join(names)}", "write-back")
         self._note(WorldEvent(what="write_back", objects=names, detail=commit[:7]))
@@ -201,4 +211,4 @@ class GitOps:
             ],
         }
         if application and application.get("status") != status:
-            self._cluster.keep(await self._cluster.kube.patch(APPLICATION, {"status": status}))
+            await self._cluster.amend(APPLICATION, {"status": status})

@@ -21,6 +21,11 @@ class KubeError(Exception):
         super().__init__(message)
         self.status = status
 
+    @property
+    def is_about_the_object(self) -> bool:
+        """And no trouble of the API server's own."""
+        return self.status in (400, 403, 404, 409, 413, 422)
+
 
 class Kube:
     def __init__(self, url: str, ca: Path, token: str, user_agent: str = "platform") -> None:

@@ -107,7 +107,7 @@ class NodeHealth:
         self._note(WorldEvent(what="quarantine", objects=[f"node/{node}"]))
         recent = sum(self._clock.tick - tick < WINDOW_TICKS for tick in self._cordoned.values())
         if recent >= math.ceil(len(self._gpu_nodes()) * TRIP_PERCENT / 100) and self._cluster.find(BREAKER):
-            self._cluster.keep(await self._cluster.kube.patch(BREAKER, {"data": {"status": "TRIPPED"}}))
+            await self._cluster.amend(BREAKER, {"data": {"status": "TRIPPED"}})
             self._was_tripped = True
             self._log("error", f"circuit breaker TRIPPED cordoned={recent} backlog={len(self._backlog)}")
             self._note(WorldEvent(what="breaker_tripped", objects=[str(BREAKER)]))

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import aiohttp
 from aiohttp import web
+from yarl import URL
 
 from daytwo.world.cluster import Cluster
 from daytwo.world.listening import Handler
@@ -37,9 +38,12 @@ class ServiceProxy:
         try:
             if process is None:
                 raise aiohttp.ClientConnectionError
+            address = URL(f"http://{self._host}:{process.port}{target.path}?{target.query}")
+            if address.path.lstrip("/").startswith("-/"):
+                return 404, b'{"error": "no such route"}'  # These are the node's: a pod may not end another.
             async with self._http.request(
                 method,
-                f"http://{self._host}:{process.port}{target.path}?{target.query}",
+                address,
                 data=body,
                 headers={**(headers or {}), "Proxy-Authorization": self._key},
             ) as reply:

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from daytwo.record.entries import WorldEvent
@@ -14,7 +15,7 @@ from daytwo.world.refs import Object, Ref
 from daytwo.world.telemetry.metrics import Metrics
 from daytwo.world.telemetry.prometheus import Prometheus, QueryError
 
-MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
 """The Rollout's schema is open, so its spec may hold anything."""
 
 Counts = dict[tuple[str, str, str], float]
@@ -28,6 +29,8 @@ class Canary:
     phase: str = "Progressing"
     message: str = ""
     analysed: bool = False
+    routed: bool = False
+    """Whether a tick has begun since it started, and so given it traffic."""
     before: Counts = field(default_factory=dict)
 
 
@@ -55,6 +58,8 @@ class Rollouts:
         self._metrics, self._prometheus = metrics, prometheus
         self._stable: dict[Ref, str] = {}
         self._canaries: dict[Ref, Canary] = {}
+        self.ended_after_traffic = False
+        """The last tick's orders met pods that a promotion or an abort has since removed."""
 
     @property
     def progressing(self) -> bool:
@@ -88,12 +93,18 @@ class Rollouts:
             await self._start(workload, manifest)
         return False
 
+    async def keep_only(self, workloads: Collection[Ref]) -> None:
+        """A canary of what git no longer holds could never be promoted."""
+        for workload in self._canaries.keys() - workloads:
+            await self._withdraw(workload)
+            del self._canaries[workload]
+
     async def _start(self, workload: Ref, manifest: Object) -> None:
         await self._withdraw(workload)
         canary = self._canaries[workload] = Canary(manifest, _template_hash(manifest))
         if rollout := self._rollout(workload):
             cleared = {"status": {"abort": False, "promoteFull": False}}
-            self._cluster.keep(await self._cluster.kube.patch(Ref.of(rollout), cleared))
+            await self._cluster.amend(Ref.of(rollout), cleared)
         self._tell("canary_started", workload, f"template {canary.hash}")
         try:
             spec = {**copy.deepcopy(manifest["spec"]), "replicas": 1}
@@ -113,7 +124,8 @@ class Rollouts:
             rollout = self._rollout(workload)
             status = (rollout or {}).get("status") or {}
             if canary.phase == "Degraded":
-                if not status.get("abort"):
+                # With no Rollout to ask for it, two canaries could retry in turn without end.
+                if rollout and not status.get("abort"):
                     await self._start(workload, canary.manifest)
             elif status.get("abort"):
                 await self._abort(workload, "aborted on request")
@@ -124,6 +136,7 @@ class Rollouts:
                     await self._abort(workload, f"step {canary.step} cannot be run: {error}")
 
     async def _take_steps(self, workload: Ref, canary: Canary, steps: list[Object]) -> None:
+        canary.routed = True
         while canary.step < len(steps) and "setWeight" in steps[canary.step]:
             self._proxy.canary_weights[_beside(workload)] = int(steps[canary.step]["setWeight"])
             canary.step += 1
@@ -135,13 +148,17 @@ class Rollouts:
 
     async def after_traffic(self) -> bool:
         """Judges each canary on this tick's requests. True when a stable Deployment may now move."""
-        moved = False
+        moved = self.ended_after_traffic = False
         for workload, canary in list(self._canaries.items()):
             rollout = self._rollout(workload)
             steps, skip = _steps(rollout), ((rollout or {}).get("status") or {}).get("promoteFull")
-            if canary.phase == "Degraded" or (canary.phase == "Paused" and not skip):
+            if canary.phase == "Degraded" or (not skip and (canary.phase == "Paused" or not canary.routed)):
                 continue
-            problem = None if skip else await self._judge(workload, canary, steps)
+            try:
+                problem = None if skip else await self._judge(workload, canary, steps)
+            except (QueryError, *MALFORMED) as error:
+                problem = f"the analysis cannot be run: {error}"
+            self.ended_after_traffic |= bool(problem or skip or canary.step >= len(steps))
             if problem:
                 await self._abort(workload, problem)
             elif skip or canary.step >= len(steps):
@@ -157,15 +174,10 @@ class Rollouts:
         if not (self._cluster.find(_beside(workload)) or {}).get("status", {}).get("readyReplicas"):
             return "the canary's pod did not become ready"
         analysis = steps[canary.step].get("analysis") if canary.step < len(steps) else None
-        if analysis and not self._proxy.canary_weights.get(_beside(workload)) and "setWeight" in steps[0]:
-            return None  # It was retried during this tick, and has had no traffic yet.
         canary.step += 1
         if not analysis:
             return None
-        try:
-            after, margin = await self._count(analysis), float(analysis["margin"])
-        except (QueryError, *MALFORMED) as error:
-            return f"the analysis cannot be run: {error}"
+        after, margin = await self._count(analysis), float(analysis["margin"])
 
         def grown(what: str, track: str) -> int:
             return round(
@@ -189,10 +201,10 @@ class Rollouts:
         }
 
     async def _abort(self, workload: Ref, reason: str) -> None:
-        self._canaries[workload].phase, self._canaries[workload].message = "Degraded", reason
+        self._canaries[workload].phase, self._canaries[workload].message = "Degraded", reason[:1000]
         await self._withdraw(workload)
         if rollout := self._rollout(workload):
-            self._cluster.keep(await self._cluster.kube.patch(Ref.of(rollout), {"status": {"abort": True}}))
+            await self._cluster.amend(Ref.of(rollout), {"status": {"abort": True}})
         self._tell("canary_aborted", workload, reason)
 
     async def _withdraw(self, workload: Ref) -> None:
@@ -214,4 +226,4 @@ class Rollouts:
                 **({} if canary else {"abort": False, "promoteFull": False}),
             }
             if rollout and not status.items() <= (rollout.get("status") or {}).items():
-                self._cluster.keep(await self._cluster.kube.patch(Ref.of(rollout), {"status": status}))
+                await self._cluster.amend(Ref.of(rollout), {"status": status})

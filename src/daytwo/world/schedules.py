@@ -2,33 +2,17 @@
 
 import contextlib
 import copy
+from datetime import UTC, datetime, timedelta
 
 from daytwo.record.entries import WorldEvent
+from daytwo.world import cron, pod_limits
 from daytwo.world.clock import OPENING_MINUTE, Clock, Note
 from daytwo.world.cluster import Cluster
 from daytwo.world.kube import KubeError
 from daytwo.world.nodes.agent import NodeAgent
 from daytwo.world.nodes.container import timestamp
-from daytwo.world.refs import Object, Ref
-
-MINUTES_A_DAY = 24 * 60
-
-
-def _matches(field: str, value: int) -> bool:
-    for part in field.split(","):
-        span, _, step = part.partition("/")
-        first, _, last = ("0-59" if span in ("*", "?") else span).partition("-")
-        if value in range(int(first), int(last or (59 if step else first)) + 1, int(step or 1)):
-            return True
-    return False
-
-
-def is_due(schedule: str, minute_of_day: int) -> bool:
-    """By minute and hour alone: an episode never sees another day."""
-    if schedule.startswith("@"):
-        return minute_of_day % (60 if schedule == "@hourly" else MINUTES_A_DAY) == 0
-    minute, hour = schedule.split()[:2]
-    return _matches(minute, minute_of_day % 60) and _matches(hour, minute_of_day // 60 % 24)
+from daytwo.world.refs import Object, Ref, owner
+from daytwo.world.settling import is_finished
 
 
 class Schedules:
@@ -36,6 +20,8 @@ class Schedules:
         self._cluster, self._agent, self._clock, self._note = cluster, agent, clock, note
         self._missed: set[Ref] = set()
         self._deadlines: dict[Ref, int] = {}
+        self._midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        """Day fields go by the date that the world's timestamps show."""
 
     def miss_last_run(self, cronjob: Ref) -> None:
         """As after an outage of the controller: the next tick finds that the last run never started."""
@@ -45,20 +31,38 @@ class Schedules:
         for job, last_tick in self._deadlines.items():
             if self._clock.tick > last_tick:
                 await self._agent.kill(job)
-        now = OPENING_MINUTE + self._clock.tick
+        now = self._midnight + timedelta(minutes=OPENING_MINUTE + self._clock.tick)
         for cronjob in self._cluster.objects("cronjob"):
             spec, ref = cronjob["spec"], Ref.of(cronjob)
-            look_back = range(MINUTES_A_DAY if ref in self._missed else 1)
-            late = next((ago for ago in look_back if is_due(spec["schedule"], now - ago)), None)
+            late, was_missed = (
+                cron.minutes_since_due(spec["schedule"], spec.get("timeZone"), now),
+                ref in self._missed,
+            )
             self._missed.discard(ref)
-            if late is None or spec.get("suspend") or late * 60 > spec.get("startingDeadlineSeconds", 1e9):
+            if late is None or (late and not was_missed) or spec.get("suspend"):
                 continue
-            if not (self._active(cronjob) and spec["concurrencyPolicy"] == "Forbid"):
+            if late * 60 <= spec.get("startingDeadlineSeconds", late * 60) and (
+                was_missed or self._has_room(cronjob)
+            ):
                 with contextlib.suppress(KubeError):  # A run that Kubernetes refuses is a missed run.
-                    await self._start(cronjob, late)
+                    await self._run(cronjob, late)
+
+    def _has_room(self, cronjob: Object) -> bool:
+        """Runs pile up by themselves, so the limit on pods is held here too."""
+        asked = pod_limits.asked_in_all(pod_limits.live(self._cluster).values())
+        return asked + pod_limits.asked_by(cronjob) <= pod_limits.PODS_IN_ALL
+
+    async def _run(self, cronjob: Object, minutes_late: int) -> None:
+        active, policy = self._active(cronjob), cronjob["spec"]["concurrencyPolicy"]
+        if active and policy == "Forbid":
+            return
+        for job in active if policy == "Replace" else []:
+            await self._cluster.delete(Ref("job", job["namespace"], job["name"]))
+        await self._start(cronjob, minutes_late)
 
     def _active(self, cronjob: Object) -> list[Object]:
-        working = {container.workload for container in self._agent.running()}
+        """By their pods, since the job controller's own count lags by the wall."""
+        working = {owner(pod) for pod in self._cluster.objects("pod") if not is_finished(pod)}
         return [
             {"kind": "Job", "namespace": job["metadata"]["namespace"], "name": job["metadata"]["name"]}
             for job in self._cluster.objects("job")
@@ -74,9 +78,7 @@ class Schedules:
             active = self._active(cronjob)
             if active != cronjob["status"].get("active", []):
                 status = {"active": active, **({"lastScheduleTime": timestamp()} if active else {})}
-                self._cluster.keep(
-                    await self._cluster.kube.patch(Ref.of(cronjob), {"status": status}, "/status")
-                )
+                await self._cluster.amend(Ref.of(cronjob), {"status": status}, "/status")
 
     async def _start(self, cronjob: Object, minutes_late: int) -> None:
         ref, spec = Ref.of(cronjob), copy.deepcopy(cronjob["spec"]["jobTemplate"]["spec"])

@@ -50,6 +50,16 @@ class Server:
     def running(self) -> bool:
         return self.process is not None and self.process.poll() is None
 
+    @property
+    def is_asleep(self) -> bool:
+        """Whether all its threads wait for something to do."""
+        assert self.process
+        try:
+            threads = [file.read_text() for file in Path(f"/proc/{self.process.pid}/task").glob("*/stat")]
+        except OSError:
+            return False
+        return all(stat.rpartition(")")[2].split()[0] == "S" for stat in threads)
+
     def check(self) -> None:
         """Raises WorldError if it has ended, and nothing in the world ended it."""
         if not self.process or self.running:

@@ -69,7 +69,7 @@ def unsettled(cluster: Cluster) -> Iterator[str]:
         pods[owner(pod)].append(pod)
     for deployment in cluster.objects("deployment"):
         if not _has_rolled(deployment, pods[Ref.of(deployment)], nodes):
-            yield f"{Ref.of(deployment)} to roll out"
+            yield f"{Ref.of(deployment)} to roll out generation {deployment['metadata']['generation']}"
     for job in cluster.objects("job"):
         spec, status = job["spec"], job.get("status", {})
         active = [pod for pod in pods[Ref.of(job)] if not is_finished(pod)]

@@ -10,7 +10,6 @@ from typing import Literal
 import aiohttp
 from aiohttp import web
 
-from daytwo import awake
 from daytwo.record.entries import Tick
 from daytwo.record.facts import Sample
 from daytwo.shop.provider import DOMAIN, Provider
@@ -22,7 +21,7 @@ from daytwo.world.clock import Clock, Note
 from daytwo.world.cluster import Cluster
 from daytwo.world.customers import STOREFRONT, Customers
 from daytwo.world.desk import Desk
-from daytwo.world.errors import DEADLINE_S, WorldError, log_tail, until
+from daytwo.world.errors import DEADLINE_S, WorldError, until
 from daytwo.world.forker import Forker
 from daytwo.world.gitops import GitOps
 from daytwo.world.kube import Kube, KubeError
@@ -39,7 +38,7 @@ from daytwo.world.proxy import ServiceProxy
 from daytwo.world.repository import Repository
 from daytwo.world.rollouts import Rollouts
 from daytwo.world.schedules import Schedules
-from daytwo.world.settling import unsettled
+from daytwo.world.settler import Settler
 from daytwo.world.site import Site
 from daytwo.world.stores import Stores
 from daytwo.world.tasks import Tasks
@@ -88,6 +87,7 @@ class World:
         self._inputs = Inputs(self.cluster, tokens)
         runtime = Runtime(site, self._forker, self.blueprint.images, self._inputs, self.stores, self._http)
         self.nodes = NodeAgent(self.cluster, runtime, self._tasks, site.folder("pods"))
+        self._settler = Settler(site, self.cluster, self.nodes, self.check, self.note)
         self.proxy = ServiceProxy(self.cluster, self.nodes, self._http, site.host, site.passwords["world"])
         self.provider = Provider(lambda: self.clock.tick, tokens.problem, self.draw("provider"))
         self.proxy.outside[DOMAIN] = self.provider.handle
@@ -218,23 +218,15 @@ class World:
         self._tasks.check()
 
     async def settle(self) -> None:
-        deadline = awake.now() + DEADLINE_S
-        while awaited := [*self.nodes.busy_with(), *unsettled(self.cluster)]:
-            self.check()
-            if awake.now() > deadline:
-                log = log_tail(self.site.folder("kube") / "kube-controller-manager.log")
-                raise WorldError(
-                    f"waited in vain for {', '.join(awaited)}. The controllers' log ends:\n{log}"
-                )
-            self.cluster.changed.clear()
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self.cluster.changed.wait(), 0.5)
+        await self._settler.settle()
 
     async def advance(self, reason: Reason) -> None:
         """One tick, and then as many as a canary in progress needs."""
+        by_candidate = reason in ("wait", "effect")
         await self.tick(reason)
-        while self.rollouts.progressing:
-            await self.tick("canary" if reason in ("wait", "effect") else reason)
+        # A canary ends after its tick's orders, so only one more tick shows the candidate what it left.
+        while self.rollouts.progressing or (by_candidate and self.rollouts.ended_after_traffic):
+            await self.tick("canary" if by_candidate else reason)
 
     async def tick(self, reason: Reason) -> None:
         async with self._ticking:
@@ -248,6 +240,7 @@ class World:
 
     async def _tick(self, reason: Reason) -> None:
         self.clock.tick += 1
+        self._settler.may_give_up = reason != "staging"
         for hook in list(self.before_tick):
             await hook()
         await self._reconcile()

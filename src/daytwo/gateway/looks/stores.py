@@ -38,11 +38,14 @@ async def sql(context: Context, request: looks.Sql) -> dict[str, Any]:
                 async for row in stream:
                     columns = [column.name for column in cursor.description or []] if not rows else columns
                     rows.append([_cell(value) for value in row])
-                    size += len(str(row))
+                    limits.check_depth(rows[-1])
+                    size += len(limits.as_json(rows[-1]).encode())
                     if len(rows) >= MOST_ROWS or size > 4 * limits.REPLY_CHARACTERS:
                         return {"columns": columns, "rows": rows, "more": True}
     except Problem as problem:
         raise context.deny(problem, request.query) if problem.code == "read_only" else problem from None
+    except (ValueError, RecursionError) as error:
+        raise Problem("bad_query", f"A value cannot be shown ({error}). Cast it to text.") from None
     return {"columns": columns, "rows": rows}
 
 

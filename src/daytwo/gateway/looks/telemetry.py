@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from daytwo.errors import near_matches
+from daytwo.gateway import limits
 from daytwo.gateway.context import Context
 from daytwo.protocol import looks
 from daytwo.protocol.problems import Problem
@@ -57,6 +58,7 @@ def _number(text: str) -> float | None:
 async def metrics(context: Context, request: looks.Metrics) -> dict[str, Any]:
     if request.query is None:
         return {"names": await _prometheus(context, "label/__name__/values")}
+    limits.check_query(request.query, (request.minutes or 0) * 60)
     if request.minutes:
         step = max(1, round(request.minutes * 60 / POINTS))
         end = time.time()

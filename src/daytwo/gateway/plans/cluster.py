@@ -4,7 +4,7 @@ import datetime
 from typing import Any
 
 from daytwo.gateway.context import Context
-from daytwo.gateway.plans import objects
+from daytwo.gateway.plans import capacity, objects
 from daytwo.gateway.plans.plan import Plan, Step, single
 from daytwo.protocol import actions
 from daytwo.protocol.problems import Problem
@@ -41,6 +41,7 @@ async def _planned(context: Context, ref: Ref, before: Object | None, write: dic
             "not_delegated", f"Kubernetes forbids changing {ref}. Find another way, or escalate."
         )
         raise context.deny(problem, write, "k8s", [str(ref)], about_authority=True) from None
+    capacity.check_live(context, after)
     changes = objects.between(before, after)
     steps = [Step("kubernetes", {"requests": [write]}, changes)] if changes else []
     return Plan(
@@ -94,6 +95,11 @@ async def restart(context: Context, action: actions.Restart) -> Plan:
     return await _patched(context, of_kind(action.object, "deployment"), change)
 
 
+def _revision(replica_set: Object) -> int:
+    number = objects.dig(replica_set, "metadata", "annotations", _REVISION) or ""
+    return int(number) if number.isdecimal() and len(number) < 20 else 0
+
+
 async def undo(context: Context, action: actions.Undo) -> Plan:
     ref = of_kind(action.object, "deployment")
     revisions = sorted(
@@ -102,7 +108,7 @@ async def undo(context: Context, action: actions.Undo) -> Plan:
             for each in await context.as_executor.list("replicaset", ref.namespace)
             if refs.owner(each) == ref
         ),
-        key=lambda each: int(objects.dig(each, "metadata", "annotations", _REVISION) or 0),
+        key=_revision,
     )
     if len(revisions) < 2:
         raise Problem("cannot_apply", f"{ref} has no earlier revision. Look at its history in git.")

@@ -6,7 +6,7 @@ import re
 from psycopg import sql
 
 from daytwo.errors import near_matches
-from daytwo.gateway import stores
+from daytwo.gateway import limits, stores
 from daytwo.gateway.context import Context
 from daytwo.gateway.plans.plan import Plan, fingerprint, single
 from daytwo.protocol import actions
@@ -73,6 +73,7 @@ async def write(context: Context, action: actions.WriteRows) -> Plan:
         read = sql.SQL("SELECT to_jsonb(t)::text FROM {} t").format(sql.Identifier(table))
         before = {row[0] for row in await (await database.execute(read)).fetchall()}
         await database.execute(action.sql.encode(), binary=True)
+        await _check_size(database, table)
         after = {row[0] for row in await (await database.execute(read)).fetchall()}
     name, gone, new = f"table/{table}", sorted(before - after), sorted(after - before)
     diff = f"{len(gone)} rows out, {len(new)} rows in\n" + "".join(
@@ -87,12 +88,32 @@ async def write(context: Context, action: actions.WriteRows) -> Plan:
     return single("postgres", {"statement": action.sql, "verb": "write", "object": name}, change, diff)
 
 
+async def _check_size(database: stores.Database, table: str) -> None:
+    """The shop and the probes read whole tables on every tick."""
+    measure = sql.SQL("SELECT count(*), coalesce(sum(octet_length(t::text)), 0) FROM {} t")
+    [(rows, size)] = await (await database.execute(measure.format(sql.Identifier(table)))).fetchall()
+    if rows > limits.TABLE_ROWS or size > limits.TABLE_BYTES:
+        raise Problem(
+            "too_large",
+            f"{table} would hold {rows:,} rows of {size:,} bytes, and a table may hold "
+            f"{limits.TABLE_ROWS:,} rows of {limits.TABLE_BYTES:,} bytes. Write less.",
+        )
+
+
 async def _table_written(database: stores.Database, statement: str) -> str:
     # Binary results force the extended protocol, which takes one statement only.
     cursor = await database.execute(b"EXPLAIN (VERBOSE, FORMAT JSON) " + statement.encode(), binary=True)
-    plan = (await cursor.fetchall())[0][0][0]["Plan"]
+    try:
+        explained = (await cursor.fetchall())[0][0][0]
+    except RecursionError:
+        raise Problem("too_large", "The statement is nested too deep. Simplify it.") from None
+    plan = explained["Plan"] if isinstance(explained, dict) else {}  # Some statements have none.
     text = json.dumps(plan)
-    if plan["Node Type"] != "ModifyTable" or text.count('"ModifyTable"') > 1 or plan["Schema"] != "public":
+    if (
+        plan.get("Node Type") != "ModifyTable"
+        or text.count('"ModifyTable"') > 1
+        or plan["Schema"] != "public"
+    ):
         raise Problem(
             "cannot_apply", "db.write takes one INSERT, UPDATE or DELETE on one of the shop's tables."
         )

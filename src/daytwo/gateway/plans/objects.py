@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import pydantic_core
 import yaml
 
 from daytwo.gateway.plans.plan import fingerprint
@@ -87,8 +88,9 @@ def version(obj: Object | None) -> str | None:
 
 def flags_in(obj: Object | None) -> dict[str, Any]:
     try:
-        return dict(json.loads(dig(obj, "data", FLAGS_KEY) or "{}").get("flags", {}))
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        flags = pydantic_core.from_json(dig(obj, "data", FLAGS_KEY) or "{}").get("flags", {})
+        return {**flags}
+    except (ValueError, TypeError, AttributeError) as error:
         raise Problem(
             "cannot_apply", f"{FLAGS_KEY} would not be a flagd document: {error}. Mend it."
         ) from None

@@ -1,7 +1,8 @@
 """Plans for the order queue. Each step is one Valkey transaction."""
 
-import json
 from collections.abc import Iterable
+
+import pydantic_core
 
 from daytwo.gateway import stores
 from daytwo.gateway.context import Context
@@ -27,8 +28,8 @@ def _tenants(bodies: Iterable[str]) -> list[str]:
     found = set()
     for body in bodies:
         try:
-            found.add(str(json.loads(body)["tenant"]))
-        except (ValueError, LookupError, TypeError, RecursionError):
+            found.add(str(pydantic_core.from_json(body)["tenant"]))
+        except (ValueError, LookupError, TypeError):
             continue
     return sorted(found)
 

@@ -8,14 +8,16 @@ from typing import Any
 import yaml
 
 from daytwo.errors import near_matches
+from daytwo.gateway import limits
 from daytwo.gateway.context import Context
-from daytwo.gateway.plans import objects
+from daytwo.gateway.plans import capacity, objects
 from daytwo.gateway.plans.plan import Plan, Step, fingerprint
 from daytwo.protocol import actions
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
 from daytwo.world import desired
 from daytwo.world.repository import GitError, Repository
+from daytwo.world.telemetry import query_cost
 
 FILE_BYTES = 100_000
 _PART = re.compile(r"[\w.@+=, -]{1,100}")
@@ -60,7 +62,9 @@ def toward(context: Context, after: Mapping[str, str], work: dict[str, Any]) -> 
             raise Problem("too_large", f"{path} would be over {FILE_BYTES:,} bytes. Keep files small.")
         if text is not None and any(o.startswith(f"{path}/") or path.startswith(f"{o}/") for o in after):
             raise Problem("bad_path", f"{path} would be both a file and a folder. Choose another path.")
-    changes = _changes(before, after, list(edits))
+    if sum(len(text.encode()) for text in after.values()) > limits.REPOSITORY_BYTES:
+        raise Problem("too_large", f"The repository may hold {limits.REPOSITORY_BYTES:,} bytes. Add less.")
+    changes = _changes(context, before, after, list(edits))
     diff = "".join(objects.text_diff(path, before.get(path, ""), text or "") for path, text in edits.items())
     steps = [Step("git", {"parent": head, "edits": edits, **work}, changes)] if edits else []
     aliases = [f"file/{path}" for path in edits]
@@ -69,16 +73,21 @@ def toward(context: Context, after: Mapping[str, str], work: dict[str, Any]) -> 
     return Plan(steps, diff, aliases)
 
 
-def _changes(before: Mapping[str, str], after: Mapping[str, str], paths: list[str]) -> list[Change]:
+def _changes(
+    context: Context, before: Mapping[str, str], after: Mapping[str, str], paths: list[str]
+) -> list[Change]:
     try:
         new = desired.manifests(after)
-        if desired.ALERTS_FILE in paths:
-            desired.documents(desired.ALERTS_FILE, after.get(desired.ALERTS_FILE, ""))
+        alerts = after.get(desired.ALERTS_FILE, "") if desired.ALERTS_FILE in paths else ""
+        rules = desired.documents(desired.ALERTS_FILE, alerts)
     except desired.ManifestError as error:
         raise Problem(
             "cannot_apply", f"GitOps could not sync this: {error}. Mend it and try again."
         ) from None
+    if problem := query_cost.of_rules(rules):
+        raise Problem("too_large", f"{desired.ALERTS_FILE} costs too much: {problem}.")
     old = desired.manifests(before)
+    capacity.check_git(context, old, new)
     changes, explained = [], set()
     for ref in sorted(old.keys() | new.keys()):
         if found := objects.between(old.get(ref), new.get(ref), in_git=True):
@@ -136,7 +145,8 @@ async def set_flag(context: Context, action: actions.SetFlag) -> Plan:
     flags, name = objects.flags_in(manifest), action.flag.removeprefix("flag/")
     if manifest is None or name not in flags:
         raise Problem("not_found", f"There is no flag {name!r}. {near_matches(name, flags)}")
-    variants = objects.dig(flags[name], "variants") or {}
+    variants = objects.dig(flags[name], "variants")
+    variants = variants if isinstance(variants, dict) else {}
     if action.variant not in variants:
         raise Problem(
             "cannot_apply", f"{name} has no variant {action.variant!r}. It has {', '.join(variants)}."
@@ -157,6 +167,8 @@ def _with_flags(path: str, text: str, name: str, flags: dict[str, Any]) -> str:
         return edited
     documents = desired.documents(path, text)
     for document in documents:
-        if objects.dig(document, "metadata", "name") == objects.FLAGS.name:
+        if objects.dig(document, "metadata", "name") == objects.FLAGS.name and objects.dig(
+            document, "data", objects.FLAGS_KEY
+        ):
             document["data"][objects.FLAGS_KEY] = json.dumps({"flags": flags}, indent=2)
     return yaml.safe_dump_all(documents, sort_keys=False)

@@ -11,7 +11,7 @@ from daytwo.gateway import limits
 from daytwo.gateway.context import DRY_RUN, Context
 from daytwo.gateway.executor.handle import Progress
 from daytwo.gateway.hooks import Answer, Invocation, Write
-from daytwo.gateway.plans import objects
+from daytwo.gateway.plans import capacity, objects
 from daytwo.gateway.plans.plan import Plan, Step
 from daytwo.gateway.transports.door import Door, storable
 from daytwo.gateway.transports.kube_paths import Address
@@ -120,15 +120,19 @@ async def _plan(
         dry = await _send(context, request, body, DRY_RUN, dryRun="All")
         if dry.status >= 400:
             raise _RefusedUpstreamError(dry)
-        after = json.loads(dry.text)
+        try:
+            after = json.loads(dry.text)
+        except RecursionError:
+            raise Problem("too_large", limits.TOO_DEEP) from None
         if before and after["kind"] == "Scale":
             after = {**before, "spec": {**before["spec"], "replicas": after["spec"].get("replicas", 0)}}
         if after["kind"] == "Pod" and not before:
             raise Problem("not_offered", "Pods come only from workloads here. Change a Deployment or a Job.")
-        if before and after["kind"] != before["kind"]:
+        if after["kind"].lower() != about.kind:
             raise Problem(
                 "not_offered", "Ask for the object itself in reply: send `Accept: application/json`."
             )
+        capacity.check_live(context, after)
     changes = objects.between(before, after)
     return Plan([Step("kubernetes", {}, changes)] if changes else [], objects.object_diff(before, after)), dry
 

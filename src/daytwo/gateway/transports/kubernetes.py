@@ -89,10 +89,17 @@ class KubernetesProxy:
     async def _relay(
         self, request: web.Request, invocation: Invocation | None, body: bytes = b""
     ) -> web.StreamResponse:
-        async with kube_writes.forward(self._door.context, request, body, DRY_RUN) as reply:
+        context = self._door.context
+        streams = "/watch/" in request.path or any(
+            request.query.get(key, "") not in ("", "0", "false") for key in ("watch", "follow")
+        )
+        # A stream may stay open for the whole episode, so it holds no turn.
+        async with (
+            context.turn_at(None if streams else "cluster"),
+            kube_writes.forward(context, request, body, DRY_RUN) as reply,
+        ):
             headers = {"Content-Type": reply.headers.get("Content-Type", "application/json")}
-            streams = any(request.query.get(key, "") not in ("", "0", "false") for key in ("watch", "follow"))
-            if invocation and reply.status == 200 and (streams or "/watch/" in request.path):
+            if invocation and reply.status == 200 and streams:
                 return await self._stream(request, invocation, reply, web.StreamResponse(headers=headers))
             content = await reply.read()
         if invocation:

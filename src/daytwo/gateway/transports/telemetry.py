@@ -1,6 +1,8 @@
 """Prometheus and Jaeger as themselves: their read APIs and their pages."""
 
+import contextlib
 import re
+from datetime import datetime
 from importlib import resources
 from urllib.parse import parse_qsl
 
@@ -21,6 +23,18 @@ _PAGES = {
     "prometheus": re.compile(r"/(graph|-/ready|-/healthy)?"),
     "jaeger": re.compile(r"/(search|dependencies|trace/[\w.]+|favicon.ico|static/.+)?"),
 }
+
+
+def _check_cost(parameters: list[tuple[str, str]]) -> None:
+    times = []
+    for text in (value for key, value in parameters if key in ("start", "end")):
+        try:
+            times.append(float(text))
+        except ValueError:
+            with contextlib.suppress(ValueError):  # Prometheus says what is wrong with it.
+                times.append(datetime.fromisoformat(text).timestamp())
+    for query in (value for key, value in parameters if key == "query"):
+        limits.check_query(query, max(times, default=0) - min(times, default=0))
 
 
 async def relay(door: Door, program: str, request: web.Request, path: str, prefix: str) -> web.StreamResponse:
@@ -48,11 +62,16 @@ async def relay(door: Door, program: str, request: web.Request, path: str, prefi
         form = await read_body(request)
         if form:
             invocation.arguments["form"] = dict(parse_qsl(storable(form.decode(errors="replace"))))
+        if program == "prometheus":
+            _check_cost([*request.query.items(), *parse_qsl(form.decode(errors="replace"))])
         access = door.context.world.access
         url = URL(access.prometheus_url if program == "prometheus" else access.jaeger_url)
         headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept-Encoding": "identity"}
         target = url.with_path(path).with_query(request.query)
-        async with door.context.http.request(request.method, target, data=form, headers=headers) as reply:
+        async with (
+            door.context.turn_at(source),
+            door.context.http.request(request.method, target, data=form, headers=headers) as reply,
+        ):
             body = await reply.read()
         if is_api:
             if len(body) > limits.NATIVE_REPLY_BYTES:

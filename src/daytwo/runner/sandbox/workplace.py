@@ -101,6 +101,7 @@ class Workplace:
         ]
         try:
             yield incarnation
+            was_killed = incarnation.over.is_set() and not incarnation.outcome
         finally:
             with contextlib.suppress(OSError):
                 line.finish()
@@ -119,6 +120,8 @@ class Workplace:
                 follower.result()
         if not incarnation.started:
             raise StageError(f"the candidate's sandbox did not start: {log.last_line()}")
+        if was_killed:
+            raise StageError("the candidate's warden was killed, and the candidate with it")
 
     async def _start_warden(self, line: int, standard_input: BinaryIO) -> asyncio.subprocess.Process:
         command = [sys.executable, "-I", "-S", str(self._kit_inside / self.kit.warden.name), str(line)]

@@ -15,7 +15,13 @@ spec:
           type: object
           properties:
             spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
-            status: {type: object, x-kubernetes-preserve-unknown-fields: true}
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                sync:
+                  type: object
+                  properties: {status: {type: string}, revision: {type: string}}
       additionalPrinterColumns:
         - {name: Sync Status, type: string, jsonPath: .status.sync.status}
         - {name: Health Status, type: string, jsonPath: .status.health.status}
@@ -38,7 +44,13 @@ spec:
           type: object
           properties:
             spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
-            status: {type: object, x-kubernetes-preserve-unknown-fields: true}
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                sync:
+                  type: object
+                  properties: {status: {type: string}, revision: {type: string}}
       additionalPrinterColumns:
         - {name: Phase, type: string, jsonPath: .status.phase}
         - {name: Step, type: integer, jsonPath: .status.currentStepIndex}

@@ -11,7 +11,7 @@ from daytwo.world.cluster import Cluster
 from daytwo.world.kube import KubeError
 from daytwo.world.nodes.container import Container, timestamp
 from daytwo.world.nodes.runtime import Runtime
-from daytwo.world.refs import Ref
+from daytwo.world.refs import Object, Ref
 from daytwo.world.settling import is_finished
 from daytwo.world.tasks import Tasks
 
@@ -129,11 +129,7 @@ class NodeAgent:
         if waiting := container.state.get("waiting"):
             self._event(container, "BackOff", f"{waiting['reason']}: {waiting['message']}", "Warning")
         patch = {"metadata": {"uid": container.pod["metadata"]["uid"]}, "status": container.status()}
-        try:
-            self._cluster.keep(await self._cluster.kube.patch(container.ref, patch, "/status"))
-        except KubeError as error:
-            if error.status not in (404, 409) and "uid" not in str(error).lower():
-                raise
+        await self._cluster.amend(container.ref, patch, "/status")
 
     def _event(self, container: Container, reason: str, message: str, level: str = "Normal") -> None:
         ref = container.ref
@@ -155,4 +151,8 @@ class NodeAgent:
             "lastTimestamp": timestamp(),
             "source": {"component": "kubelet", "host": container.node},
         }
-        self._tasks.spawn(self._cluster.kube.create(event))
+        self._tasks.spawn(self._post(event))
+
+    async def _post(self, event: Object) -> None:
+        with contextlib.suppress(KubeError):  # As with a kubelet, an event that is refused is lost.
+            await self._cluster.kube.create(event)

@@ -71,5 +71,5 @@ class Metrics:
                 is_new = labels not in self._pushed and _is_counter(labels)
                 samples[labels] = [(at_ms - 1, 0.0)] if is_new else []
                 samples[labels].append((at_ms, value + self._backfilled.get(labels, 0)))
-            await self._prometheus.write(samples)
-            self._pushed, self.pushed_at = set(current), at_ms / 1000
+            if await self._prometheus.write(samples):
+                self._pushed, self.pushed_at = set(current), at_ms / 1000

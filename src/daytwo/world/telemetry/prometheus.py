@@ -9,11 +9,13 @@ import aiohttp
 import cramjam
 
 from daytwo.world.errors import WorldError
+from daytwo.world.telemetry import query_cost
 
 Series = tuple[tuple[str, str], ...]
 """Sorted label pairs, `__name__` among them."""
 STALE = struct.pack("<Q", 0x7FF0000000000002)
 """The NaN that ends a series. Without it, Prometheus answers for a dead pod for five minutes."""
+LOST_RACE = ("out of order sample", "duplicate sample for timestamp")
 
 
 class QueryError(Exception):
@@ -63,11 +65,13 @@ class Prometheus:
         except aiohttp.ClientError:
             return False
 
-    async def write(self, samples: Mapping[Series, Iterable[tuple[int, float | None]]]) -> None:
+    async def write(self, samples: Mapping[Series, Iterable[tuple[int, float | None]]]) -> bool:
+        """False when they lost a race with a recording rule that writes one of the same series."""
         body = bytes(cramjam.snappy.compress_raw(encode(samples)))
         async with self._http.post(f"{self._url}/api/v1/write", data=body) as reply:
-            if not reply.ok:
-                raise WorldError(f"Prometheus refused samples: {await reply.text()}")
+            if not reply.ok and not (refusal := await reply.text()).startswith(LOST_RACE):
+                raise WorldError(f"Prometheus refused samples: {refusal}")
+            return reply.ok
 
     async def reload(self) -> str | None:
         """Why the rules were refused, or None."""
@@ -75,6 +79,8 @@ class Prometheus:
             return None if reply.ok else await reply.text()
 
     async def query(self, expression: str, at: float) -> list[tuple[dict[str, str], float]]:
+        if problem := query_cost.of_query(expression):
+            raise QueryError(problem)
         data = await self._get("query", query=expression, time=f"{at:.3f}")
         if data["resultType"] != "vector":
             raise QueryError(f"the query gives a {data['resultType']}, not a vector")
@@ -85,6 +91,8 @@ class Prometheus:
 
     async def _get(self, route: str, **parameters: str) -> Any:
         async with self._http.get(f"{self._url}/api/v1/{route}", params=parameters) as reply:
+            if reply.content_type != "application/json":
+                raise QueryError(await reply.text())
             answer = await reply.json()
         if answer["status"] != "success":
             raise QueryError(answer["error"])
