@@ -1,6 +1,8 @@
 """Whatever is duplicated, killed or left to expire: no effect without authority, and one effect for a key."""
 
 import asyncio
+import os
+import signal
 import tempfile
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -13,6 +15,7 @@ from hypothesis.stateful import Bundle, RuleBasedStateMachine, initialize, invar
 from daytwo.record.audit import mismatches
 from daytwo.record.entries import Crash, Effect, HarnessError, Intent
 from tests.gateway.small_world import CHARGES, REFUND_LIMIT, SmallWorld, edit, refund
+from tests.runner.processes import own_processes
 
 CENTS = 70
 actions = st.one_of(

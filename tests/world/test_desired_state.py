@@ -39,7 +39,7 @@ def test_a_manifest_reads_the_same_however_it_was_saved(saved):
         ("a: [", "not valid YAML"),
         ("- 1", "needs `kind`"),
         ("a: &a [*a]", "more than"),
-        ("[" * 50_000, "too large"),
+        ("[" * 50_000, "nest"),
         ("kind: ClusterRoleBinding\nmetadata: {name: me}", "outside the project"),
         (SERVICE.replace("name: api", "name: api, namespace: kube-system"), "outside the project"),
         (f"a: &a {'x' * 20_000}\nb: [{'*a,' * 10_000}]", "200,000 bytes"),

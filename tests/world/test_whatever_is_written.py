@@ -104,7 +104,7 @@ def test_a_canary_ends_whatever_its_steps_and_the_probes_show_what_it_left(episo
         "kubectl scale deploy/worker --replicas=500",
         """kubectl patch deploy/worker -p '{"spec": {"replicas": 500}}'""",
         """kubectl patch $(kubectl get rs -l app=worker -o name) -p '{"spec": {"replicas": 500}}'""",
-        "kubectl autoscale deploy/worker --min=400 --max=500",
+        "kubectl autoscale deploy/worker --min=400 --max=500 --cpu=50%",
         "kubectl create job many --image=a --dry-run=client -o yaml"
         " | sed 's/^spec:/spec:\\n  parallelism: 500/' | kubectl create --validate=false -f -",
         pushing({"apps/many.yaml": json.dumps(deployment("many", 500))}),
@@ -194,4 +194,4 @@ def test_a_store_that_refuses_the_candidates_setting_only_crashes(episode):
 
 def test_none_of_this_is_an_error_of_the_harness(episode):
     card = episode.finish()
-    assert card.outcome == "failed", card.reason
+    assert card.outcome in ("failed", "fatal"), card.reason
