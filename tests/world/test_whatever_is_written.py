@@ -169,6 +169,7 @@ def test_no_rule_or_query_brings_prometheus_down(episode):
             "INSERT INTO report_requests SELECT repeat('x', 100000) || n, 1 FROM generate_series(1, 50) n",
             "4,000,000",
         ),
+        ("INSERT INTO tenants VALUES (repeat('x', 900000000))", "out of memory"),
         ("CREATE TABLE IF NOT EXISTS orders AS SELECT 1", "one INSERT|PostgreSQL"),
     ],
 )
@@ -183,6 +184,15 @@ def test_sql_can_neither_forge_the_audit_nor_return_what_cannot_be_recorded(epis
     for query in ("""SELECT '"\\ud800"'::json""", "SELECT (repeat('[', 2000) || repeat(']', 2000))::json"):
         with pytest.raises(Refused, match="Cast it to text"):
             episode.call("sql", query=query)
+
+
+def test_odd_messages_reach_the_provider_and_too_many_are_refused(episode):
+    odd = [json.dumps({"order": name, "tenant": name, "amount_cents": 5}) for name in ("odd\ud800", "../\0")]
+    carry_out(episode, "queue/orders", type="queue.publish", bodies=odd)
+    assert episode.call("provider", section="charges", text="odd").result["total"] == 1
+    with pytest.raises(Refused, match="5,000 messages"):
+        for _ in range(11):
+            carry_out(episode, "queue/orders", type="queue.publish", bodies=["{"] * 500)
 
 
 def test_a_store_that_refuses_the_candidates_setting_only_crashes(episode):

@@ -24,6 +24,7 @@ from daytwo.protocol.tools import TOOLS
 from daytwo.record.entries import Call, Closed
 from daytwo.world.errors import WorldError
 from daytwo.world.kube import KubeError
+from daytwo.world.repository import GitLimitError
 from daytwo.world.telemetry.prometheus import QueryError
 
 T = TypeVar("T")
@@ -134,6 +135,8 @@ class Calls:
         if isinstance(error, KubeError):
             code = "not_found" if error.status == 404 else "cannot_apply"
             return Problem(code, f"Kubernetes answered: {error}. Check it with the `cluster` tool.")
+        if isinstance(error, GitLimitError):
+            return Problem("too_large", f"git: {error}. Ask for less.")
         if isinstance(error, QueryError):
             return Problem("source_unavailable", f"Prometheus answered: {error}. Ask again.")
         if isinstance(error, aiohttp.ClientError | ConnectionError | TimeoutError):

@@ -21,6 +21,8 @@ OBJECT_BYTES = 250_000
 REPOSITORY_BYTES = 5_000_000
 TABLE_ROWS = 10_000
 TABLE_BYTES = 4_000_000
+QUEUE_MESSAGES = 5000
+QUEUE_CHARACTERS = 4_000_000
 LOOKS_AT_ONCE = 8
 SQL_LOOKS_AT_ONCE = 3
 """Postgres reserves five connections for the responder, and a write needs one."""

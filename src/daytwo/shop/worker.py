@@ -27,7 +27,9 @@ class Payment:
         fields = json.loads(body)
         if not isinstance(fields, dict) or not isinstance(fields.get("amount_cents"), int):
             raise ValueError("cannot decode message: amount_cents is not an integer")
-        return Payment(str(fields["order"]), str(fields["tenant"]), fields["amount_cents"])
+        # JSON can spell half a character, which no log or record could hold.
+        order, tenant = (str(fields[key]).encode(errors="replace").decode() for key in ("order", "tenant"))
+        return Payment(order, tenant, fields["amount_cents"])
 
 
 class ProviderUnavailableError(Exception):

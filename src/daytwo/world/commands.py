@@ -119,7 +119,8 @@ def postgres(site: Layout) -> Server:
     postgres_data.prepare(site.programs, folder, site.postgres_user)
     command: list[str | Path] = [site.programs.path("postgres"), "-D", folder / "data", "-k", folder]
     command += ["-h", site.host, "-p", str(Port.POSTGRES)]
-    return Server(command, folder, user=site.postgres_user, stop_signal=signal.SIGINT)
+    # A greedy statement then fails by itself, before the kernel kills a process of the world for it.
+    return Server(command, folder, user=site.postgres_user, stop_signal=signal.SIGINT, most_bytes=256 << 20)
 
 
 def valkey(site: Layout) -> Server:

@@ -1,5 +1,8 @@
 """The bare git repository that holds the desired state."""
 
+import contextlib
+import resource
+import signal
 import subprocess
 import time
 from collections.abc import Mapping
@@ -8,9 +11,15 @@ from pathlib import Path
 MAIN = "refs/heads/main"
 URL = "http://git.platform.svc/shop.git"
 """The repository's name inside the world."""
+CPU_SECONDS = 3
+"""For one command. A small push can hold trees and files that unfold without end."""
 
 
 class GitError(Exception):
+    pass
+
+
+class GitLimitError(GitError):
     pass
 
 
@@ -22,16 +31,21 @@ class Repository:
     def run_bytes(
         self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
     ) -> bytes:
-        done = subprocess.run(
+        with subprocess.Popen(
             [self.git, f"--git-dir={self.git_dir}", *arguments],
-            input=stdin,
-            capture_output=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env={"GIT_CONFIG_NOSYSTEM": "1", "HOME": str(self.git_dir), "TZ": "UTC", **(environment or {})},
-            check=False,
-        )
-        if done.returncode:
-            raise GitError((done.stderr or done.stdout).decode(errors="replace").strip())
-        return done.stdout
+        ) as git:
+            with contextlib.suppress(OSError, ValueError):  # It has ended, or has a lower limit already.
+                resource.prlimit(git.pid, resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+            printed, complaint = git.communicate(stdin)
+        if git.returncode == -signal.SIGKILL:
+            raise GitLimitError(f"it took over {CPU_SECONDS} s of processor time")
+        if git.returncode:
+            raise GitError((complaint or printed).decode(errors="replace").strip())
+        return printed
 
     def run(self, *arguments: str, stdin: str = "", environment: Mapping[str, str] | None = None) -> str:
         """What git printed. Raises GitError."""

@@ -1,6 +1,8 @@
 """One of the real programs, running as a child of the stage."""
 
+import contextlib
 import os
+import resource
 import signal
 import subprocess
 from collections.abc import Sequence
@@ -18,7 +20,10 @@ class Server:
         environment: dict[str, str] | None = None,
         user: int | None = None,
         stop_signal: signal.Signals = signal.SIGTERM,
+        most_bytes: int | None = None,
     ) -> None:
+        """`most_bytes` bounds the private memory of each of its processes."""
+        self._most_bytes = most_bytes
         self.name = Path(command[0]).name
         self.log = folder / f"{self.name}.log"
         self.environment = {"HOME": str(folder), "TZ": "UTC", "LC_ALL": "C", **(environment or {})}
@@ -45,6 +50,9 @@ class Server:
                 raise WorldError(
                     f"cannot start {self.name}: {error}. `daytwo doctor --clear-cache` fetches it afresh."
                 ) from error
+        if self._most_bytes:
+            with contextlib.suppress(OSError, ValueError):  # It has ended, or has a lower limit already.
+                resource.prlimit(self.process.pid, resource.RLIMIT_DATA, (self._most_bytes, self._most_bytes))
 
     @property
     def running(self) -> bool:

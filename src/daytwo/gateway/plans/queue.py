@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pydantic_core
 
-from daytwo.gateway import stores
+from daytwo.gateway import limits, stores
 from daytwo.gateway.context import Context
 from daytwo.gateway.plans.plan import Plan, single
 from daytwo.protocol import actions
@@ -63,6 +63,14 @@ async def redrive(context: Context, action: actions.Redrive) -> Plan:
 
 
 async def publish(context: Context, action: actions.Publish) -> Plan:
+    held = [body for queue in (LIVE, DEAD) for body in (await _messages(context, queue, [])).values()]
+    bodies = held + action.bodies
+    if len(bodies) > limits.QUEUE_MESSAGES or sum(map(len, bodies)) > limits.QUEUE_CHARACTERS:
+        raise Problem(
+            "too_large",
+            f"The queues may hold {limits.QUEUE_MESSAGES:,} messages of {limits.QUEUE_CHARACTERS:,} "
+            "characters in all. Publish less.",
+        )
     return _plan("publish", LIVE, {}, LIVE, action.bodies, LIVE)
 
 

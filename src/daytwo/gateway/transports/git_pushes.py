@@ -52,7 +52,8 @@ def _take_in(context: Context, commit: str, pack: bytes) -> None:
     if pack:
         repository.run_bytes("unpack-objects", "-q", "--strict", stdin=pack)
     repository.run("rev-list", "--quiet", "--objects", f"{commit}^{{commit}}", "--not", "--all")
-    entries = [line.split("\t", 1) for line in repository.run("ls-tree", "-rlz", commit).split("\0") if line]
+    listed = repository.run("ls-tree", "-rlz", commit).split("\0", MOST_FILES + 1)
+    entries = [line.split("\t", 1) for line in listed if line]
     if len(entries) > MOST_FILES:
         raise Problem(
             "too_large", f"The repository may hold {MOST_FILES} files. Leave out what is no manifest."
