@@ -120,7 +120,11 @@ class BadDeploy(Incident):
     async def _request_export(self) -> None:
         with contextlib.suppress(*DOWN):
             name = f"ledger-export-{self.world.clock.tick}"
-            await self.world.stores.sql("INSERT INTO report_requests (name, shards) VALUES (%s, 256)", name)
+            await self.world.stores.sql(
+                "INSERT INTO report_requests (name, shards) VALUES (%s, 256) "
+                "ON CONFLICT (name) DO UPDATE SET shards = 256, done = false",
+                name,
+            )
 
     async def replay(self) -> bool:
         """The leak needs no trigger but the window's own checkouts."""

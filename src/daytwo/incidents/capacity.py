@@ -35,6 +35,8 @@ def capacity_finding(incident: Incident) -> Finding:
     slots = [
         pod.env.get("WORKER_CONCURRENCY", "0") for pod in incident.world.nodes.running(Ref.parse(WORKER))
     ]
-    capacity = ORDERS_PER_SLOT * sum(map(int, slots))
+    capacity = ORDERS_PER_SLOT * sum(
+        int(count) for count in slots if count.strip().isdecimal() and len(count) < 10
+    )
     detail = f"the workers get through {capacity} orders a tick, and {ORDERS_PER_TICK} arrive"
     return finding("cause", "capacity", capacity > ORDERS_PER_TICK, detail, detail, "config")
