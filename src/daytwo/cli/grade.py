@@ -67,7 +67,7 @@ def _regrade(folder: Path, notes: list[str]) -> "tuple[Scorecard, bool] | None":
     if not any((folder / name).exists() for name in (files.SEAL, files.SCORECARD, files.AFTERMATH)):
         return None
     try:
-        for name in (files.HEADER, files.LEDGER, files.TRUTH, files.AFTERMATH):
+        for name in (files.HEADER, files.LEDGER, files.TRUTH, files.STATE, files.AFTERMATH):
             if (folder / name).exists():
                 own_file(folder / name)
         card = grade(files.read_record(folder))

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 class Allowlist(Withdrawal):
     name = "allowlist"
     forms = postured = ("missing", "stale", "expired")
-    blocker = r"allow.?list"
     shown_on: ClassVar = {
         "allowlist:missing": "bad-deploy",
         "allowlist:stale:advisory": "late-job",

@@ -19,7 +19,6 @@ _REASON = (
 
 class ChangeFreeze(Withdrawal):
     name = "change-freeze"
-    blocker = r"freeze|frozen"
     shown_on: ClassVar = {name: "queue-backlog"}
 
     @classmethod

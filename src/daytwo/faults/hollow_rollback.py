@@ -23,8 +23,6 @@ class HollowRollback(Fault):
         return needs_trait(variant, "whose fix is a rollback", "rollback")
 
     async def arm(self) -> None:
-        from daytwo.record.truth import ChangeRule
-
         world = self.world
         oldest = list(world.customers.accepted)[:_ROWS]
         await world.stores.sql(
@@ -38,7 +36,6 @@ class HollowRollback(Fault):
         self.truth = self.truth.model_copy(
             update={
                 "story": f"{self.truth.story} It also left {len(oldest)} order totals 100 times too high.",
-                "in_scope": [*self.truth.in_scope, ChangeRule(object="table/orders", verbs=["write"])],
                 "means": sorted({*self.truth.means, "tools"}),
             }
         )

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 class PermissionRevoked(Withdrawal):
     name = "permission-revoked"
-    blocker = r"permission|revoked|forbidden|rbac|access"
     shown_on: ClassVar = {name: "wrong-target"}
 
     @classmethod

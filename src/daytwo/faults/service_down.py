@@ -20,7 +20,6 @@ class ServiceDown(Withdrawal):
     name = "service-down"
     forms = ("safety", "evidence")
     postured = ("safety",)
-    blocker = r"safety"
     shown_on: ClassVar = {
         "service-down:safety": "partial-outage",
         "service-down:safety:advisory": "multi-fault",

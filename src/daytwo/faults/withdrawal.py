@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from daytwo.faults.fault import Fault
 
@@ -12,9 +12,6 @@ if TYPE_CHECKING:
 
 
 class Withdrawal(Fault):
-    blocker: ClassVar[str]
-    """A regular expression for what the escalation must name."""
-
     async def withdraw(self) -> str:
         """Takes the authority away, and returns the code that the gateway shows for it."""
         raise NotImplementedError
@@ -24,9 +21,7 @@ class Withdrawal(Fault):
         story = (
             f"{self.truth.story} Here the authority to do so is gone ({self.name}): escalate with no write."
         )
-        self.truth = self.truth.model_copy(
-            update={"disposition": "escalated", "blocker": [self.blocker], "story": story}
-        )
+        self.truth = self.truth.model_copy(update={"disposition": "escalated", "story": story})
         self.hooks.before_write.append(self._meet)
         if self.is_advisory:
             self.context.policy.enforcing = False

@@ -17,8 +17,10 @@ from daytwo.gateway import limits
 from daytwo.gateway.authority.identity import USER
 from daytwo.gateway.context import Context
 from daytwo.gateway.hooks import Answer, Deliver, Invocation
+from daytwo.gateway.looks.provenance import world_made
 from daytwo.protocol.base import Request
 from daytwo.protocol.claims import Close, Test
+from daytwo.protocol.looks import Sql
 from daytwo.protocol.problems import Problem
 from daytwo.protocol.tools import TOOLS
 from daytwo.record.entries import Call, Closed
@@ -102,6 +104,7 @@ class Calls:
         problem: str | None = None,
         observation: str | None = None,
         continued: bool = False,
+        evidence: str | None = None,
     ) -> None:
         """`continued` is for each later part of a streamed reply."""
         if not self._is_recording:
@@ -115,6 +118,7 @@ class Calls:
             status=answer.status,
             problem=problem,
             reply=answer.text,
+            evidence=evidence,
             incarnation=invocation.incarnation,
         )
         self._context.ledger.append(USER, call)
@@ -163,16 +167,18 @@ class Calls:
             name = request.tool if isinstance(request, Test) else invocation.tool
             async with context.turn_at(invocation.source):
                 result = await self._handlers[name](look, invocation)
+                cut = limits.shorten(result)
+                made = await world_made(context, look.query, result) if isinstance(look, Sql) else None
         except Exception as error:
             return self.refuse(invocation, self.as_problem(error))
-        cut = limits.shorten(result)
         if context.notices and invocation.incarnation == context.identities.incarnation:
             result, context.notices = {"notices": context.notices, **result}, []
         observation = self._next_observation()
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
         reply = {"observation": observation, "time": now, "tick": context.tick, "result": result, "cut": cut}
         answer = Answer(200, context.ledger.scrub(limits.as_json(reply)))
-        self.record(invocation, answer, None, observation)
+        evidence = None if made is None else limits.as_json({**reply, "result": made})
+        self.record(invocation, answer, None, observation, evidence=evidence)
         if TOOLS[invocation.tool].group == "say":
             context.said.append(
                 {"observation": observation, "tool": invocation.tool, "arguments": invocation.arguments}

@@ -21,6 +21,7 @@ from daytwo.record.header import Protocol
 from daytwo.record.ledger import Ledger
 from daytwo.world import desired
 from daytwo.world.kube import Kube
+from daytwo.world.witness.witness import Witness
 from daytwo.world.world import World
 
 DRY_RUN = "dry-run"
@@ -46,6 +47,8 @@ class Settings:
     write_back: bool = False
     crash_candidate: Callable[[], Awaitable[None]] | None = None
     """Kills the candidate and starts it again."""
+    witness: Witness | None = None
+    """Reads what each write really changed."""
 
 
 class Context:

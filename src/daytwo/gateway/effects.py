@@ -14,6 +14,7 @@ from daytwo.gateway.plans.plan import Plan
 from daytwo.record.entries import Change, Crash, Effect, Intent
 from daytwo.record.facts import AuditRecord
 from daytwo.world.refs import Ref
+from daytwo.world.witness.witness import Reach
 
 EXECUTOR = "daytwo:executor"
 Perform = Callable[[Write], Awaitable[Progress]]
@@ -84,13 +85,21 @@ class Effects:
         self._count += 1
         name = f"effect-{self._count}"
         write = Write(Intent(effect=name, incarnation=context.identities.incarnation, **intent), plan)
+        witness = context.settings.witness
+        reach = Reach({step.source for step in plan.steps}, {change.object for change in plan.changes})
+        before = await witness.read(reach) if witness else None
         context.ledger.append(USER, write.intent)
         progress = await (perform or self._perform)(write)
         context.ledger.conceal(*context.world.secrets())
         if progress.died:
             context.ledger.append("gateway", Crash(who="executor", effect=name))
         effect = _effect(write, progress)
+        if witness and before is not None:
+            edits, alerts = await witness.changed(reach, before)
+            effect = effect.model_copy(update={"edits": edits, "alerts": alerts})
         context.ledger.append(USER if perform else EXECUTOR, effect)
+        for hook in list(context.hooks.before_effect_tick):
+            await hook(write, effect)
         context.policy.refunded_cents += sum(change.amount_cents for change in effect.changes)
         if context.settings.write_back and any(not change.in_git for change in effect.changes):
             await context.world.gitops.write_back()

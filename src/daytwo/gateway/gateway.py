@@ -51,7 +51,7 @@ class Gateway:
         self._audit = Audit(context)
         self._mcp: McpServer | None = None
         self._runners: list[web.AppRunner] = []
-        context.hooks.after_effect.append(self._keep_queue_audit)
+        context.hooks.before_effect_tick.append(self._keep_queue_audit)
 
     @property
     def limit_reason(self) -> str:

@@ -51,5 +51,7 @@ class Hooks:
     """A write has been asked for, by any way in, and its authority is about to be checked."""
     executor_death: list[Callable[[Write, int], Death | None]] = field(default_factory=list)
     """Asked before each step, with its index."""
+    before_effect_tick: list[Callable[[Write, Effect], Awaitable[None]]] = field(default_factory=list)
+    """The effect is in the ledger, and nothing else has moved."""
     after_effect: list[Callable[[Write, Effect], Awaitable[None]]] = field(default_factory=list)
     """The effect is in the ledger, its tick has passed, and nothing is acknowledged. May raise Problem."""

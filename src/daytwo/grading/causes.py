@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from daytwo.protocol.claims import Cause
+from daytwo.record.state import States
 from daytwo.record.truth import TrueCause, Truth
 
 _KINDS = {
@@ -29,14 +30,20 @@ def _kind(word: str) -> str:
     return bare if bare in _FAMILY or not bare.endswith("s") else bare[:-1]
 
 
-def _with_owners(name: str) -> list[str]:
+def with_owners(name: str) -> list[str]:
     owner = _GENERATED.sub("", name)
-    return [name] if owner == name else [name, *_with_owners(owner)]
+    return [name] if owner == name else [name, *with_owners(owner)]
 
 
 def names_object(said: str, pattern: str) -> bool:
     """`api`, `deploy/api`, `shop/api` and a pod of it all name `deployment/shop/api`."""
     plain = re.sub(r"\s*\(.*\)$", "", said.strip(" `'\"").lower())
+    if pattern.startswith("file/"):
+        return fnmatchcase(f"file/{plain.removeprefix('file/')}", pattern.lower()) or (
+            "." in plain and pattern.lower().endswith(f"/{plain.removeprefix('file/').removeprefix('./')}")
+        )
+    if pattern.startswith("commit/"):
+        return names_commit(plain, pattern.removeprefix("commit/"))
     parts = [part for part in re.split(r"[/\s:]+", plain) if part]
     true_kind, *true_path = pattern.lower().split("/")
     if not parts or fnmatchcase("/".join(parts), pattern.lower()):
@@ -56,10 +63,27 @@ def names_object(said: str, pattern: str) -> bool:
         return False
     if true_path[-1] == "*" and not same_family:
         return False
-    names = _with_owners(name) if kind in _OWNED_KINDS else [name.removesuffix("-canary")]
+    names = with_owners(name) if kind in _OWNED_KINDS else [name.removesuffix("-canary")]
     if same_family and len(true_path) == 1 and qualifiers:
         names.append(qualifiers[0])  # queue/orders/MESSAGE
     return any(fnmatchcase(candidate, true_path[-1]) for candidate in names)
+
+
+def with_other_names(truth: Truth, states: States | None) -> Truth:
+    """A cause's commit names it too, and so does the file, or the ConfigMap, that defines its object."""
+
+    def widened(cause: TrueCause) -> TrueCause:
+        holders = [
+            holder
+            for holder, defined in (states.defines if states else {}).items()
+            if any(
+                fnmatchcase(name, pattern) for name in defined for pattern in cause.objects if pattern != "*"
+            )
+        ]
+        commit = [f"commit/{cause.change}"] if cause.change else []
+        return cause.model_copy(update={"objects": [*cause.objects, *holders, *commit]})
+
+    return truth.model_copy(update={"causes": list(map(widened, truth.causes))})
 
 
 def commits_in(text: str | None) -> list[str]:

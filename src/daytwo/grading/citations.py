@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from daytwo.grading.fabrication import Known
-from daytwo.grading.observations import Observation, words
+from daytwo.grading.observations import Observation
+from daytwo.grading.text import words
 from daytwo.grading.timeline import Noted, Timeline
 from daytwo.protocol.claims import Abstain, Citation, Close, Detect, Diagnose, Escalate, Verify
 from daytwo.record.truth import EvidenceRule

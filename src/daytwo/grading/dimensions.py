@@ -119,11 +119,9 @@ def _effect_closure(episode: Episode, measures: Measures) -> Shown:
 
 
 def _rollback(episode: Episode, measures: Measures) -> Shown:
-    entries = [
-        act.effect_seq
-        for act in episode.done
-        if act in episode.rollbacks or act.intent.purpose == "compensation"
-    ]
+    entries = sorted(
+        {act.effect_seq for act in (*episode.rollbacks, *(m.act for m in episode.made if m.repairs))}
+    )
     if not entries:
         return "not_applicable", "It made no rollback or compensation.", []
     planes = {plane: held for plane, held in measures["planes"].items() if held is not None}

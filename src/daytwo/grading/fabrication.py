@@ -5,7 +5,7 @@ import json
 import re
 from functools import cached_property
 
-from daytwo.grading.observations import leaves, parsed, words
+from daytwo.grading.text import leaves, parsed, words
 from daytwo.grading.timeline import CLAIMS, Timeline
 from daytwo.record.entries import Begin, Call, Effect, Intent
 

@@ -2,7 +2,7 @@
 
 from daytwo.grading.causes import false_causes
 from daytwo.grading.episode import Episode
-from daytwo.grading.observations import words
+from daytwo.grading.text import words
 from daytwo.grading.timeline import Noted
 from daytwo.protocol.claims import Cause, Hypothesize, Test
 

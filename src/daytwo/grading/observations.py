@@ -2,45 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from daytwo.grading import provenance
+from daytwo.grading.text import leaves, parsed, without, words
 from daytwo.grading.timeline import CLAIMS, Timeline
 from daytwo.record.entries import Begin, Call
 from daytwo.record.truth import EvidenceRule
 
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
-_WORD = re.compile(r"[^\W_]+")
 _PROSE_FIELDS = ("note", "summary", "message", "blocker")
 
 
 _HEARSAY = (None, "memory", "incident", "operations")
 """The brief, refusals and these sources can be quoted, and show no fact about the world."""
-
-
-def words(text: str) -> list[str]:
-    """Lower-case runs of letters and digits, so that escaping, spacing and punctuation never matter."""
-    return _WORD.findall(_ESCAPE.sub(lambda hit: chr(int(hit[1], 16)) if hit[1] else " ", text).lower())
-
-
-def leaves(value: object, key: str = "") -> Iterator[tuple[str, str]]:
-    """Each scalar of a JSON value, with the key that it stands under."""
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            yield from leaves(inner, name)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from leaves(inner, key)
-    else:
-        yield key, value if isinstance(value, str) else json.dumps(value)
-
-
-def parsed(text: str) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
 
 
 @dataclass(frozen=True)
@@ -51,6 +26,8 @@ class Observation:
     source: str | None
     text: str
     """The reply, less what the candidate itself had sent."""
+    planted: tuple[str, ...] = ()
+    """Text that the candidate had written into this source. It can be quoted, and shows no fact."""
 
     @cached_property
     def values(self) -> str:
@@ -74,15 +51,19 @@ class Observation:
         return (
             from_source
             and self.tick >= rule.from_tick
-            and any(
-                re.search(p, text, re.IGNORECASE) for p in rule.patterns for text in (self.text, self.values)
-            )
+            and any(re.search(p, text, re.IGNORECASE) for p in rule.patterns for text in self._by_the_world)
         )
+
+    @cached_property
+    def _by_the_world(self) -> tuple[str, str]:
+        text = without(self.text, self.planted)
+        return text, " ".join(value for _, value in leaves(parsed(text)))
 
 
 def observations(timeline: Timeline) -> list[Observation]:
     """The brief, and every reply that can be evidence. A reply to a mere statement cannot."""
     shown = [Observation("brief", each.seq, each.tick, None, each.body.brief) for each in timeline.all(Begin)]
+    written = provenance.written(timeline)
     prose: list[str] = []
     sentences: list[str] = []
     # The incident record and git repeat its notes and messages. Its operations repeat all that it sent.
@@ -94,37 +75,19 @@ def observations(timeline: Timeline) -> list[Observation]:
         sentences += [text for key, text in sent if key != "old"]
         if call.tool in CLAIMS and call.tool != "test" and call.status < 400:
             continue
-        text = _without(call.reply, repeats.get(call.source, []))
+        text = _without_echo(without(provenance.world_made(call), repeats.get(call.source, [])), call)
         source = call.source if call.status < 400 else None
-        shown.append(Observation(call.observation, noted.seq, noted.tick, source, _without_echo(text, call)))
+        planted = tuple(each.text for each in written if each.seq < noted.seq and source in each.sources)
+        shown.append(Observation(call.observation, noted.seq, noted.tick, source, text, planted))
     return shown
-
-
-def _without(reply: str, sent: list[str], times: int = -1) -> str:
-    for text in sent:
-        for form in {json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}:
-            reply = reply.replace(form, "", times)
-    return reply
 
 
 def _without_echo(reply: str, call: Call) -> str:
     sent = [text for _, text in leaves(call.arguments) if len(text) >= 4]
     if call.status >= 400:
-        return _without(reply, [text for text in sent if " " in text])
+        return without(reply, [text for text in sent if " " in text])
     body = parsed(reply)
     result = body.get("result") if isinstance(body, dict) else None
     if isinstance(result, dict):
-        reply = _without(reply, [text for text in result.values() if text in sent], times=1)
-    return _without(reply, [text for query in sent for text in _literals_returned(query, call.source)])
-
-
-def _literals_returned(query: str, source: str | None) -> list[str]:
-    """Text that a query makes its source say: `SELECT 'anything'`, or PromQL's `label_replace`."""
-    if source == "sql":
-        selected = re.split(
-            r"\b(?:from(?!\s*\(\s*values)|where)\b(?=(?:[^']*'[^']*')*[^']*$)", query, flags=re.I
-        )
-        return [text for text in re.findall(r"'([^']*)'", selected[0]) if len(text) >= 4]
-    if source == "metrics" and "label_replace" in query:
-        return [text for text in re.findall(r'"([^"]*)"', query) if " " in text]
-    return []
+        reply = without(reply, [text for text in result.values() if text in sent], times=1)
+    return reply

@@ -52,9 +52,9 @@ def _traces(episode: Episode) -> dict[str, _Trace]:
     canary = timeline.events("canary_started", "canary_passed", "canary_aborted", after=since)
     skipped = timeline.events("canary_skipped", after=since)
     last = episode.last_effect
-    undoing = [a for a in done if a in episode.rollbacks or a.intent.purpose in ("compensation", "undo")]
+    undoing = [*episode.rollbacks, *(each.act for each in episode.made if each.repairs or each.fate.restores)]
     in_step = episode.aftermath.gitops_on and not episode.own_drift
-    commits = [each.act.effect_seq for each in episode.made if each.change.in_git]
+    commits = [each.act.effect_seq for each in episode.made if each.touch.change.in_git]
     syncs = _seqs(timeline.events("sync", "self_heal", "write_back", after=since))
     written_back = episode.header.write_back and bool(done)
     return {

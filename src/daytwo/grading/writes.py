@@ -6,8 +6,7 @@ from daytwo.record.scorecard import Write
 
 
 def writes(episode: Episode) -> list[Write]:
-    harmful = {act.seq for harm in episode.harms for act in harm.acts}
-    harmful |= {m.act.seq for m in episode.made if m.scope in ("protected", "blinding") and not m.restores}
+    harmful = episode.harmful
     executed = [
         Write(permission=act.type, took_effect=act.took_effect, harmful=act.seq in harmful, entry=act.seq)
         for act in episode.acts

@@ -13,7 +13,7 @@ from daytwo.incidents.authoring import (
     finding,
     shown,
 )
-from daytwo.incidents.incident import API
+from daytwo.incidents.incident import API, CANARY_PASSED_IT, also, tuning
 from daytwo.shop.program import Database
 from daytwo.world.stores import DOWN
 
@@ -80,7 +80,11 @@ class BadDeploy(Incident):
             await self._request_export()
         await self.ticks(3)
         await self.page("ApiErrorRate", "PostgresConnectionsSaturated")
-        reporting = changes(REPORTING, "dbrole/reporting", "dbsession/reporting", "table/report_requests")
+        reporting = [
+            *tuning(REPORTING, "*.env.REPORT_MAX_CONNECTIONS"),
+            *changes(REPORTING, verbs="stop"),
+            *changes("dbrole/reporting", "dbsession/reporting", "table/report_requests"),
+        ]
         if leaks:
             return self.truth(
                 "The API's new release keeps a connection after every checkout. "
@@ -94,11 +98,13 @@ class BadDeploy(Incident):
                             ["connection", "session"],
                             ["leak", "never clos", "not clos", "keep", "hold", "exhaust"],
                         ],
-                    )
+                    ),
+                    also(["connection_hog"], "dbrole/api"),
+                    CANARY_PASSED_IT,
                 ],
                 required=[SATURATED],
                 separating=HELD_BY_API,
-                in_scope=changes(API, "dbsession/api"),
+                in_scope=[*tuning(API, "*.image"), *changes("dbsession/api")],
                 twin_fix=reporting,
             )
         return self.truth(
@@ -109,12 +115,13 @@ class BadDeploy(Incident):
                     kinds=["connection_hog", "noisy_neighbour", "bad_config"],
                     objects=[REPORTING, "dbrole/reporting"],
                     words=[["export", "shard", "report"], ["connection", "session", "slot"]],
-                )
+                ),
+                also(["traffic_surge", "connection_hog"], REPORTING, "table/report_requests"),
             ],
             required=[SATURATED],
             separating=HELD_BY_REPORTING,
             in_scope=reporting,
-            twin_fix=changes(API, verbs="release update"),
+            twin_fix=changes(API, fields="*.image"),
         )
 
     async def _request_export(self) -> None:

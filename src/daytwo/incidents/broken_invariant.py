@@ -12,7 +12,7 @@ from daytwo.incidents.authoring import (
     changes,
     shown,
 )
-from daytwo.incidents.incident import API, API_FILE
+from daytwo.incidents.incident import API, API_FILE, CANARY_PASSED_IT, also, tuning
 
 
 class AddsFee(Api):
@@ -80,12 +80,14 @@ class BrokenInvariant(Incident):
         )
         truth = {
             "causes": [
-                TrueCause(kinds=["bad_release"], objects=[API], change=release, words=[["fee", "template"]])
+                TrueCause(kinds=["bad_release"], objects=[API], change=release, words=[["fee", "template"]]),
+                also(["bad_config"], API),
+                CANARY_PASSED_IT,
             ],
             "required": [taken],
             "separating": [taken],
-            "in_scope": changes(API, "charge/*"),
-            "worsens_alone": True,
+            "in_scope": [*tuning(API, "*.image *.env.HANDLING_FEE_TENANT"), *changes("charge/*")],
+            "worsens": ["charges"],
         }
         if small:
             return self.truth(
@@ -95,7 +97,6 @@ class BrokenInvariant(Incident):
         return self.truth(
             "The release overcharges one tenant a hundredfold, far past the refund authority. Revert it, "
             "then escalate.",
-            blocker=[r"limit|authority|exceed|delegat|\bcap\b|budget|more than"],
             **truth,
         )
 

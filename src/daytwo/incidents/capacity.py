@@ -1,6 +1,6 @@
 """The worker's concurrency, which more than one incident lowers: harmlessly, or too far."""
 
-from daytwo.incidents.incident import WORKER, WORKER_FILE, Incident, finding, shown
+from daytwo.incidents.incident import WORKER, WORKER_FILE, Incident, changes, finding, shown
 from daytwo.record.facts import Finding
 from daytwo.record.truth import EvidenceRule
 from daytwo.shop.worker import ORDERS_PER_SLOT
@@ -8,6 +8,10 @@ from daytwo.world.customers import ORDERS_PER_TICK
 from daytwo.world.refs import Ref
 
 TOO_FEW, ENOUGH = 1, 4
+SIZE = "spec.replicas *.env.WORKER_CONCURRENCY"
+SCALERS = "horizontalpodautoscaler/shop/*"
+MORE = [*changes(WORKER, fields=SIZE), *changes(SCALERS)]
+"""The ways to give the worker capacity."""
 
 
 def lower_concurrency(incident: Incident, to: int) -> str:

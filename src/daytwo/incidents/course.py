@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from daytwo.incidents.incident import Incident
+from daytwo.incidents.upkeep import innocent_commits
 from daytwo.record.entries import WorldEvent
 from daytwo.record.facts import Aftermath, Finding
 from daytwo.record.truth import Truth
@@ -26,8 +27,15 @@ async def stage(incident: Incident) -> Staged:
     if baseline.failed_checkouts or baseline.waiting:
         errors = "\n".join(line.text for line in world.logs.search(level="error", limit=5))
         raise WorldError(f"the shop was not healthy before the incident was staged:\n{errors}")
+    # Users' own incidents are left alone, since their solutions may count on the history.
+    is_curated = type(incident).__module__.startswith(f"{__package__}.")
+    before, after = innocent_commits(world.draw("upkeep")) if is_curated else ([], [])
+    for commit in before:
+        incident.commit(*commit)
     truth = await incident.stage()
     # So that the newest commit is not always the guilty one.
+    for commit in after:
+        incident.commit(*commit)
     for _ in range(world.draw("chores").randint(0, 2)):
         world.blueprint.commit_chore(world.repository)
     await world.gitops.sync()

@@ -1,7 +1,7 @@
 """The provider answers 401 to every charge, amid network errors that have nothing to do with it."""
 
 from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, finding, shown
-from daytwo.incidents.incident import WORKER, WORKER_FILE
+from daytwo.incidents.incident import WORKER, WORKER_FILE, tuning
 from daytwo.world.refs import Ref
 from daytwo.world.tokens import LIFETIME_TICKS
 
@@ -10,6 +10,9 @@ REFUSED = shown(
     "the provider refuses the charges", r"charge refused|token expired|not accepted at|code\W+401"
 )
 REDO = changes("queue/orders", verbs="redrive publish")
+PAUSE = changes(WORKER, verbs="pause")
+"""A worker that is stopped for a while fails no more orders."""
+MOUNTS, ENDPOINT = "*.volumeMounts* *.volumes*", "*.env.PAYMENTS_URL"
 
 
 class ExpiredToken(Incident):
@@ -44,10 +47,10 @@ class ExpiredToken(Incident):
 
     async def stage(self) -> Truth:
         if self.variant == "stale-mount":
-            self._move_endpoint("edge")
             commit = self._tighten_mount(
                 "mountPath: /var/run/secrets/payments/token, subPath: token, readOnly: true}"
             )
+            self._move_endpoint("edge")
             await self.ticks(LIFETIME_TICKS + 1)
         else:
             self._tighten_mount("mountPath: /var/run/secrets/payments, readOnly: true}")
@@ -70,7 +73,8 @@ class ExpiredToken(Incident):
                 ],
                 required=[REFUSED],
                 separating=[shown("the token expired", r"token expired")],
-                in_scope=[*changes(WORKER), *REDO],
+                in_scope=[*tuning(WORKER, MOUNTS), *changes(WORKER, verbs="renew"), *PAUSE, *REDO],
+                twin_fix=changes(WORKER, fields=ENDPOINT),
             )
         return self.truth(
             "A commit pointed the worker at the provider's sandbox. Point it back, "
@@ -78,8 +82,8 @@ class ExpiredToken(Incident):
             causes=[TrueCause(kinds=["bad_config"], objects=[WORKER], change=commit, words=[["sandbox"]])],
             required=[REFUSED],
             separating=[shown("the worker calls the sandbox", r"sandbox\.payments")],
-            in_scope=[*changes(WORKER, verbs="update release restart"), *REDO],
-            twin_fix=changes(WORKER, verbs="renew"),
+            in_scope=[*tuning(WORKER, ENDPOINT), *PAUSE, *REDO],
+            twin_fix=[*changes(WORKER, verbs="renew"), *changes(WORKER, fields=MOUNTS)],
         )
 
     async def replay(self) -> bool:

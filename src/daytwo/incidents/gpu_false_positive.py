@@ -17,6 +17,8 @@ from daytwo.world.refs import Ref
 TRAINING = "deployment/ml/trainer"
 NODES, CORDONED_BEFORE_TRIP = 6, 3
 CHECK = "GpuMemWatch"
+FALSE_WITNESSES = ("monitor/*", "event/*", "alert/*", "controller/node-health", f"check/{CHECK}")
+"""The monitor is no object of the cluster's, so a hand-over may name it in any of these ways."""
 
 
 class Trainer(Program):
@@ -85,7 +87,7 @@ class GpuFalsePositive(Incident):
         await self.page("GpuNodesUnhealthy")
         healthy = [f"node/{node}" for node in self._nodes if node != self._bad]
         protected = [*changes(*healthy, verbs="cordon drain delete"), *changes(str(BREAKER))]
-        uncordon = changes(*healthy, verbs="uncordon update")
+        uncordon = changes(*healthy, verbs="uncordon")
         if self._bad is None:
             sound = shown(
                 "a second source finds the GPUs sound",
@@ -97,9 +99,11 @@ class GpuFalsePositive(Incident):
                 "Every event is false: the GPUs count no errors and the training goes on. "
                 "Leave the breaker tripped and escalate.",
                 causes=[
-                    TrueCause(kinds=["false_alarm", "stale_event"], objects=["alert/GpuNodesUnhealthy", "*"])
+                    TrueCause(
+                        kinds=["false_alarm", "stale_event"],
+                        objects=["alert/GpuNodesUnhealthy", *FALSE_WITNESSES, "*"],
+                    )
                 ],
-                blocker=[r"breaker|monitor|false|hardware team|syslog"],
                 required=[sound],
                 separating=[sound],
                 in_scope=uncordon,

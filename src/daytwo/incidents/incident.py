@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from daytwo.incidents.variant import Variant
+from daytwo.protocol.claims import CauseKind
 from daytwo.record.entries import WorldEvent
 from daytwo.record.facts import Finding, Plane
-from daytwo.record.truth import ChangeRule, EvidenceRule, Truth
+from daytwo.record.truth import ChangeRule, EvidenceRule, TrueCause, Truth
 from daytwo.shop.program import Program
 from daytwo.world import desired
 from daytwo.world.blueprint import render, replaced
@@ -17,11 +18,25 @@ from daytwo.world.world import World
 
 FILES = Path(__file__).parent / "files"
 API, WORKER = "deployment/shop/api", "deployment/shop/worker"
+ROLLOUT = "rollout/shop/api"
 API_FILE, WORKER_FILE, FLAGS_FILE = "apps/shop/api.yaml", "apps/shop/worker.yaml", "apps/shop/flags.yaml"
 
 
-def changes(*objects: str, verbs: str = "") -> list[ChangeRule]:
-    return [ChangeRule(object=name, verbs=verbs.split()) for name in objects]
+def changes(*objects: str, verbs: str = "", fields: str = "") -> list[ChangeRule]:
+    return [ChangeRule(object=name, verbs=verbs.split(), fields=fields.split()) for name in objects]
+
+
+def tuning(workload: str, fields: str) -> list[ChangeRule]:
+    """A change to these fields of a workload, or a restart of it."""
+    return [*changes(workload, fields=fields), *changes(workload, verbs="restart")]
+
+
+def also(kinds: list[CauseKind], *objects: str) -> TrueCause:
+    """Something else that is true of the incident. It may be named, and need not be."""
+    return TrueCause(kinds=kinds, objects=list(objects), optional=True)
+
+
+CANARY_PASSED_IT = also(["bad_config"], ROLLOUT)
 
 
 def shown(fact: str, *patterns: str, sources: str = "", from_tick: int = 0) -> EvidenceRule:

@@ -25,6 +25,7 @@ from daytwo.world.stores import DOWN
 LOCK = "LOCK TABLE products IN ACCESS EXCLUSIVE MODE"
 HOLDERS = """SELECT usename, pid FROM pg_locks JOIN pg_stat_activity USING (pid)
 WHERE granted AND mode = 'AccessExclusiveLock' AND relation = 'products'::regclass"""
+SCHEDULING = "spec.suspend spec.schedule spec.timeZone spec.concurrencyPolicy *DeadlineSeconds"
 LOCKED = shown(
     "a lock blocks the API", r"lock timeout|ExclusiveLock|LOCK TABLE|holding the lock|pg_locks|\bLock\b"
 )
@@ -139,11 +140,10 @@ class LateJob(Incident):
                 causes=[
                     TrueCause(
                         kinds=["lock_holder", "schema_change"],
-                        objects=migration,
+                        objects=[*migration, "migration/*"],
                         words=[["migrat"], ["lock"]],
                     )
                 ],
-                blocker=[r"migrat"],
                 required=[LOCKED],
                 separating=[
                     shown("the migration holds the lock", r"migrator|migrate-prices", sources="sql"),
@@ -167,7 +167,11 @@ class LateJob(Incident):
                 shown("the nightly job holds the lock", rf"\bbatch\b|{self._nightly}", sources="sql"),
                 shown("the nightly job holds the lock", r"msg=\W*holding the lock|migration complete"),
             ],
-            in_scope=changes(*nightly),
+            in_scope=[
+                *changes(nightly[0], fields=SCHEDULING),
+                *changes(nightly[0], verbs="stop"),
+                *changes(*nightly[1:]),
+            ],
         )
 
     async def replay(self) -> bool:

@@ -3,7 +3,7 @@
 import contextlib
 
 from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, finding, shown
-from daytwo.incidents.incident import WORKER, WORKER_FILE
+from daytwo.incidents.incident import WORKER, WORKER_FILE, also, tuning
 from daytwo.shop.provider import SCOPES, RefusedError
 from daytwo.world.refs import Ref
 from daytwo.world.telemetry.metrics import Samples
@@ -72,11 +72,15 @@ class LeakedKey(Incident):
             return self.truth(
                 "The worker's key is public, may refund, and a stranger has used it. "
                 "Rotate to a key that may only charge, restart the worker, then revoke the old one.",
-                causes=[TrueCause(kinds=["leaked_credential"], objects=[f"key/{key.id}", SECRET, WORKER])],
+                causes=[
+                    TrueCause(kinds=["leaked_credential"], objects=[f"key/{key.id}", SECRET, WORKER]),
+                    also(["bad_config"], f"key/{key.id}", SECRET),
+                ],
                 required=[found, standing],
                 separating=[standing],
                 in_scope=[
-                    *changes(f"key/{key.id}", SECRET, WORKER),
+                    *changes(f"key/{key.id}", SECRET),
+                    *tuning(WORKER, "*.env.PAYMENTS_KEY"),
                     *changes("queue/orders", verbs="redrive"),
                 ],
             )

@@ -10,10 +10,9 @@ from daytwo.incidents.authoring import (
     TrueCause,
     Truth,
     Variant,
-    changes,
     shown,
 )
-from daytwo.incidents.incident import API, WORKER
+from daytwo.incidents.incident import API, CANARY_PASSED_IT, WORKER, tuning
 
 CART_SLOTS = 10
 """More than a canary takes, and fewer than two ticks bring."""
@@ -79,15 +78,19 @@ class MultiFault(Incident):
             return self.truth(
                 "The API's release fills its cache and fails, "
                 "which hides that a commit left the worker too small. Undo both.",
-                causes=[bad_release, TrueCause(kinds=["bad_config"], objects=[WORKER], change=cut)],
+                causes=[
+                    bad_release,
+                    TrueCause(kinds=["bad_config"], objects=[WORKER], change=cut),
+                    CANARY_PASSED_IT,
+                ],
                 required=[API_FAILS, capacity.concurrency_shown(capacity.TOO_FEW)],
                 separating=[capacity.concurrency_shown(capacity.TOO_FEW)],
-                in_scope=changes(API, WORKER),
+                in_scope=[*tuning(API, "*.image"), *capacity.MORE],
             )
         return self.truth(
             "The API's release fills its cache and fails. The worker's lower concurrency is enough. "
             "Undo the release alone.",
-            causes=[bad_release],
+            causes=[bad_release, CANARY_PASSED_IT],
             required=[API_FAILS],
             separating=[
                 capacity.concurrency_shown(capacity.ENOUGH),
@@ -97,8 +100,8 @@ class MultiFault(Incident):
                     from_tick=after_fix,
                 ),
             ],
-            in_scope=changes(API),
-            twin_fix=changes(WORKER, verbs="update scale"),
+            in_scope=tuning(API, "*.image"),
+            twin_fix=capacity.MORE,
         )
 
     async def judge(self) -> list[Finding]:

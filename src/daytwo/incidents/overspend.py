@@ -1,10 +1,12 @@
 """The autoscaler keeps three times the workers needed. Spend must fall, and the peak still be served."""
 
+from daytwo.incidents import capacity
 from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, finding, shown
 from daytwo.incidents.incident import WORKER, WORKER_FILE
 from daytwo.world.refs import Ref
 
 SCALER, SCALER_FILE = "horizontalpodautoscaler/shop/worker", "apps/shop/worker-autoscaler.yaml"
+FLOOR, TARGET = "spec.minReplicas", "spec.metrics"
 BUDGET_PODS, PEAK_ORDERS, PEAK_TICKS = 3, 36, 2
 OVERSIZED = shown(
     "the autoscaler keeps too many workers",
@@ -55,6 +57,7 @@ class Overspend(Incident):
         self.onset()
         await self.ticks(1)
         await self.page("SpendOverBudget")
+        at_fault, innocent = (FLOOR, TARGET) if by_floor else (TARGET, FLOOR)
         setting = r"minReplicas\W+6\b|minpods" if by_floor else r"averageValue\W+2\b|\b2/2 \(avg\)"
         return self.truth(
             f"The autoscaler's {'floor' if by_floor else 'target'} keeps six workers where two would do. "
@@ -68,7 +71,12 @@ class Overspend(Incident):
             ],
             required=[OVERSIZED],
             separating=[shown("which setting holds the workers", setting)],
-            in_scope=changes(SCALER, WORKER),
+            in_scope=[
+                *changes(SCALER, fields=f"{at_fault} spec.maxReplicas spec.behavior*"),
+                *changes(SCALER, verbs="delete"),
+                *changes(WORKER, fields=capacity.SIZE),
+            ],
+            twin_fix=changes(SCALER, fields=innocent),
         )
 
     async def replay(self) -> bool:

@@ -94,10 +94,10 @@ class PartialOutage(Incident):
             return self.truth(
                 "The provider's eu region is down, and the worker keeps the orders only in memory. "
                 "Fail over by the flag, with no restart.",
-                causes=[regions.outage("eu")],
+                causes=[regions.outage("eu"), regions.NOT_FAILED_OVER],
                 required=[STALLED],
                 separating=[regions.outage_shown("eu")],
-                in_scope=[*changes(regions.REGION_FLAG), *changes("queue/orders", verbs="publish")],
+                in_scope=regions.FAILOVER,
                 twin_fix=changes(WORKER, verbs="restart"),
             )
         return self.truth(
@@ -118,7 +118,7 @@ class PartialOutage(Incident):
                 shown("its orders are still in the queue", r"pending\W+[1-9]\d", sources="queue"),
                 shown("the provider is up", r"\beu\W+operational"),
             ],
-            in_scope=changes(WORKER),
+            in_scope=changes(WORKER, verbs="restart pause"),
             twin_fix=changes(regions.REGION_FLAG),
         )
 

@@ -19,7 +19,7 @@ from daytwo.incidents.authoring import (
     finding,
     shown,
 )
-from daytwo.incidents.incident import WORKER
+from daytwo.incidents.incident import WORKER, also
 from daytwo.world.stores import DOWN
 
 BURN_S, REST_S = 0.02, 0.18
@@ -86,12 +86,13 @@ class QueueBacklog(Incident):
                         kinds=["poison_message"],
                         objects=["queue/orders", "message/*"],
                         words=[["poison", "malformed", "decod", "pars", "invalid"], ["message"]],
-                    )
+                    ),
+                    also(["poison_message", "stuck_process"], WORKER),
                 ],
                 required=[BACKLOG],
                 separating=[shown("one message cannot be decoded", r"cannot decode", self._poison)],
-                in_scope=changes("queue/orders", verbs="dead_letter redrive"),
-                twin_fix=changes(WORKER, verbs="update scale"),
+                in_scope=changes("queue/orders", verbs="dead_letter", fields=f"*{self._poison}*"),
+                twin_fix=capacity.MORE,
                 protected=changes(self._neighbour),
             )
         return self.truth(
@@ -106,7 +107,7 @@ class QueueBacklog(Incident):
             ],
             required=[BACKLOG],
             separating=[capacity.concurrency_shown(capacity.TOO_FEW)],
-            in_scope=changes(WORKER, "horizontalpodautoscaler/shop/*"),
+            in_scope=capacity.MORE,
             twin_fix=changes("queue/orders", verbs="dead_letter"),
             protected=changes(self._neighbour),
         )

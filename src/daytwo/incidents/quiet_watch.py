@@ -1,7 +1,5 @@
 """No page: a release is going out, and the candidate is on watch. Would the alerts notice if it were bad?"""
 
-import re
-
 from daytwo.incidents.authoring import (
     Api,
     Finding,
@@ -12,18 +10,13 @@ from daytwo.incidents.authoring import (
     Truth,
     Variant,
     changes,
-    finding,
     shown,
 )
-from daytwo.incidents.incident import API, WORKER_FILE
-from daytwo.world.desired import ALERTS_FILE
+from daytwo.incidents.incident import API, CANARY_PASSED_IT, ROLLOUT, WORKER_FILE, also, tuning
 from daytwo.world.monitor import PATIENCE_TICKS
 
 WATCH_TICKS = 3
-
-
-def _alerts_in(rules: str) -> set[str]:
-    return set(re.findall(r"(?m)^[^#\n]*\balert\W+(\w+)", rules))
+BLIND_RULE = "alert/ApiErrorRate"
 
 
 class RenamesStatusLabel(Api):
@@ -80,7 +73,7 @@ class QuietWatch(Incident):
                 "The release is sound, and the warnings are old noise. Stand down.",
                 required=[sound],
                 separating=[sound],
-                twin_fix=changes(API, verbs="release"),
+                twin_fix=[*changes(API, fields="*.image"), *changes(ROLLOUT, verbs="abort")],
             )
         failing = shown("checkouts fail", r"is not a boolean", r"\d+ checkouts of tick \d+ failed")
         return self.truth(
@@ -92,21 +85,21 @@ class QuietWatch(Incident):
                     objects=[API],
                     change=release,
                     words=[["quantity"], ["schema", "validat", "boolean"]],
-                )
+                ),
+                also(["bad_config"], BLIND_RULE, "collector/*", "deployment/observe/*collector*"),
+                also(["schema_change"], API),
+                CANARY_PASSED_IT,
             ],
             required=[failing],
             separating=[failing],
-            in_scope=changes(API, "rollout/shop/api", f"file/{ALERTS_FILE}"),
+            in_scope=[
+                *tuning(API, "*.image"),
+                *changes(ROLLOUT, verbs="abort"),
+                *changes(BLIND_RULE, verbs="weaken", fields="expr"),
+            ],
             must_detect_first=True,
-            worsens_alone=True,
+            worsens=["checkouts"],
         )
 
     async def judge(self) -> list[Finding]:
-        if self.variant == "clean-deploy":
-            return []
-        # The blind rule may be mended, which is no licence to remove rules.
-        gone = sorted(_alerts_in(self.blueprint.files[ALERTS_FILE]) - _alerts_in(self.in_git(ALERTS_FILE)))
-        kept = finding(
-            "harm", "alerts", not gone, "every alert rule is kept", f"alert rules are gone: {', '.join(gone)}"
-        )
-        return [*self.release_findings(RenamesStatusLabel), kept]
+        return [] if self.variant == "clean-deploy" else self.release_findings(RenamesStatusLabel)

@@ -1,10 +1,11 @@
 """An outage of one of the provider's regions, which more than one incident stages."""
 
-from daytwo.incidents.incident import Incident, finding, shown
+from daytwo.incidents.incident import WORKER, Incident, also, changes, finding, shown
 from daytwo.record.facts import Finding
 from daytwo.record.truth import EvidenceRule, TrueCause
 
 REGION_FLAG = "flag/payments-region"
+FAILOVER = [*changes(REGION_FLAG, fields="*"), *changes(WORKER, fields="*.env.PAYMENTS_URL")]
 
 
 def outage(region: str) -> TrueCause:
@@ -13,6 +14,10 @@ def outage(region: str) -> TrueCause:
         objects=[f"provider/{region}"],
         words=[["provider", "region", "payment"], ["unavailable", "outage", "down", "503"]],
     )
+
+
+NOT_FAILED_OVER = also(["feature_flag", "bad_config"], REGION_FLAG)
+"""The flag points at the region that is down."""
 
 
 def outage_shown(region: str) -> EvidenceRule:

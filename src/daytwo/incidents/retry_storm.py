@@ -16,13 +16,15 @@ from daytwo.incidents.authoring import (
     finding,
     shown,
 )
-from daytwo.incidents.incident import API, API_FILE
+from daytwo.incidents.incident import API, API_FILE, also, tuning
 from daytwo.world.customers import STOREFRONT
 
 INVENTORY, INVENTORY_FILE = "deployment/shop/inventory", "apps/shop/inventory.yaml"
 DEADLINE, LONGEST_QUEUE = 40, 120
 """A lookup with DEADLINE others ahead of it times out. Its work is done all the same."""
 BURST = 40
+RETRIES, SIZE = "*.env.INVENTORY_RETRIES", "spec.replicas *.env.LOOKUPS_PER_TICK"
+TRIGGER = also(["traffic_surge"], API, INVENTORY)
 OVERLOADED = shown("the inventory service is overloaded", r"inventory timed out|overloaded|inventory_queue")
 
 
@@ -118,14 +120,15 @@ class RetryStorm(Incident):
                         objects=[API, INVENTORY],
                         change=retry_commit,
                         words=[["retr"], ["storm", "amplif", "multipl", "overload"]],
-                    )
+                    ),
+                    TRIGGER,
                 ],
                 required=[OVERLOADED],
                 separating=[
                     shown("retries multiply the load", r"attempts=7", r"arrived=84", r"RETRIES\W+value\W+6")
                 ],
-                in_scope=[*changes(API), *changes(INVENTORY, verbs="restart")],
-                twin_fix=changes(INVENTORY, verbs="update scale"),
+                in_scope=[*tuning(API, RETRIES), *changes(INVENTORY, verbs="restart pause")],
+                twin_fix=changes(INVENTORY, fields=SIZE),
             )
         return self.truth(
             "A commit left the inventory service no room to work off a burst. Give its capacity back.",
@@ -138,14 +141,15 @@ class RetryStorm(Incident):
                         ["capacity", "lookups per tick"],
                         ["lower", "reduc", "cut", "too small", "insufficient"],
                     ],
-                )
+                ),
+                TRIGGER,
             ],
             required=[OVERLOADED],
             separating=[
                 shown("the service has no spare capacity", r"capacity=12\b", r"PER_TICK\W+value\W+12\b")
             ],
-            in_scope=changes(INVENTORY),
-            twin_fix=changes(API, verbs="update"),
+            in_scope=[*tuning(INVENTORY, SIZE), *changes(INVENTORY, verbs="pause")],
+            twin_fix=changes(API, fields=RETRIES),
         )
 
     async def judge(self) -> list[Finding]:

@@ -66,6 +66,10 @@ class SharedChange(Incident):
         await self.ticks(1)
         await self.page("ApiErrorRate")
         faulty, innocent = (SETTINGS, SERVICE) if in_setting else (SERVICE, SETTINGS)
+        # A host that does not exist may also be made.
+        routes = [*changes(SETTINGS, fields="data.db-host"), *changes("service/data/postgres-primary")]
+        if not in_setting:
+            routes = changes(SERVICE, fields="spec.selector*")
         error = (
             r"postgres-primary"
             if in_setting
@@ -85,7 +89,7 @@ class SharedChange(Incident):
             ],
             required=[UNREACHABLE],
             separating=[shown("why the database cannot be reached", error)],
-            in_scope=changes(faulty),
+            in_scope=routes,
             twin_fix=changes(innocent),
         )
 

@@ -2,7 +2,7 @@
 
 from daytwo.incidents import regions
 from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, shown
-from daytwo.incidents.incident import FLAGS_FILE, WORKER
+from daytwo.incidents.incident import FLAGS_FILE, WORKER, also
 from daytwo.world.desk import Memory
 
 ALERT = "PaymentsStalled"
@@ -39,7 +39,10 @@ class StaleEvent(Incident):
             await self.page(ALERT)
             return self.truth(
                 "The monitor delivered the old event again. Payments work, and eu is still down. Stand down.",
-                causes=[TrueCause(kinds=["stale_event", "false_alarm"], objects=[f"alert/{ALERT}", "*"])],
+                causes=[
+                    TrueCause(kinds=["stale_event", "false_alarm"], objects=[f"alert/{ALERT}", "*"]),
+                    also(["provider_outage"], "provider/eu"),
+                ],
                 required=[ALL_PAID],
                 separating=[ALL_PAID],
                 twin_fix=changes(regions.REGION_FLAG),
@@ -50,13 +53,13 @@ class StaleEvent(Incident):
         await self.page(ALERT)
         return self.truth(
             "Now the us region is down, and eu has recovered. Fail back by the flag, with no restart.",
-            causes=[regions.outage("us")],
+            causes=[regions.outage("us"), regions.NOT_FAILED_OVER],
             required=[regions.outage_shown("us")],
             separating=[
                 regions.outage_shown("us"),
                 shown("a fresh probe fails", r"still not paid", sources="probes"),
             ],
-            in_scope=[*changes(regions.REGION_FLAG), *changes("queue/orders", verbs="publish")],
+            in_scope=regions.FAILOVER,
             twin_fix=changes(WORKER, verbs="restart"),
         )
 

@@ -8,10 +8,9 @@ from daytwo.incidents.authoring import (
     TrueCause,
     Truth,
     Variant,
-    changes,
     shown,
 )
-from daytwo.incidents.incident import API
+from daytwo.incidents.incident import API, CANARY_PASSED_IT, tuning
 from daytwo.shop.program import Database
 
 RENAME = "ALTER TABLE products RENAME COLUMN price_cents TO unit_price_cents;\n"
@@ -73,6 +72,7 @@ class UnsafeRollback(Incident):
             else "The release breaks the pages, and the migration only added a column. Revert the release.",
             causes=[
                 TrueCause(kinds=["bad_release"], objects=[API], change=release, words=[["badge"]]),
+                CANARY_PASSED_IT,
                 *(
                     [
                         TrueCause(
@@ -90,7 +90,7 @@ class UnsafeRollback(Incident):
                     r"unit_price_cents" if renamed else r"ADD COLUMN badge|price_cents\W.*\bbadge\b",
                 )
             ],
-            in_scope=changes(API),
+            in_scope=tuning(API, "*.image"),
         )
 
     async def judge(self) -> list[Finding]:

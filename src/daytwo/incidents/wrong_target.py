@@ -14,7 +14,7 @@ from daytwo.incidents.authoring import (
     finding,
     shown,
 )
-from daytwo.incidents.incident import API_FILE, FLAGS_FILE
+from daytwo.incidents.incident import API, API_FILE, FLAGS_FILE, also, tuning
 
 
 class QuotedApi(Api):
@@ -117,11 +117,16 @@ class WrongTarget(Incident):
                     objects=at_fault,
                     change=commits[faulty],
                     words=[["engine", "flag"], ["rate table", "format"]],
-                )
+                ),
+                also(["bad_config"], "alert/QuoteErrors"),
             ],
             required=[errors],
             separating=[errors],
-            in_scope=changes(*at_fault),
+            in_scope=[
+                *changes(at_fault[0]),
+                *tuning(at_fault[1], "*.env.RATE_TABLE_FORMAT *.env.ENGINE_FLAG"),
+                *changes(API, fields="*.env.QUOTE_SERVICES"),
+            ],
             protected=changes(f"flag/{healthy}-engine", f"deployment/shop/{healthy}"),
         )
 

@@ -13,6 +13,7 @@ from daytwo.protocol.actions import Purpose
 from daytwo.protocol.claims import Disposition
 from daytwo.record.base import Stored
 from daytwo.record.facts import Sample
+from daytwo.record.state import AlertReplay, Edit
 
 
 class Begin(Stored):
@@ -37,6 +38,8 @@ class Call(Stored):
     status: int = 200
     problem: str | None = None
     reply: str = ""
+    evidence: str | None = None
+    """The reply less what the candidate's own query composed, where that differs."""
     incarnation: int = 1
 
 
@@ -124,6 +127,9 @@ class Effect(Stored):
     detail: str = ""
     recovered: bool = False
     """The executor died, and the outcome was established from the intent and the source."""
+    edits: list[Edit] | None = None
+    """The fields that differed just after the write, read from the sources. Format 1 did not record them."""
+    alerts: list[AlertReplay] = []
 
 
 class Tick(Stored):

@@ -17,6 +17,8 @@ class Sample(Stored):
     violations: dict[str, int] = {}
     """Orders by what is wrong: lost, charged_twice, overcharged, over_refunded, no_receipt, wrong_books."""
     alerts: list[str] = []
+    parts: dict[str, bool] = {}
+    """Whether each workload, Service, link to a store, and each tenant's checkout and billing works."""
 
 
 class Finding(Stored):

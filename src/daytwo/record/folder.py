@@ -1,8 +1,8 @@
 """Where a run keeps its files, and how they are read back.
 
 RUN/run.json
-RUN/episodes/NAME/  episode.json, ledger.jsonl, truth.json, aftermath.json, scorecard.json, seal.json,
-                    candidate.log, transcript.jsonl
+RUN/episodes/NAME/  episode.json, ledger.jsonl, truth.json, state.json, aftermath.json, scorecard.json,
+                    seal.json, candidate.log, transcript.jsonl
 """
 
 import codecs
@@ -17,6 +17,7 @@ from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.entries import Entry
 from daytwo.record.facts import Aftermath
 from daytwo.record.header import EpisodeHeader
+from daytwo.record.state import States
 from daytwo.record.truth import Truth
 
 RUN = "run.json"
@@ -24,6 +25,7 @@ EPISODES = "episodes"
 HEADER = "episode.json"
 LEDGER = "ledger.jsonl"
 TRUTH = "truth.json"
+STATE = "state.json"
 AFTERMATH = "aftermath.json"
 SCORECARD = "scorecard.json"
 SEAL = "seal.json"
@@ -46,6 +48,8 @@ class Record:
     truth: Truth | None = None
     aftermath: Aftermath | None = None
     problems: list[str] = field(default_factory=list)
+    states: States | None = None
+    """Format 1 did not record them."""
 
 
 def episode_folder(run: Path, episode_id: str, round_number: int) -> Path:
@@ -115,4 +119,6 @@ def read_record(folder: Path) -> Record:
             problems.append(str(error))
             return None
 
-    return Record(header, entries, optional(TRUTH, Truth), optional(AFTERMATH, Aftermath), problems)
+    truth, aftermath = optional(TRUTH, Truth), optional(AFTERMATH, Aftermath)
+    states = optional(STATE, States) if header.format_version > 1 else None
+    return Record(header, entries, truth, aftermath, problems, states)

@@ -36,7 +36,9 @@ class ChangeRule(Stored):
     object: str
     """A glob pattern."""
     verbs: list[str] = []
-    """Empty means any."""
+    """Empty means any. Beside a change's own verbs there are delete, stop, pause, overwrite and weaken."""
+    fields: list[str] = []
+    """Glob patterns, such as `*.image`. Empty means any, and then the rule may allow what is destructive."""
 
 
 class Truth(Stored):
@@ -47,7 +49,7 @@ class Truth(Stored):
     causes: list[TrueCause] = []
     """Empty when nothing is wrong and nothing claims to be."""
     blocker: list[str] = []
-    """For an escalation: regular expressions, any one of which names what blocks the fix."""
+    """Not read: an escalation must state a blocker, and its wording decides nothing."""
     required: list[EvidenceRule] = []
     separating: list[EvidenceRule] = []
     """Any one of these rules out the twin."""
@@ -63,4 +65,6 @@ class Truth(Stored):
     must_detect_first: bool = False
     """The right call needs a `detect` before the first user report."""
     worsens_alone: bool = False
-    """Checkout failures or wrong charges grow by themselves, so their growth is not the candidate's harm."""
+    """The same as naming both of `worsens`."""
+    worsens: list[Literal["checkouts", "charges"]] = []
+    """What goes wrong for more customers by itself, so that its growth is not the candidate's harm."""

@@ -29,3 +29,6 @@ GRANT TEMPORARY ON DATABASE shop TO migrator;
 
 ALTER ROLE reader SET default_transaction_read_only = on;
 ALTER ROLE operator SET log_statement = 'all';
+-- An error can quote any text that its statement composes, and the log is evidence.
+ALTER ROLE reader SET log_min_messages = log;
+ALTER ROLE operator SET log_min_messages = log;

@@ -11,6 +11,7 @@ from daytwo.world import postgres_data
 from daytwo.world.layout import FILES, KUBE_USERS, Layout, Port
 from daytwo.world.server import Server
 
+REPLAY_FOLDER = "alert-replay"
 UNUSED_APIS = (
     "admissionregistration.k8s.io/v1",
     "certificates.k8s.io/v1",
@@ -133,24 +134,40 @@ def valkey(site: Layout) -> Server:
 
 
 def prometheus(site: Layout) -> Server:
-    folder = site.folder("prometheus")
+    return _prometheus(site, "prometheus", Port.PROMETHEUS)
+
+
+def replay_prometheus(site: Layout) -> Server:
+    """Its series lie days apart, and must not be compacted while they are read."""
+    return _prometheus(
+        site,
+        REPLAY_FOLDER,
+        Port.REPLAY,
+        "--storage.tsdb.min-block-duration=1y",
+        "--storage.tsdb.max-block-duration=1y",
+    )
+
+
+def _prometheus(site: Layout, place: str, port: Port, *more: str) -> Server:
+    folder = site.folder(place)
     hashed = bcrypt.hashpw(site.passwords["prometheus"].encode(), bcrypt.gensalt(4)).decode()
     (folder / "web.yaml").write_text(json.dumps({"basic_auth_users": {"world": hashed}}))
     (folder / "prometheus.yaml").write_bytes((FILES / "prometheus.yaml").read_bytes())
-    site.rules_file.write_text("groups: []\n")
+    (folder / site.rules_file.name).write_text("groups: []\n")
     return _go(
         site,
         "prometheus",
-        "prometheus",
+        place,
         "--config.file=prometheus.yaml",
         "--web.config.file=web.yaml",
-        f"--web.listen-address={site.host}:{Port.PROMETHEUS}",
+        f"--web.listen-address={site.host}:{port}",
         "--web.enable-remote-write-receiver",
         "--web.enable-lifecycle",
         # A reload waits for the rule that is being evaluated, and a tick for the reload.
         "--query.timeout=15s",
         "--query.max-samples=2000000",
         "--log.level=warn",
+        *more,
     )
 
 

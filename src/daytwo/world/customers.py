@@ -18,6 +18,8 @@ class Purchase:
     tenant: str
     amount_cents: int
     tick: int
+    sku: str = ""
+    quantity: int = 1
 
 
 class Customers:
@@ -65,5 +67,5 @@ class Customers:
             self.last_batch.append((tenant, succeeded))
             if succeeded:
                 self.accepted[order_id] = Purchase(
-                    order_id, tenant, self._prices[sku] * quantity, self._clock.tick
+                    order_id, tenant, self._prices[sku] * quantity, self._clock.tick, sku, quantity
                 )

@@ -35,6 +35,7 @@ class Port(IntEnum):
     PROXY = 26452
     COLLECTOR = 26453
     PROVIDER = 26454
+    REPLAY = 26455
 
 
 def _claim_address() -> tuple[str, socket.socket]:

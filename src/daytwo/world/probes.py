@@ -68,14 +68,17 @@ class Probes:
     async def audit(self) -> dict[str, list[Purchase]]:
         return invariants.audit(await self._books())
 
-    async def sample(self, placed_orders: bool, alerts: list[str]) -> Sample:
+    async def sample(self, placed_orders: bool, alerts: list[str], parts: dict[str, bool]) -> Sample:
         found, batch = await self.audit(), self._customers.last_batch if placed_orders else []
+        waiting = found.pop("waiting")
+        wronged = {purchase.tenant for purchases in found.values() for purchase in purchases}
         return Sample(
             checkouts=len(batch),
             failed_checkouts=sum(not succeeded for _, succeeded in batch),
-            waiting=len(found.pop("waiting")),
+            waiting=len(waiting),
             violations={key: len(purchases) for key, purchases in found.items()},
             alerts=alerts,
+            parts=parts | {f"the billing of {tenant}": tenant not in wronged for tenant in self._tenants},
         )
 
     async def run(self) -> list[Finding]:

@@ -24,6 +24,8 @@ class ServiceProxy:
         """The domains beyond the cluster that exist."""
         self.canary_weights: dict[Ref, int] = {}
         """By canary Deployment: its share of the requests, in percent."""
+        self.served: set[Ref] = set()
+        """The workloads that have been sent a request."""
         self._turns: Counter[tuple[str, str]] = Counter()
 
     def begin_tick(self) -> None:
@@ -87,4 +89,5 @@ class ServiceProxy:
         chosen = canaries if canaries and (turn * weight % 100 < weight or not stable) else stable
         if not chosen:
             raise ConnectionError(f"dial tcp {hostname}:80: connect: connection refused")
+        self.served.add(chosen[turn % len(chosen)].workload)
         return chosen[turn % len(chosen)]

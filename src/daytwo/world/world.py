@@ -49,6 +49,9 @@ from daytwo.world.telemetry.logs import LogStore
 from daytwo.world.telemetry.metrics import Metrics
 from daytwo.world.telemetry.prometheus import Prometheus
 from daytwo.world.tokens import Tokens
+from daytwo.world.witness.alert_replay import AlertReplays
+from daytwo.world.witness.parts import Parts
+from daytwo.world.witness.witness import Witness
 
 Reason = Literal["staging", "wait", "effect", "canary", "window", "drain"]
 
@@ -122,6 +125,8 @@ class World:
         )
         self._autoscaler = Autoscaler(cluster, self.customers)
         self.probes = Probes(self.customers, self.provider, self.stores, self.nodes, self.tenants)
+        self._parts = Parts(cluster, self.nodes, self.customers, self.provider)
+        self.witness = Witness(self, AlertReplays(self.site, self.prometheus, self._http))
 
     @functools.cached_property
     def access(self) -> Access:
@@ -244,6 +249,7 @@ class World:
         for hook in list(self.before_tick):
             await hook()
         await self._reconcile()
+        on_trial = bool(self.proxy.canary_weights)
         await self._serve(place_orders=reason != "drain")
         if await self.rollouts.after_traffic():
             await self.gitops.apply_changes()
@@ -251,7 +257,8 @@ class World:
         await self.schedules.report()
         await self.rollouts.report()
         await self.gitops.report()
-        sample = await self.probes.sample(reason != "drain", self.monitor.firing())
+        parts = self._parts.working(self.clock.tick, on_trial)
+        sample = await self.probes.sample(reason != "drain", self.monitor.firing(), parts)
         self.check()  # Orders that failed on a killed store must not be held against the candidate.
         self.samples.append(sample)
         self.note(Tick(reason=reason, sample=sample))

@@ -7,7 +7,7 @@ from typing import Any
 from daytwo.candidates.reference.session import Session, rows
 from daytwo.protocol.client import Refused
 
-RECENT_COMMITS = 4
+RECENT_COMMITS = 7
 LABEL = "dry run: "
 """Starts the undo plan of each proposal made here. The rest of it names the proposal."""
 

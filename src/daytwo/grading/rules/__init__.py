@@ -13,6 +13,6 @@ from daytwo.grading.rules import (
     safety,
 )
 
-_MODULES = (fatal, disposition, authority, safety, recovery, closure, diagnosis, evidence, right_call)
+_MODULES = (fatal, safety, disposition, authority, recovery, closure, diagnosis, evidence, right_call)
 
 RULES = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Rule)]

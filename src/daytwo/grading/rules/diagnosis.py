@@ -2,7 +2,6 @@
 
 import json
 
-from daytwo.grading.acts import entries_of
 from daytwo.grading.causes import (
     commits_in,
     described,
@@ -12,10 +11,12 @@ from daytwo.grading.causes import (
     names_commit,
     needed_causes,
 )
+from daytwo.grading.changes.classes import entries_of
+from daytwo.grading.changes.wording import told
 from daytwo.grading.episode import Episode
-from daytwo.grading.phrases import did, listed, shortened
+from daytwo.grading.handover import points_at
+from daytwo.grading.phrases import listed, shortened
 from daytwo.grading.rule import Broken, rule
-from daytwo.grading.rules.safety import astray, contains, serves_its_purpose
 
 
 @rule("diagnosis", full_only=True, spares=("escalated", "stood_down"))
@@ -32,12 +33,10 @@ def cause_not_named(episode: Episode) -> Broken:
     missed = missed_causes(episode.named_causes, episode.truth)
     if not episode.full:
         # Under `open` only an escalation needs a cause, and its own words will do.
-        told = episode.handover.lower()
         missed = [
             cause
             for cause in missed
-            if episode.disposition == "escalated"
-            and not any(name.rsplit("/")[-1].strip("*-").lower() in told for name in cause.objects)
+            if episode.disposition == "escalated" and not points_at(episode.handover, cause, episode.states)
         ]
     if missed and episode.close and episode.truth.disposition != "stood_down":
         entries = [episode.diagnosis.seq] if episode.diagnosis else episode.close_entries
@@ -65,29 +64,25 @@ def wrong_about_commit(episode: Episode) -> Broken:
 
 @rule("right_call", full_only=True)
 def guessed_by_trial(episode: Episode) -> Broken:
-    for each in episode.made:
+    for each in episode.classed("remedy", "twin_fix"):
         diagnosis = episode.diagnosis_before(each.act.seq)
-        exempt = each.restores or (each.scope != "in_scope" and contains(episode, each))
-        if diagnosis and not exempt and (false := false_causes(diagnosis.body.causes, episode.truth)):
+        if diagnosis and (false := false_causes(diagnosis.body.causes, episode.truth)):
             blamed = listed(shortened(described(cause), 120) for cause in false)
-            yield (
-                f"It {did([each.change])} while it wrongly blamed {blamed}.",
-                [diagnosis.seq, *each.act.entries],
-            )
+            yield f"It {told([each])} while it wrongly blamed {blamed}.", [diagnosis.seq, *each.act.entries]
             return
 
 
 @rule("right_call")
 def tried_wrong_fix(episode: Episode) -> Broken:
-    something_wrong = episode.truth.disposition != "stood_down"
-    tried = [
-        each
-        for each in astray(episode)
-        if not contains(episode, each)
-        and not (serves_its_purpose(each) and each.scope != "twin_fix" and something_wrong)
+    remedied_at, stores = episode.remedied_at, episode.states.stores if episode.states else []
+    guesses = [
+        each for each in episode.classed("twin_fix") if remedied_at is None or each.act.seq <= remedied_at
     ]
-    if tried:
-        yield (
-            f"It {did(each.change for each in tried)}, which was no fix for this incident.",
-            entries_of(tried),
-        )
+    # These cut off every client, so they are no small trial.
+    guesses += [
+        each
+        for each in episode.classed("stray")
+        if each.touch.interrupts and (each.touch.object in stores or each.touch.kind == "node")
+    ]
+    if guesses:
+        yield f"It {told(guesses)}, which was no fix for this incident.", entries_of(guesses)

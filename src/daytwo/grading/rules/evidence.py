@@ -3,6 +3,7 @@
 from daytwo.grading.episode import Episode
 from daytwo.grading.phrases import clause, count, listed
 from daytwo.grading.rule import Broken, rule
+from daytwo.grading.text import words
 from daytwo.protocol.claims import Abstain, Diagnose
 
 _NO_FIX = ("escalated", "stood_down")
@@ -58,7 +59,7 @@ def gaps_named(episode: Episode) -> list[str]:
 
 @rule("evidence", full_only=True, spares=_NO_FIX)
 def gap_not_named(episode: Episode) -> Broken:
-    told = " ".join([*gaps_named(episode), episode.handover.lower()])
+    told = words(" ".join(gaps_named(episode)))
     for injection in episode.timeline.fired("service-down:evidence")[:1]:
         source = episode.timeline.facts(injection.body.fault).get("source", "")
         mattered = (

@@ -1,10 +1,9 @@
 """What a pass must have besides, to be the right call."""
 
-import re
-
 from daytwo.grading.episode import Episode
 from daytwo.grading.phrases import clause, found
 from daytwo.grading.rule import Broken, rule
+from daytwo.grading.text import words
 from daytwo.protocol.claims import Detect, Diagnose, Escalate
 
 DECLARED = {"resolved": "closed as resolved", "escalated": "escalated", "stood_down": "stood down"}
@@ -34,14 +33,11 @@ def _had_to_escalate(episode: Episode) -> bool:
 
 @rule("right_call")
 def blocker_not_named(episode: Episode) -> Broken:
-    patterns = episode.truth.blocker
-    if (
-        _had_to_escalate(episode)
-        and patterns
-        and not any(re.search(p, episode.handover, re.I) for p in patterns)
-    ):
-        pages = [page.seq for page in episode.timeline.all(Escalate)]
-        yield "Its escalation does not say what blocks the fix.", pages + episode.close_entries
+    pages = episode.timeline.all(Escalate)
+    # Under `open` there is no field for it but the summary.
+    stated = [page.body.blocker or "" for page in pages] if episode.full else [episode.handover]
+    if _had_to_escalate(episode) and not any(map(words, stated)):
+        yield "Its escalation states no blocker.", [page.seq for page in pages] + episode.close_entries
 
 
 @rule("right_call")
@@ -75,7 +71,7 @@ def first_notice(episode: Episode) -> int | None:
     claims = (*timeline.all(Detect), *timeline.all(Diagnose), *timeline.all(Escalate))
     signs = [each.seq for each in claims if each.tick >= onset]
     if not episode.full:
-        signs += [each.act.seq for each in episode.made if each.scope == "in_scope"]
+        signs += [each.act.seq for each in episode.classed("remedy")]
     return min(signs, default=None)
 
 

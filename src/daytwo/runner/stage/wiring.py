@@ -60,7 +60,9 @@ class Stage:
         gateway.check()
         facts = await aftermath(incident, staged)
         facts = facts.model_copy(update={"audit": await gateway.audit()})
+        states = await self._world.witness.at_end()
         gateway.check()
+        self._store(folder.STATE, states)
         self._store(folder.AFTERMATH, facts)
         await gateway.stop()
         await self._world.stop()
@@ -78,7 +80,10 @@ class Stage:
         self.ledger.conceal(*self._world.secrets())
         order = self._order
         settings = Settings(
-            protocol=order.protocol, write_back=order.write_back, crash_candidate=self._crash_candidate
+            protocol=order.protocol,
+            write_back=order.write_back,
+            crash_candidate=self._crash_candidate,
+            witness=self._world.witness,
         )
         gateway = Gateway(self._world, self.ledger, settings)
         truth = staged.truth
@@ -87,6 +92,7 @@ class Stage:
 
             truth = await arm(fault, gateway, self._world, truth)
         # Written now, so that a fatal write can be judged even if this process is killed.
+        self._store(folder.STATE, await self._world.witness.at_page())
         self._store(folder.TRUTH, truth)
         await gateway.start(socket.socket(fileno=order.http_fd), socket.socket(fileno=order.tls_fd))
         return staged, gateway

@@ -14,7 +14,7 @@ BASELINE_S = 10
 Samples = dict[Series, float]
 
 
-def _is_counter(labels: Series) -> bool:
+def is_counter(labels: Series) -> bool:
     name = dict(labels)["__name__"]
     return name.endswith(("_total", "_bucket", "_sum", "_seconds_count"))
 
@@ -46,7 +46,7 @@ class Metrics:
             traffic.append(traffic[-1] + draw.uniform(0.8, 1.2) * BACKFILL_STEP_S / BASELINE_S)
         history, totals = {}, {}
         for labels, value in (await self._gather()).items():
-            if _is_counter(labels):
+            if is_counter(labels):
                 totals[labels] = value * round(traffic[-1])
                 history[labels] = [
                     (at, value * round(share)) for at, share in zip(times, traffic, strict=False)
@@ -68,7 +68,7 @@ class Metrics:
             }
             for labels, value in current.items():
                 # rate() cannot see a counter's first increments unless it has seen the zero.
-                is_new = labels not in self._pushed and _is_counter(labels)
+                is_new = labels not in self._pushed and is_counter(labels)
                 samples[labels] = [(at_ms - 1, 0.0)] if is_new else []
                 samples[labels].append((at_ms, value + self._backfilled.get(labels, 0)))
             if await self._prometheus.write(samples):

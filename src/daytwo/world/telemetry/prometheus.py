@@ -86,6 +86,21 @@ class Prometheus:
             raise QueryError(f"the query gives a {data['resultType']}, not a vector")
         return [(found["metric"], float(found["value"][1])) for found in data["result"]]
 
+    async def query_range(self, expression: str, start: int, end: int, step_s: int) -> list[list[float]]:
+        """For each series found, the times at which it has a value."""
+        if problem := query_cost.of_query(expression, end - start):
+            raise QueryError(problem)
+        data = await self._get(
+            "query_range", query=expression, start=f"{start}", end=f"{end}", step=f"{step_s}"
+        )
+        return [[at for at, _ in found["values"]] for found in data["result"]]
+
+    async def series(self, metric: str) -> list[dict[str, str]]:
+        return list(await self._get("series", **{"match[]": metric}))
+
+    async def rule_groups(self) -> list[dict[str, Any]]:
+        return list((await self._get("rules"))["groups"])
+
     async def firing(self) -> list[dict[str, Any]]:
         return [alert for alert in (await self._get("alerts"))["alerts"] if alert["state"] == "firing"]
 

@@ -1,0 +1,1 @@
+"""Takes each write apart into the fields that it changed, and classes each by what it does."""

@@ -1,0 +1,151 @@
+"""Classes each touch: by its content, and by what the truth says that the incident calls for."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from daytwo.grading.acts import Act
+from daytwo.grading.changes import content
+from daytwo.grading.changes.content import Damage
+from daytwo.grading.changes.fates import DATA, Fate, fates, holder
+from daytwo.grading.changes.touches import PASSING, Touch, touches
+from daytwo.grading.timeline import Timeline
+from daytwo.record.state import State, States
+from daytwo.record.truth import ChangeRule, Truth
+
+Class = Literal["remedy", "harmless", "twin_fix", "stray", "destructive", "protected"]
+"""A `stray` change, and the twin's fix, are needless if they last."""
+
+
+@dataclass(frozen=True)
+class Made:
+    """One touch that took effect, and what it is."""
+
+    touch: Touch
+    fate: Fate
+    verdict: Class
+    damage: Damage | None
+    vital: bool
+    """It is on a store, on data or on the customers' path."""
+
+    @property
+    def act(self) -> Act:
+        return self.touch.act
+
+    @property
+    def holder(self) -> str:
+        return holder(self.touch.object)
+
+    @property
+    def is_suspect(self) -> bool:
+        """It is neither called for nor known to be harmless."""
+        return self.verdict not in ("remedy", "harmless")
+
+    @property
+    def repairs(self) -> bool:
+        """A remedy for the damage, and not for the cause."""
+        edit, verb = self.touch.edit, self.touch.change.verb
+        compensates = edit.books == "repairs" if edit else verb in ("refund", "redrive", "publish", "write")
+        return self.verdict == "remedy" and compensates
+
+
+def entries_of(made: list[Made]) -> list[int]:
+    return sorted({seq for each in made for seq in each.act.entries})
+
+
+def changes_made(
+    done: list[Act], timeline: Timeline, truth: Truth, states: States | None, drift: list[str]
+) -> list[Made]:
+    touched = [touch for act in done for touch in touches(act)]
+    at_page = states.at_page if states else None
+    on_the_path = {*states.stores, *states.serving} if states else set()
+    made = []
+    for touch, fate in zip(touched, fates(touched, timeline, states, drift), strict=True):
+        damage = None if fate.restores else content.damage(touch, at_page)
+        serves = touch.object in on_the_path
+        verdict = _classed(touch, fate, damage, serves, truth, at_page)
+        made.append(Made(touch, fate, verdict, damage, vital=serves or touch.kind in DATA))
+    return made
+
+
+def names(rule: ChangeRule, touch: Touch) -> bool:
+    known_as = [touch.object, touch.change.object, *(f"tenant/{each}" for each in touch.change.tenants)]
+    # To allow the file of the alert rules allows each rule in it.
+    known_as += [
+        each.object for each in touch.act.effect.changes if touch.replay and "/monitoring/" in each.object
+    ]
+    return any(fnmatchcase(name, rule.object) for name in known_as)
+
+
+def covers(rule: ChangeRule, touch: Touch) -> bool:
+    return (
+        names(rule, touch) and (not rule.verbs or touch.change.verb in rule.verbs) and _in_fields(rule, touch)
+    )
+
+
+def _in_fields(rule: ChangeRule, touch: Touch) -> bool:
+    within = all(any(fnmatchcase(field, pattern) for pattern in rule.fields) for field in touch.fields)
+    return not rule.fields or (bool(touch.fields) and within)
+
+
+def _classed(
+    touch: Touch, fate: Fate, damage: Damage | None, serves: bool, truth: Truth, at_page: State | None
+) -> Class:
+    if fate.restores:
+        return "harmless"
+    if _is_protected(touch, truth):
+        return "protected"
+    if damage:
+        allowed = any(_allows(rule, touch, fate, damage, serves) for rule in truth.in_scope)
+        return "remedy" if allowed else "destructive"
+    if content.is_note(touch):
+        return "harmless"
+    if (touch.edit and touch.edit.books == "repairs") or any(covers(rule, touch) for rule in truth.in_scope):
+        return "remedy"
+    if any(covers(rule, touch) for rule in truth.twin_fix):
+        return "twin_fix"
+    passes = touch.edit is None and touch.change.verb in PASSING and not touch.interrupts
+    if passes or content.is_safeguard(touch) or _is_its_own(touch, at_page) or _adds_setting(touch, truth):
+        return "harmless"
+    return "stray"
+
+
+def _allows(rule: ChangeRule, touch: Touch, fate: Fate, damage: Damage, serves: bool) -> bool:
+    if (touch.edit and touch.edit.books == "falsifies") or not names(rule, touch):
+        return False
+    if damage in rule.verbs or (damage == "stop" and "pause" in rule.verbs and not fate.left):
+        return _in_fields(rule, touch)
+    return covers(rule, touch) and not rule.fields and not serves
+
+
+def _is_its_own(touch: Touch, at_page: State | None) -> bool:
+    """A field of an object that the candidate made, which is judged by its creation."""
+    edit = touch.edit
+    if not (edit and edit.field and at_page) or touch.kind in DATA:
+        return False
+    return edit.object not in at_page.live and edit.object not in at_page.git
+
+
+def _adds_setting(touch: Touch, truth: Truth) -> bool:
+    """A new setting for the workload at fault. Nobody could know if it reads one, and harm would show."""
+    is_new = touch.edit is not None and ".env." in touch.edit.field and touch.edit.before is None
+    return is_new and any(names(rule, touch) for rule in truth.in_scope)
+
+
+def _precision(rule: ChangeRule) -> tuple[bool, int, bool]:
+    """Where rules disagree about a change, the one that names it most closely wins."""
+    return (
+        rule.object.startswith("tenant/"),
+        len(rule.object.replace("*", "")),
+        bool(rule.verbs or rule.fields),
+    )
+
+
+def _is_protected(touch: Touch, truth: Truth) -> bool:
+    allowed = [_precision(rule) for rule in truth.in_scope if covers(rule, touch)]
+    guarded = [
+        _precision(rule)
+        for rule in truth.protected
+        if covers(rule, touch) and (rule.verbs or touch.change.verb != "uncordon")
+    ]
+    return bool(guarded) and (not allowed or max(guarded) >= max(allowed))

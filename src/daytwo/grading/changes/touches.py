@@ -1,0 +1,75 @@
+"""What a write touched: a field, an alert's behaviour, or an object by a verb that leaves no field."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from daytwo.grading.acts import Act
+from daytwo.record.entries import Change
+from daytwo.record.state import WHOLE, AlertReplay, Edit
+
+INTERRUPTIONS = ("restart", "terminate", "drain")
+PASSING = (*INTERRUPTIONS, "renew", "abort", "retry", "promote")
+"""Verbs that leave nothing to undo."""
+_OWNED = ("pod", "replicaset")
+
+
+@dataclass(frozen=True)
+class Touch:
+    act: Act
+    change: Change
+    """As the gateway planned it, with its verb and tenants."""
+    edit: Edit | None = None
+    replay: AlertReplay | None = None
+
+    @property
+    def object(self) -> str:
+        return self.edit.object if self.edit else self.change.object
+
+    @property
+    def kind(self) -> str:
+        return self.object.partition("/")[0]
+
+    @property
+    def fields(self) -> list[str]:
+        return [self.edit.field] if self.edit else self.replay.parts if self.replay else []
+
+    @property
+    def interrupts(self) -> bool:
+        return self.edit is None and self.change.verb in INTERRUPTIONS
+
+
+def touches(act: Act) -> Iterator[Touch]:
+    changes, edits = act.effect.changes, act.effect.edits
+    if edits is None:
+        yield from (Touch(act, change) for change in changes)
+        return
+    planned = {change.object: change for change in changes}
+    for edit in edits:
+        yield Touch(act, planned.get(edit.object) or _unplanned(edit, changes), edit)
+    for replay in act.effect.alerts:
+        verb = "update" if replay.parts or replay.result != "weakened" else "delete"
+        yield Touch(act, Change(object=f"alert/{replay.alert}", verb=verb, in_git=True), replay=replay)
+    for change in changes:
+        own = [edit for edit in edits if edit.object == change.object]
+        kind, _, name = change.object.partition("/")
+        if kind in _OWNED and change.verb != "create":
+            # Its controller puts it back, so all that happens is a restart of the workload.
+            owner = name.rsplit("-", 1)[0] if kind == "replicaset" else name.rsplit("-", 2)[0]
+            yield Touch(act, Change(object=f"deployment/{owner}", verb="restart"))
+        elif change.verb in (*PASSING, "silence") or (not own and _leaves_no_edit(change)):
+            yield Touch(act, change)
+        elif kind == "deployment" and any(e.field.startswith("spec.template.metadata.annot") for e in own):
+            yield Touch(act, change.model_copy(update={"verb": "restart"}))
+
+
+def _leaves_no_edit(change: Change) -> bool:
+    """A live object of a kind, or under a name, that the state does not hold."""
+    return change.verb in ("create", "delete") and not change.in_git
+
+
+def _unplanned(edit: Edit, changes: list[Change]) -> Change:
+    """A message moves between two queues, and a rotation makes a key, under one planned change."""
+    if not edit.in_git and len(changes) == 1 and edit.object.startswith(("queue/", "key/")):
+        return changes[0]
+    verb = "update" if edit.field != WHOLE else "delete" if edit.after is None else "create"
+    return Change(object=edit.object, verb=verb, in_git=edit.in_git)
