@@ -4,7 +4,9 @@ import json
 import os
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Any
 
+import requests  # The exporters would import it when they are built, which is anew in every pod.
 from opentelemetry import trace
 from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
 from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
@@ -29,6 +31,12 @@ def _logfmt(value: object) -> str:
     return json.dumps(text.replace('"', "'")) if " " in text or not text else text
 
 
+def _export_options(pod: Pod) -> dict[str, Any]:
+    session = requests.Session()
+    session.trust_env = False  # Or each export searches for proxies and a .netrc, which a pod does not have.
+    return {"headers": {"authorization": pod.world_key}, "timeout": EXPORT_TIMEOUT_S, "session": session}
+
+
 class Telemetry:
     def __init__(self, pod: Pod) -> None:
         resource = Resource(
@@ -40,10 +48,9 @@ class Telemetry:
                 "deployment.track": pod.labels.get("track", ""),
             }
         )
-        headers = {"authorization": pod.world_key}
-        spans = OTLPSpanExporter(f"{pod.collector}/v1/traces", headers=headers, timeout=EXPORT_TIMEOUT_S)
-        logs = OTLPLogExporter(f"{pod.collector}/v1/logs", headers=headers, timeout=EXPORT_TIMEOUT_S)
-        metrics = OTLPMetricExporter(f"{pod.collector}/v1/metrics", headers=headers, timeout=EXPORT_TIMEOUT_S)
+        spans = OTLPSpanExporter(f"{pod.collector}/v1/traces", **_export_options(pod))
+        logs = OTLPLogExporter(f"{pod.collector}/v1/logs", **_export_options(pod))
+        metrics = OTLPMetricExporter(f"{pod.collector}/v1/metrics", **_export_options(pod))
         self._traces = TracerProvider(resource=resource, shutdown_on_exit=False)
         self._traces.add_span_processor(BatchSpanProcessor(spans, schedule_delay_millis=2 * EXPORT_EVERY_MS))
         self._logs = LoggerProvider(resource=resource, shutdown_on_exit=False)
