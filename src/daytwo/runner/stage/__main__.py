@@ -1,5 +1,6 @@
 """Where a stage starts. The order matters: isolate, launch, import, fork the pods' parent, go async."""
 
+import gc
 import json
 import os
 import sys
@@ -18,12 +19,15 @@ def _perform(order: Order, site: Site) -> None:
     from daytwo.runner.stage.wiring import perform
     from daytwo.world.forker import Forker
 
+    gc.freeze()
+    gc.enable()
     incident = catalogue.load(order.incident)
     forker = Forker.start()
     awake.Loop().run_until_complete(perform(order, incident, site, forker))
 
 
 def main() -> None:
+    gc.disable()  # Until the imports are done: it would search what they build again and again.
     order = Order(**json.load(sys.stdin))
     for descriptor in (order.channel_fd, order.http_fd, order.tls_fd):
         os.set_inheritable(descriptor, False)
