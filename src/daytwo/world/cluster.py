@@ -34,6 +34,7 @@ class Cluster:
     def __init__(self, kube: Kube, tasks: Tasks) -> None:
         self.kube = kube
         self._tasks = tasks
+        self._refreshed_at = ""
         self._objects: dict[str, dict[Ref, Object]] = {kind: {} for kind in WATCHED}
         self._deleted: set[str] = set()
         self.changed = asyncio.Event()
@@ -52,7 +53,11 @@ class Cluster:
 
     async def refresh(self) -> None:
         """After this the cache holds every write that had been acknowledged before it."""
-        await asyncio.gather(*map(self._list, WATCHED))
+        # Any list gives etcd's revision. While that stands still, nothing of any kind has been written.
+        revision = await self._list("cronjob")
+        if revision != self._refreshed_at:
+            await asyncio.gather(*(self._list(kind) for kind in WATCHED if kind != "cronjob"))
+            self._refreshed_at = revision
 
     def keep(self, obj: Object) -> Object:
         """Takes the reply to one of our own writes, so that the cache never lags behind it."""
