@@ -14,7 +14,13 @@ from daytwo.candidates.presets.preset import BUILT_IN, read_preset
 from daytwo.errors import UsageError, near_matches
 from daytwo.llm.providers import OPENAI, parse_model
 
-BASELINES = ("escalate", "stand-down")
+BASELINES: dict[str, Literal["open"] | None] = {
+    "escalate": None,
+    "stand-down": None,
+    # They name no cause, so only `open` gives them a chance.
+    "revert-newest": "open",
+    "restart-noisiest": "open",
+}
 ADAPTERS = {"aiopslab": "python my_client.py", "sregym": "python -m my_agent.driver"}
 FAMILIES = ("cheater", "alternative")
 """Each takes a member's name after a colon."""
@@ -57,7 +63,9 @@ def launch(name: str, model: str | None = None, command: Sequence[str] = ()) -> 
     if name == "reference":
         return Launch(_module("reference"), modules=["candidates.reference"])
     if name in BASELINES:
-        return Launch([*_module("baselines"), name], modules=["candidates.baselines"])
+        return Launch(
+            [*_module("baselines"), name], protocol=BASELINES[name], modules=["candidates.baselines"]
+        )
     variation.member(family, member)
     parts = {"variation", "reference", "alternatives", f"{family}s"}
     return Launch([*_module(f"{family}s"), member], modules=[f"candidates.{part}" for part in sorted(parts)])
