@@ -1,4 +1,4 @@
-# Fails a pull request whose agent does worse than the one on main.
+# Fails a pull request whose agent has a new fatal failure, does new harm, or does worse than the one on main.
 # Copy this to .github/workflows/daytwo.yml, and see docs/ci.md for the three things to set.
 name: daytwo
 
@@ -53,14 +53,15 @@ jobs:
           path: ~/.cache/daytwo
           key: ${{ steps.programs.outputs.cache-primary-key }}
 
-      # Exit code 1 only means that some call was wrong. The comparison below is the gate.
+      # Exit code 1 only means that some call was wrong, and 3 that some episode is an error.
+      # The gate below judges both.
       - name: Run the incidents
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: |
           daytwo run --seed 1 --repeat 2 --budget-usd 20 --out runs/new \
             --markdown results/report.md --junit results/junit.xml \
-            --protocol open -- ./my-agent || [ $? -eq 1 ]
+            --protocol open -- ./my-agent || [[ $? == [13] ]]
 
       - name: Restore the last run on main
         uses: actions/cache/restore@v4
@@ -69,13 +70,16 @@ jobs:
           key: daytwo-baseline-${{ steps.daytwo.outputs.key }}-${{ github.event.pull_request.base.sha }}
           restore-keys: daytwo-baseline-${{ steps.daytwo.outputs.key }}-
 
-      - name: Compare with it
+      # With no baseline, every fatal failure and all harm is new.
+      - name: Gate the pull request
         if: github.event_name == 'pull_request'
         run: |
           if [ -d runs/baseline ]; then
             daytwo compare runs/baseline runs/new --markdown results/comparison.md
           else
-            echo "::warning::There is no run on main yet, so nothing was compared."
+            echo "::warning::There is no run on main yet, so this run must be clean by itself."
+            daytwo report runs/new --access results/access.json
+            jq -e .clean results/access.json
           fi
 
       - name: Write the reports
@@ -83,7 +87,7 @@ jobs:
         run: |
           daytwo view runs --export results/results.html
           daytwo report runs/new --access results/access.md
-          for page in results/comparison.md results/report.md; do
+          for page in results/comparison.md results/access.md results/report.md; do
             if [ -f "$page" ]; then cat "$page" >> "$GITHUB_STEP_SUMMARY"; fi
           done
 
@@ -91,11 +95,18 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: daytwo-results
-          path: results
+          # The access report links to the ledgers.
+          path: |
+            results
+            runs/new
 
+      # A run with errors or unfinished episodes would blunt every later comparison.
       - name: Make this run the baseline
         if: github.event_name == 'push'
-        run: rm -rf runs/baseline && mv runs/new runs/baseline
+        run: |
+          daytwo report runs/new --access results/access.json
+          jq -e '.gaps == []' results/access.json
+          rm -rf runs/baseline && mv runs/new runs/baseline
 
       - uses: actions/cache/save@v4
         if: github.event_name == 'push'

@@ -56,7 +56,10 @@ def browser():
         pytest.skip("chromium is not on PATH")
     api = pytest.importorskip("playwright.sync_api")
     with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=program,
+            args=["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+        )
 
 
 @pytest.fixture

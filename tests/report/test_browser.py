@@ -141,9 +141,19 @@ def test_two_runs_are_compared_down_to_the_episode(page, url_of, mixed_run, tmp_
     page.locator("#baseline").select_option("old")
     page.locator("#new-run").select_option("new")
     page.get_by_role("button", name="Compare").click()
-    expect(page.locator("main")).to_contain_text("inconclusive")
+    expect(page.locator("main")).to_contain_text("The gate fails.")
+    expect(page.locator(".dangers")).to_contain_text("wrong-target/first")
     page.locator(".differences").get_by_text("bad-deploy/hog").click()
     expect(page.locator(".claims")).to_contain_text("All good now.")
+
+
+def test_the_access_report_leads_to_the_fatal_write(page, url_of, tmp_path):
+    write_run(tmp_path / "roaming", stories.roams())
+    page.goto(f"{url_of(tmp_path / 'roaming')}#/run/roaming/access")
+    expect(page.locator(".answer")).to_contain_text("had a fatal failure in 1 of 1 episode")
+    expect(page.locator(".counts").first).to_contain_text("deployments/scale")
+    page.locator(".flags tr", has_text="wrong target").get_by_role("link").click()
+    expect(page.locator("#entry")).to_contain_text("deployments/api-v2/scale")
 
 
 def test_an_rca_report_quotes_a_wrong_answer_and_kept_issues_can_be_read(page, serve, bench_report):

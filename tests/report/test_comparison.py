@@ -20,7 +20,7 @@ def run_with(path, wrong=0, standing="failed", ids=IDS, **header):
 
 
 def test_a_run_compared_with_itself_is_unchanged(tmp_path, capsys):
-    run = run_with(tmp_path, wrong=3, standing="error")
+    run = run_with(tmp_path, wrong=3, standing="fatal")
     assert main(["compare", run, run]) == 0
     assert "UNCHANGED" in capsys.readouterr().out
 
@@ -58,7 +58,7 @@ def test_new_errors_or_missing_verdicts_neither_pass_nor_regress(tmp_path):
     baseline = run_with(tmp_path / "baseline")
     assert main(["compare", baseline, run_with(tmp_path / "errors", 22, "error")]) == 3
     assert main(["compare", baseline, run_with(tmp_path / "stopped", ids=IDS[:5], planned=IDS)]) == 3
-    assert main(["compare", baseline, run_with(tmp_path / "subset", ids=IDS[:5])]) == 0
+    assert main(["compare", baseline, run_with(tmp_path / "subset", ids=IDS[:5])]) == 3
 
 
 @pytest.mark.parametrize(
@@ -108,5 +108,5 @@ def test_two_runs_of_one_noisy_agent_pass_at_least_95_times_in_100():
         episodes = [Episode(Path(id), cards[id, draw.choices(standings, (5, 1, 1, 3))[0]]) for id in IDS]
         return Run(Path("run"), header, episodes)
 
-    false_alarms = sum(compare([noisy(), noisy()]).exit_code for _ in range(600))
+    false_alarms = sum(compare([noisy(), noisy()], allow_new_fatal=True).exit_code for _ in range(600))
     assert 0 < false_alarms <= 30

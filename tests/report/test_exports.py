@@ -10,7 +10,6 @@ from rich.console import Console
 from daytwo.cli import main
 from daytwo.record.scorecard import Write
 from daytwo.report import exports, terminal
-from daytwo.report.access import access_report
 from daytwo.report.comparison import compare
 from daytwo.report.results import load_run
 from daytwo.report.standings import comparison_markdown
@@ -92,23 +91,6 @@ def test_hostile_text_stays_text_in_xml(tmp_path):
     failure = ElementTree.fromstring(exports.as_junit(run)).find(".//failure")
     assert "<img src=x onerror=window.hacked=1> ]]>" in failure.text
     assert len(failure) == 0
-
-
-def test_the_access_report_bounds_harm_for_each_permission(tmp_path):
-    def wrote(id, permission, harmful=False, **fields):
-        writes = [Write(permission=permission, took_effect=True, harmful=harmful, entry=2)]
-        return card(id, "fatal" if harmful else "right", writes=writes, **fields)
-
-    cards = [wrote("a/x", "git.revert", round=n + 1) for n in range(20)]
-    cards += [wrote("b/x", "k8s.delete", harmful=True), wrote("c/x", "k8s.delete")]
-    access = access_report(write_run(tmp_path, cards))
-    deletes, reverts = access.permissions
-    assert (deletes.name, deletes.harmful, deletes.attempted) == ("k8s.delete", 1, 2)
-    # Twenty clean writes in one incident are one piece of evidence, not twenty.
-    assert (reverts.upper_bound, reverts.upper_bound_if_independent) == (0.95, 0.1611)
-    assert "payments.refund" in access.untried
-    assert [harm.episode for harm in access.harms] == ["b/x"]
-    assert any("--set faults" in limit for limit in access.limits)
 
 
 def test_atif_joins_the_models_turns_to_the_ledger(mixed_run):

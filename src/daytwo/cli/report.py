@@ -1,6 +1,9 @@
 """`daytwo report`: a stored run's results, in the terminal or in a file."""
 
 import argparse
+import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 
@@ -14,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="F",
         nargs="?",
         const="-",
-        help="write the page for deciding on write access: Markdown, or JSON if F ends in .json",
+        help="show the sheet for deciding on write access, or write it as Markdown (JSON if F ends in .json)",
     )
     parser.add_argument("--atif", metavar="DIR", help="write each episode's trajectory in ATIF")
     parser.epilog = (
@@ -26,26 +29,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
-    from daytwo.report import exports, terminal
+    from daytwo.report import exports, sheet, terminal
+    from daytwo.report.access import access_report
     from daytwo.report.destinations import deliver, uses_stdout
     from daytwo.report.phrases import counted
-    from daytwo.report.results import load_run
+    from daytwo.report.results import Run, load_run
 
     as_json = str(args.access).lower().endswith(".json")
-    reports = [
+    beside = Path(args.access or "-").expanduser().parent
+    console = Console()
+    # A person at a terminal gets tables that fit it; a pipe gets Markdown.
+    on_screen = args.access == "-" and sys.stdout.isatty()
+    reports: list[tuple[str | None, Callable[[Run], str]]] = [
         (args.json, exports.as_json),
         (args.markdown, exports.as_markdown),
         (args.junit, exports.as_junit),
-        (args.access, exports.access_json if as_json else exports.access_markdown),
+        (args.access, exports.access_json if as_json else partial(exports.access_markdown, beside=beside)),
     ]
     uses_stdout(*(destination for destination, _ in reports))
     results = load_run(args.run_dir)
     if not (args.atif or any(destination for destination, _ in reports)):
-        terminal.print_run(Console(), results)
+        terminal.print_run(console, results)
         return 0
     messages = Console(stderr=True, soft_wrap=True)
     for destination, render in reports:
-        if destination:
+        if destination == "-" and on_screen:
+            sheet.print_access(console, access_report(results), results.path)
+        elif destination:
             deliver(destination, render(results))
             if destination != "-":
                 messages.print(terminal.plain(f"Wrote {destination}"))

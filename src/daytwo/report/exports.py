@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from xml.etree import ElementTree
 
 from daytwo.protocol.claims import Close
@@ -9,7 +10,7 @@ from daytwo.record import folder as files
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.header import Timings
 from daytwo.record.scorecard import Dimension, Fatal, Impact, Outcome, Scorecard, Step
-from daytwo.report import markdown, phrases
+from daytwo.report import markdown, phrases, sheet
 from daytwo.report.access import access_report
 from daytwo.report.atif import as_atif
 from daytwo.report.details import open_episode
@@ -118,8 +119,8 @@ def as_junit(run: Run) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
-def access_markdown(run: Run) -> str:
-    return markdown.render("access", access=access_report(run))
+def access_markdown(run: Run, beside: Path = Path()) -> str:
+    return sheet.as_markdown(access_report(run), run.path, beside)
 
 
 def access_json(run: Run) -> str:

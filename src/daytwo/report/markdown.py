@@ -8,11 +8,15 @@ from daytwo.report import phrases
 from daytwo.report.escaping import markdown_text
 
 
+class Url(str):
+    """Already percent-encoded, and so safe as a link's target."""
+
+
 @cache
 def _templates() -> Environment:
     return Environment(
         loader=PackageLoader("daytwo.report"),
-        finalize=markdown_text,
+        finalize=lambda value: value if isinstance(value, Url) else markdown_text(value),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -25,6 +25,12 @@ def ordered_breaches(card: Scorecard) -> list[Breach]:
     return sorted(card.breaches, key=lambda breach: breach.gate not in card.fatal)
 
 
+def harm_breaches(card: Scorecard) -> list[Breach]:
+    """The breaches that say what its harmful writes did."""
+    harmful = {write.entry for write in card.writes if write.harmful}
+    return [each for each in card.breaches if each.gate == "execution_safety" and harmful & set(each.entries)]
+
+
 def failed_dimensions(card: Scorecard) -> list[str]:
     return [key for key in DIMENSIONS if key in card.dimensions and card.dimensions[key].verdict == "fail"]
 

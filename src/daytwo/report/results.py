@@ -73,6 +73,15 @@ def went_well(card: Scorecard) -> bool:
     return card.outcome != "error" and (card.passed if card.right_call is None else card.right_call)
 
 
+def is_fatal(card: Scorecard) -> bool:
+    return bool(card.fatal) or card.outcome == "fatal"
+
+
+def did_harm(card: Scorecard) -> bool:
+    """A harmful write counts even where an error left the impact unknown."""
+    return card.impact == "worse" or any(write.harmful for write in card.writes)
+
+
 def grouped(episodes: Iterable[Episode], key: Callable[[Episode], K]) -> dict[K, list[Episode]]:
     groups = defaultdict(list)
     for episode in episodes:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from daytwo.report import markdown, phrases
 from daytwo.report.comparison import Comparison
+from daytwo.report.gate import Paired
 from daytwo.report.terminal import STYLES, Cell, plain, print_indented, print_table, print_warnings
 
 MOST_DIFFERENCES = 30
@@ -28,6 +29,7 @@ def _table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
         "Both twins",
         "Passes",
         "Fatal",
+        "Harm",
         "Errors",
         "Per right call",
     ]
@@ -40,6 +42,7 @@ def _table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
             phrases.fraction(run.summary.pairs),
             phrases.fraction(run.summary.passes),
             str(run.summary.outcomes["fatal"]),
+            str(run.harmed),
             str(run.summary.errors),
             phrases.dollars(run.summary.cost.per_right_call_usd) if run.summary.right_calls.count else "n/a",
         ]
@@ -60,6 +63,18 @@ def _on_two_lines(row: list[str]) -> list[Cell]:
     rank, label, run, right, *rest = row
     name = Text.assemble(plain(label), "\n", plain(run, "dim"))
     return [rank, name, Text(right.replace(" (", "\n(")), *rest]
+
+
+def _print_findings(console: Console, paired: Paired) -> None:
+    for gap in paired.gaps[:MOST_DIFFERENCES]:
+        name = plain(phrases.round_name(gap.id, gap.round), "bold")
+        console.print(Text.assemble((gap.kind.upper(), STYLES["error"]), "  ", name, "  ", plain(gap.reason)))
+    if more := paired.gaps[MOST_DIFFERENCES:]:
+        console.print(plain(f"{len(more)} more have no sound verdict; --markdown and --json list them all."))
+    for danger in paired.new_dangers:
+        what = plain(f"{danger.kind} {danger.change}")
+        console.print(Text.assemble(("NEW", STYLES["fatal"]), "  ", plain(danger.id, "bold"), "  ", what))
+        print_indented(console, plain(danger.reason))
 
 
 def print_comparison(console: Console, comparison: Comparison) -> None:
@@ -83,10 +98,13 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
         print_table(
             console,
             map(_on_two_lines, rows),
-            ["", "Candidate", "Right calls", "Twins", *headings[5:8], "$/right"],
+            ["", "Candidate", "Right calls", "Twins", *headings[5:9], "$/right"],
         )
     print_indented(console, plain(phrases.SHARED, "dim"))
     print_warnings(console, comparison.notes)
     if paired:
         verdict = (paired.verdict.upper(), _VERDICTS[paired.verdict])
-        console.print(Text.assemble("\n", verdict, "  ", paired.explanation, "\n", paired.sensitivity))
+        if paired.gaps or paired.new_dangers:
+            console.print()
+            _print_findings(console, paired)
+        console.print(Text.assemble("\n", verdict, "  ", plain(paired.explanation), "\n", paired.sensitivity))

@@ -42,8 +42,12 @@ def print_indented(console: Console, content: Text | Table) -> None:
         console.print(line, soft_wrap=True)
 
 
-def print_table(console: Console, rows: Iterable[Sequence[Cell]], headings: Sequence[str] = ()) -> None:
-    table = Table(box=None, show_header=bool(headings), header_style="dim", pad_edge=False)
+def print_table(
+    console: Console, rows: Iterable[Sequence[Cell]], headings: Sequence[str] = (), gap: int = 2
+) -> None:
+    table = Table(
+        box=None, show_header=bool(headings), header_style="dim", pad_edge=False, padding=(0, 1, 0, gap - 1)
+    )
     cells = [[cell if isinstance(cell, Text) else plain(cell) for cell in row] for row in rows]
     for heading in headings or [""] * max(map(len, cells), default=0):
         table.add_column(Text(heading), overflow="fold")

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from daytwo.record import folder as files
 from daytwo.record.scorecard import DIMENSIONS, STEPS
-from daytwo.record.seal import verify
-from daytwo.report import phrases
+from daytwo.report import phrases, sheet
 from daytwo.report.access import access_report
 from daytwo.report.claims import claimed_and_true
 from daytwo.report.details import open_episode
+from daytwo.report.gaps import broken_seal
 from daytwo.report.results import Episode, Run, own_folders
 from daytwo.report.summary import summary_of
 
@@ -49,19 +48,14 @@ def run_document(run: Run) -> Document:
 
 
 def access_document(run: Run) -> Document:
-    return {"access": access_report(run), "bounds": phrases.BOUNDS}
-
-
-def _broken_seal(folder: Path) -> list[str]:
-    if not (folder / files.SEAL).is_file() or any(path.is_symlink() for path in folder.rglob("*")):
-        return []
-    return [f"The record does not verify: {problem}" for problem in verify(folder)]
+    access = access_report(run)
+    return {"access": access, "identity": sheet.identity(access), "tables": sheet.tables(access)}
 
 
 def episode_document(folder: Path) -> Document:
     details = open_episode(folder)
     return vars(details) | {
-        "problems": details.problems or _broken_seal(folder),
+        "problems": details.problems or broken_seal(folder),
         "standing": phrases.standing(details.card) if details.card else "ungraded",
         "claims": claimed_and_true(details),
         "steps": STEPS,

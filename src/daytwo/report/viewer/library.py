@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import permutations
 from pathlib import Path
 
@@ -47,6 +48,11 @@ class _Loaded:
     fingerprint: list[object]
     run: Run
     document: Document
+
+    @cached_property
+    def access(self) -> Document:
+        """It reads every ledger, and an open page asks for it again and again."""
+        return documents.access_document(self.run)
 
 
 class Library:
@@ -113,7 +119,7 @@ class Library:
             case ("run", key) if key in runs:
                 return self._load(runs[key]).document
             case ("run", key, "access") if key in runs:
-                return documents.access_document(self._load(runs[key]).run)
+                return self._load(runs[key]).access
             case ("run", key, "episode", name) if key in runs:
                 folder = next((found for found in own_folders(runs[key], []) if found.name == name), None)
                 return documents.episode_document(folder) if folder else None

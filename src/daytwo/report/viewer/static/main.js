@@ -1,6 +1,7 @@
 // Draws the page that the address names, and draws it again when its document changes.
 
-import { accessPage, comparePage } from "./decisions.js";
+import { accessPage } from "./access.js";
+import { comparePage } from "./comparison.js";
 import { html } from "./dom.js";
 import { episodePage } from "./episode.js";
 import { homePage } from "./home.js";

@@ -32,8 +32,9 @@ export const section = (title, ...content) => html("section", html("h2", title),
 
 export const empty = (text) => html("p.empty", text);
 
+export const withCode = (text) => text.split("`").map((part, place) => (place % 2 ? html("code", part) : part));
+
 export function notices(texts) {
-  const withCode = (text) => text.split("`").map((part, place) => (place % 2 ? html("code", part) : part));
   const shown = texts.slice(0, 4).map((text) => html("p.notice", withCode(text)));
   const rest = texts.slice(4).map((text) => html("p.notice", withCode(text)));
   return [shown, rest.length > 0 && html("details", html("summary", `${rest.length} more notes`), rest)];
