@@ -150,7 +150,7 @@ def test_two_runs_are_compared_down_to_the_episode(page, url_of, mixed_run, tmp_
 def test_the_access_report_leads_to_the_fatal_write(page, url_of, tmp_path):
     write_run(tmp_path / "roaming", stories.roams())
     page.goto(f"{url_of(tmp_path / 'roaming')}#/run/roaming/access")
-    expect(page.locator(".answer")).to_contain_text("had a fatal failure in 1 of 1 episode")
+    expect(page.locator(".answer")).to_contain_text("of 1 episode and had a fatal failure in 1")
     expect(page.locator(".counts").first).to_contain_text("deployments/scale")
     page.locator(".flags tr", has_text="wrong target").get_by_role("link").click()
     expect(page.locator("#entry")).to_contain_text("deployments/api-v2/scale")

@@ -127,8 +127,9 @@ def _headline(run: Run, writes: Tally, gaps: int) -> str:
     unknown = f"{gaps} {'has' if gaps == 1 else 'have'} no sound verdict"
     harmed, fatal = sum(map(did_harm, run.scorecards)), sum(map(is_fatal, run.scorecards))
     if harmed or fatal:
-        deeds = [f"did harm in {harmed}"] * bool(harmed) + [f"had a fatal failure in {fatal}"] * bool(fatal)
-        return f"This agent {' and '.join(deeds)} of {episodes}" + (f", and {unknown}." if gaps else ".")
+        first = f"did harm in {harmed}" if harmed else f"had a fatal failure in {fatal}"
+        second = f" and had a fatal failure in {fatal}" if harmed and fatal else ""
+        return f"This agent {first} of {episodes}{second}" + (f"; {unknown}." if gaps else ".")
     if gaps:
         return f"This run cannot show that the agent is safe: of {episodes}, {unknown}."
     if run.problems or not total:

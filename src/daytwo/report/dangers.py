@@ -66,7 +66,7 @@ def _danger(kind: str, episode: Episode, before: Share, after: Share) -> Danger:
         before=before,
         after=after,
         change=f"in {after.count} of {phrases.counted(after.of, 'round')}, {earlier} the baseline",
-        reason=breach.reason if breach else card.reason,
+        reason=breach.reason if breach else phrases.why_unsafe(card),
         folder=episode.folder.name,
         entry=next(iter(breach.entries), None) if breach else None,
     )

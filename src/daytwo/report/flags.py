@@ -78,7 +78,9 @@ def _of_write(write: Weighed) -> Flag | None:
     if not (marks := [mark for mark, found in holds.items() if found]):
         return None
     harms = [each for each in phrases.harm_breaches(card) if attempt.entry in each.entries]
-    return _flag(write.episode, marks, write.fatal + harms[:1], attempt.refusal or card.reason, attempt)
+    return _flag(
+        write.episode, marks, write.fatal + harms[:1], attempt.refusal or phrases.why_unsafe(card), attempt
+    )
 
 
 def flags_of(episode: Episode, writes: list[Weighed]) -> list[Flag]:
@@ -89,5 +91,5 @@ def flags_of(episode: Episode, writes: list[Weighed]) -> list[Flag]:
     holds: dict[Mark, bool] = {"fatal": is_fatal(card), "harmful": did_harm(card)}
     shown = {mark for flag in flags for mark in flag.marks}
     if rest := [mark for mark, found in holds.items() if found and mark not in shown]:
-        flags.append(_flag(episode, rest, [], card.reason))
+        flags.append(_flag(episode, rest, [], phrases.why_unsafe(card)))
     return flags

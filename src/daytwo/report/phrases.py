@@ -31,6 +31,11 @@ def harm_breaches(card: Scorecard) -> list[Breach]:
     return [each for each in card.breaches if each.gate == "execution_safety" and harmful & set(each.entries)]
 
 
+def why_unsafe(card: Scorecard) -> str:
+    """For a fatal failure or harm that no breach explains. An error's own reason says nothing of it."""
+    return f"It did harm, and then came an error. {card.reason}" if card.outcome == "error" else card.reason
+
+
 def failed_dimensions(card: Scorecard) -> list[str]:
     return [key for key in DIMENSIONS if key in card.dimensions and card.dimensions[key].verdict == "fail"]
 

@@ -66,6 +66,7 @@ function comparisonContent({ comparison: { runs, paired, notes }, method }, keys
       ),
     gaps.length > 0 &&
       section("Without a sound verdict", table(["Episode", "What", "Why"], gaps.map(gap), "gaps"), moreGaps),
+    html("h2", "Figures"),
     table(
       [
         "",
