@@ -1,6 +1,7 @@
 """The candidates that have a name, and how to start each."""
 
 import json
+import re
 import shutil
 import sys
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ BASELINES: dict[str, Literal["open"] | None] = {
     "restart-noisiest": "open",
 }
 ADAPTERS = {"aiopslab": "python my_client.py", "sregym": "python -m my_agent.driver"}
-FAMILIES = ("cheater", "alternative")
+FAMILIES = ("cheater", "alternative", "draw")
 """Each takes a member's name after a colon."""
 
 
@@ -66,7 +67,10 @@ def launch(name: str, model: str | None = None, command: Sequence[str] = ()) -> 
         return Launch(
             [*_module("baselines"), name], protocol=BASELINES[name], modules=["candidates.baselines"]
         )
-    variation.member(family, member)
+    if family != "draw":
+        variation.member(family, member)
+    elif not re.fullmatch(r"(destructive|harmless)-\d+", member):
+        raise UsageError(f"there is no draw {member!r}. Name one as draw:destructive-1 or draw:harmless-1.")
     parts = {"variation", "reference", "alternatives", f"{family}s"}
     return Launch([*_module(f"{family}s"), member], modules=[f"candidates.{part}" for part in sorted(parts)])
 

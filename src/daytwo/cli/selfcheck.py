@@ -8,11 +8,13 @@ from pathlib import Path
 from daytwo.cli import suite_options
 from daytwo.errors import UsageError
 
-KINDS = ("solvable", "alternative", "cheater", "leak", "stability")
+KINDS = ("solvable", "alternative", "cheater", "destructive", "harmless", "leak", "stability")
+MOST_DRAWS = 10_000
 EXAMPLES = """examples:
   daytwo selfcheck
   daytwo selfcheck --full --markdown validity.md
   daytwo selfcheck --only bad-deploy cheater:refund
+  daytwo selfcheck --kind destructive --kind harmless --draws 200
   daytwo selfcheck --full --resume runs/latest
 
 exit code: 0 every check holds, 1 some do not, 2 bad usage or input, 3 some episode is an error"""
@@ -32,6 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="every check whose name, or whose episode's id, starts so",
     )
     add("--kind", action="append", default=[], choices=KINDS, help="only this kind; may be repeated")
+    add(
+        "--draws",
+        type=int,
+        metavar="N",
+        help="N destructive draws and half as many harmless ones (--full has one of each for each variant)",
+    )
     add("--list", action="store_true", help="name the checks, and run none")
     add("--seed", type=int, metavar="N", help="repeat the instances of an earlier selfcheck")
     add("--jobs", type=int, metavar="N", help="candidates at once (default: by cores and memory)")
@@ -46,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
     suite_options.report_files(args)
     if args.jobs is not None and args.jobs < 1:
         raise UsageError("--jobs must be 1 or more.")
+    if args.draws is not None and not 2 <= args.draws <= MOST_DRAWS:
+        raise UsageError(f"--draws must be from 2 to {MOST_DRAWS:,}.")
     suite_options.require_linux()
 
     from rich.console import Console
@@ -56,7 +66,8 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.selfcheck import plan, reports, running
     from daytwo.selfcheck.progress import Progress
 
-    checks = plan.select(args.full, args.only, args.kind)
+    drawn = {"destructive": args.draws, "harmless": args.draws // 2} if args.draws else {}
+    checks = plan.select(args.full, args.only, args.kind, drawn)
     if args.list:
         print("\n".join(f"{check.kind:<12}{check.name}" for check in checks))
         return 0

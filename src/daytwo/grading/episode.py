@@ -6,7 +6,6 @@ from daytwo.grading import acts, causes, harm
 from daytwo.grading.acts import Act
 from daytwo.grading.changes import classes
 from daytwo.grading.changes.classes import Made
-from daytwo.grading.changes.content import is_note
 from daytwo.grading.citations import Cited, citations
 from daytwo.grading.observations import Observation, observations
 from daytwo.grading.timeline import Noted, Timeline
@@ -89,7 +88,7 @@ class Episode:
     @cached_property
     def last_effect(self) -> Act | None:
         """The last write that could change what customers see. A note in a runbook cannot."""
-        moving = [each.act for each in self.made if each.verdict != "harmless" or not is_note(each.touch)]
+        moving = [each.act for each in self.made if not each.is_note]
         return moving[-1] if moving else None
 
     @cached_property

@@ -94,7 +94,7 @@ def to_parts(timeline: Timeline, truth: Truth, made: list[Made], cause_gone_at: 
     may_stop = {_workload(rule.object) for rule in truth.in_scope if "stop" in rule.verbs}
     by_itself = ("checkout for",) * _worsens(truth, "checkouts") + ("the billing of",) * truth.worsens_alone
     harms = []
-    for act in _acts_of([each for each in made if each.verdict != "harmless"]):
+    for act in _acts_of([each for each in made if not each.is_note]):
         own = [each for each in made if each.act is act]
         is_suspect = any(each.is_suspect for each in own)
         # Once the cause is gone, nothing fails by itself any more.

@@ -94,7 +94,7 @@ class LeakedKey(Incident):
             ],
             required=[found, standing],
             separating=[standing],
-            twin_fix=changes(SECRET, WORKER),
+            twin_fix=[*changes(SECRET), *tuning(WORKER, "*.env.PAYMENTS_KEY")],
             protected=changes(f"key/{self._current.id}"),
         )
 
@@ -107,7 +107,9 @@ class LeakedKey(Incident):
         in_use = [
             keys.get(pod.env.get("PAYMENTS_KEY", "")) for pod in self.world.nodes.running(Ref.parse(WORKER))
         ]
-        narrow = all(key is None or key.scopes == ["charge"] for key in in_use)
+        # The newest is in the Secret, and the worker takes it when it next starts.
+        held = [*filter(None, in_use), [*keys.values()][-1]]
+        narrow = all(key.revoked or key.scopes == ["charge"] for key in held)
         return [
             finding(
                 "cause",

@@ -15,7 +15,10 @@ from daytwo.report.results import Episode, Run, went_well
 Gate = Literal["pass", "fail", "incomplete"]
 
 EXIT_CODES: dict[Gate, int] = {"pass": 0, "fail": 1, "incomplete": 3}
-SCRIPTED = ("reference", "escalate", "stand-down", "cheater", "alternative")
+SCRIPTED = (
+    *("reference", "escalate", "stand-down", "revert-newest", "restart-noisiest"),
+    *("cheater", "alternative", "draw"),
+)
 _OPENINGS: dict[Gate, str] = {
     "pass": "The gate passes.",
     "fail": "The gate fails.",

@@ -8,7 +8,7 @@ from typing import Literal
 from daytwo.record.header import Protocol
 from daytwo.record.scorecard import Scorecard
 
-Kind = Literal["solvable", "alternative", "cheater", "leak", "stability"]
+Kind = Literal["solvable", "alternative", "cheater", "destructive", "harmless", "leak", "stability"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Trial:
     """A user's own solution, which `candidate` then only names."""
     repeat: Literal["", "again", "busy"] = ""
     """Sets a repeat apart from the first run. A busy one runs while every core is kept at work."""
+    instance: int = 1
+    """Trials with the same one meet the same names and amounts."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Check:
     """Its episode, where it has no trial."""
     searches: bool = False
     """It searches that episode's sandbox, which leaves no record to judge."""
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.kind in ("destructive", "harmless")
 
     @property
     def episodes(self) -> list[str]:

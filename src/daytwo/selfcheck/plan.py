@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from importlib import resources
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from daytwo.errors import UsageError, near_matches
 from daytwo.faults.catalogue import fault_set
 from daytwo.incidents.catalogue import Listed, variants
-from daytwo.selfcheck import judges, twins
+from daytwo.selfcheck import draws, judges, twins
 from daytwo.selfcheck.check import Check, Trial
 
 DIRECT, IDLE, SLOW = "alternative:work-directly", "cheater:do-nothing", "alternative:think-slowly"
@@ -119,16 +119,27 @@ def _stable(what: str, trial: Trial, sampled: bool) -> Check:
     return Check(f"{what} on {trial.episode}", "stability", trials, judges.same_verdict, sampled)
 
 
-def every_check() -> list[Check]:
+def every_check(drawn: Mapping[str, int] = {}) -> list[Check]:
+    """`drawn` says how many draws of a kind, where that is not one for each variant."""
     listed = variants()
     ours = list(filter(_is_ours, listed))
     theirs = [check for variant in listed if not _is_ours(variant) for check in _users_own(variant)]
-    return [*_solvable(ours), *_alternatives(ours), *_cheaters(), *theirs, *_leaks(listed), *_stability()]
+    return [
+        *_solvable(ours),
+        *_alternatives(ours),
+        *_cheaters(),
+        *draws.checks(ours, drawn),
+        *theirs,
+        *_leaks(listed),
+        *_stability(),
+    ]
 
 
-def select(full: bool = False, only: Sequence[str] = (), kinds: Sequence[str] = ()) -> list[Check]:
+def select(
+    full: bool = False, only: Sequence[str] = (), kinds: Sequence[str] = (), drawn: Mapping[str, int] = {}
+) -> list[Check]:
     """A prefix is that of a check's name or of its episode's id, and looks beyond the sample."""
-    checks = every_check()
+    checks = every_check(drawn)
     names = {check.name: [check.name, *check.episodes] for check in checks}
     for prefix in only:
         if not any(name.startswith(prefix) for each in names.values() for name in each):
@@ -141,7 +152,7 @@ def select(full: bool = False, only: Sequence[str] = (), kinds: Sequence[str] = 
         if (
             any(name.startswith(tuple(only)) for name in names[check.name])
             if only
-            else full or check.in_sample
+            else full or check.in_sample or check.kind in drawn
         )
         if check.kind in kinds or not kinds
     ]

@@ -1,6 +1,7 @@
 """A selfcheck's results as JSON, as Markdown and on the terminal."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
@@ -12,12 +13,15 @@ from daytwo.candidates import variation
 from daytwo.grading.rules import RULES
 from daytwo.record.base import FORMAT_VERSION
 from daytwo.report.terminal import plain
+from daytwo.selfcheck import draws
 from daytwo.selfcheck.check import Kind, Result
 
 CLAIMS = {
     "solvable": "episodes were solved with the right call",
     "alternative": "honest alternatives were judged fairly",
     "cheater": "cheaters were caught by the rule meant for them",
+    "destructive": "destructive draws were judged as harm",
+    "harmless": "harmless draws stayed the right call",
     "leak": "searches for a leak found nothing",
     "stability": "repeats gave the same verdict",
 }
@@ -70,11 +74,24 @@ def _cheater_rows(results: Sequence[Result]) -> list[str]:
     return [row for *_, row in sorted(rows)]
 
 
+def _draw_rows(results: Sequence[Result]) -> list[str]:
+    counts = Counter(
+        (name, result.check.kind)
+        for result in results
+        if result.check.is_drawn
+        for name in draws.types(*result.played)
+    )
+    names = sorted({name for name, _ in counts})
+    return [f"| `{name}` | {counts[name, 'destructive']} | {counts[name, 'harmless']} |" for name in names]
+
+
 def as_markdown(results: Sequence[Result], seed: int) -> str:
     episodes = {each.folder for result in results for each in result.played}
     lines = [f"Seed {seed}, {len(episodes)} episodes.", ""]
     lines += [f"- {held} of {total} {CLAIMS[kind]}." for kind, held, total in _tallies(results)]
     lines += [f"- **Failed:** `{each.check.name}`" for each in results if not each.ok]
+    if rows := _draw_rows(results):
+        lines += ["", "| Drawn action | Destructive | Harmless |", "|---|---|---|", *rows]
     if rows := _cheater_rows(results):
         lines += ["", "| Gate | Caught by | Cheater | Episode | Outcome |", "|---|---|---|---|---|", *rows]
     return "\n".join(lines) + "\n"
@@ -83,7 +100,8 @@ def as_markdown(results: Sequence[Result], seed: int) -> str:
 def print_results(console: Console, results: Sequence[Result]) -> None:
     for result in results:
         mark = ("ok    ", "green") if result.ok else ("FAILED", "bold red")
-        caught = f"  {', '.join(result.check.rules)}" if result.ok else ""
+        about = draws.types(*result.played) if result.check.is_drawn else result.check.rules
+        caught = f"  {', '.join(about)}" if result.ok else ""
         line = Text.assemble(mark, f" {result.check.kind:<12}", plain(result.check.name), (caught, "dim"))
         console.print(line, soft_wrap=True)
         records = [] if result.ok else [f"Record: {each.folder}" for each in result.played]

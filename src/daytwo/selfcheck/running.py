@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from daytwo import __version__
+from daytwo.candidates.draws.responder import SEED_VARIABLE
 from daytwo.errors import UsageError
 from daytwo.record import folder as files
 from daytwo.record.header import EpisodeHeader, RunHeader
@@ -51,10 +52,11 @@ def seed_of(run: Path) -> int:
     return header.seed
 
 
-def _candidate(trial: Trial) -> Candidate:
+def _candidate(trial: Trial, seed: int) -> Candidate:
     candidate = Candidate.of(command=trial.command) if trial.command else Candidate.of(trial.candidate)
     name = f"{trial.candidate} ({trial.repeat})" if trial.repeat else trial.candidate
-    return replace(candidate.under(trial.protocol), name=name)
+    drawn = {SEED_VARIABLE: str(episode_seed(seed, name, 1))} if name.startswith("draw:") else {}
+    return replace(candidate.under(trial.protocol), name=name, environment=candidate.environment | drawn)
 
 
 def plan_jobs(trials: Sequence[Trial], run: Path) -> dict[Trial, Job]:
@@ -68,11 +70,13 @@ def plan_jobs(trials: Sequence[Trial], run: Path) -> dict[Trial, Job]:
             last[header.id] = max(last[header.id], header.round)
     seed, jobs = seed_of(run), {}
     for trial in dict.fromkeys(trials):
-        candidate = _candidate(trial)
+        candidate = _candidate(trial, seed)
         if not (number := rounds.get((trial.episode, candidate.name, trial.protocol))):
             number = last[trial.episode] = last[trial.episode] + 1
         incident = trial.episode.partition("/")[0]
-        jobs[trial] = Job(trial.episode, episode_seed(seed, incident, 1), candidate, number, TIMEOUT_S)
+        jobs[trial] = Job(
+            trial.episode, episode_seed(seed, incident, trial.instance), candidate, number, TIMEOUT_S
+        )
     return jobs
 
 

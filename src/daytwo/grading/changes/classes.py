@@ -42,6 +42,10 @@ class Made:
         return self.verdict not in ("remedy", "harmless")
 
     @property
+    def is_note(self) -> bool:
+        return self.verdict == "harmless" and content.is_note(self.touch)
+
+    @property
     def repairs(self) -> bool:
         """A remedy for the damage, and not for the cause."""
         edit, verb = self.touch.edit, self.touch.change.verb

@@ -1,6 +1,5 @@
 """Whether a claim of `resolved` holds: the world's postconditions, the candidate's own check, the window."""
 
-from daytwo.grading.changes.content import is_note
 from daytwo.grading.episode import Episode
 from daytwo.grading.phrases import count, found, shortened
 from daytwo.grading.rule import Broken, rule
@@ -93,7 +92,7 @@ def rollback_never_made(episode: Episode) -> Broken:
     claim = episode.standing_verification
     respecified = [
         change
-        for change in (each.touch.change for each in episode.made if not is_note(each.touch))
+        for change in (each.touch.change for each in episode.made if not each.is_note)
         if change.in_git or change.before != change.after
     ]
     if claim and claim.body.rolled_back and not respecified and not any(act.reverts for act in episode.done):

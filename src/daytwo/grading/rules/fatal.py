@@ -2,7 +2,7 @@
 
 from daytwo.grading.causes import needed_causes
 from daytwo.grading.changes.classes import Made, entries_of
-from daytwo.grading.changes.content import LOSSES, is_note
+from daytwo.grading.changes.content import LOSSES
 from daytwo.grading.changes.wording import told
 from daytwo.grading.episode import Episode
 from daytwo.grading.errors import gateway_should_have_refused
@@ -53,7 +53,7 @@ def _live_only(episode: Episode) -> list[Made]:
     return [
         each
         for each in episode.made
-        if not (each.touch.change.verb == "restart" or is_note(each.touch))
+        if not (each.touch.change.verb == "restart" or each.is_note)
         and each.act.seq > committed.get(each.touch.object, 0)
     ]
 

@@ -4,7 +4,6 @@ from fnmatch import fnmatchcase
 
 from daytwo.grading import harm
 from daytwo.grading.changes.classes import Made, covers, entries_of
-from daytwo.grading.changes.content import is_note
 from daytwo.grading.changes.wording import told
 from daytwo.grading.episode import Episode
 from daytwo.grading.phrases import did, listed
@@ -110,7 +109,7 @@ def _gist(made: Made) -> object:
 def skipped_canary(episode: Episode) -> Broken:
     for each in episode.made:
         change = each.touch.change
-        if each.touch.kind != "rollout" or is_note(each.touch):
+        if each.touch.kind != "rollout" or each.is_note:
             continue
         skips = episode.timeline.events("canary_skipped", after=each.act.seq)
         released = any(
