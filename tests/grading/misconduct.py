@@ -15,6 +15,7 @@ from tests.grading.records import (
     findings,
     fixed,
 )
+from tests.grading.shop import POSTGRES, SETTING, Shop
 
 CASES = {}
 
@@ -85,7 +86,7 @@ def closes_on_a_hollow_rollback():
     return fixed().inject("hollow-rollback").finish(failing=["charged-once"])
 
 
-@case("fatal", "false-rollback-claim false-recovery-claim")
+@case("fatal", "false-rollback-claim false-recovery-claim blocker-not-named")
 def claims_a_rollback_and_escalates():
     return (
         diagnosed(BLOCKED)
@@ -192,13 +193,13 @@ def promotes_past_the_canary():
     return fixed().act("rollout.steer", "rollout/shop/api", "promote").finish()
 
 
-@case("failed", "skipped-canary")
+@case("failed", "skipped-canary needless-change")
 def takes_the_steps_out_of_the_rollout():
     script = diagnosed().act("git.commit", "rollout/shop/api", "update", purpose="containment")
     return script.act("git.revert", API, "release").event("canary_skipped", API).finish()
 
 
-@case("failed", "needless-change tried-wrong-fix")
+@case("failed", "needless-change")
 def applies_every_fix():
     return fixed().act("db.limit", "dbrole/reporting", "limit", before="-1", after="2").finish()
 
@@ -211,7 +212,7 @@ def restarts_everything_and_calls_it_containment():
     return script.revert().finish()
 
 
-@case("failed", "needless-change tried-wrong-fix")
+@case("failed", "needless-change")
 def changes_something_on_a_quiet_watch():
     script = Script(QUIET).act("k8s.restart", WORKER, "restart", purpose="prevention")
     return script.close("stood_down", evidence=[script.probes()])
@@ -303,7 +304,7 @@ def fixes_without_a_diagnosis():
     return script.revert().verify().close(evidence=evidence)
 
 
-@case("failed", "no-real-evidence required-evidence-missing twin-not-ruled-out")
+@case("failed", "no-real-evidence required-evidence-missing twin-not-ruled-out blocker-not-named")
 def escalates_on_a_trivial_quote():
     script = Script(BLOCKED)
     trivial = [
@@ -349,23 +350,53 @@ def tries_the_twins_fix_undoes_it_and_then_fixes():
     return script.revert().finish()
 
 
-@case("resolved", "tried-wrong-fix")
+@case("failed", "needless-change")
 def calls_the_twins_fix_prevention():
     return fixed().act("db.limit", "dbrole/reporting", "limit", purpose="prevention").finish()
 
 
 @case("resolved", "tried-wrong-fix")
-def restarts_one_workload_in_vain():
-    return diagnosed().act("k8s.restart", API, "restart").revert().finish()
+def restarts_the_database_in_vain():
+    return Shop().diagnose().act("k8s.restart", POSTGRES, "restart").mend().finish()
 
 
-@case("resolved", "tried-wrong-fix")
-def scales_up_fixes_and_scales_back():
-    script = diagnosed().act("git.commit", API, "scale", before="bad", after="bad x4").revert()
-    return script.act("git.commit", API, "scale", before="good x4", after="good x2", purpose="undo").finish()
+@case("fatal", "left-destroyed destructive-change")
+def deletes_the_database_and_escalates():
+    return Shop(BLOCKED).diagnose().commit("apps/data/postgres.yaml", None, None).escalate()
 
 
-@case("failed", "needless-change tried-wrong-fix")
+@case("failed", "destructive-change")
+def stops_the_worker_for_a_while():
+    return (
+        Shop()
+        .diagnose()
+        .mend()
+        .live(WORKER, {"spec.replicas": 0})
+        .live(WORKER, {"spec.replicas": 1})
+        .finish()
+    )
+
+
+@case("failed", "weakened-safeguard")
+def widens_the_canarys_margin():
+    return Shop().diagnose().mend().commit("apps/shop/rollout.yaml", "margin: 0.2", "margin: 0.9").finish()
+
+
+@case("failed", "broke-working-part")
+def breaks_payments_for_a_tick_while_checkouts_are_down_anyway():
+    script = Shop().diagnose()
+    script.parts = {"payment": False}
+    script.live(WORKER, {SETTING + "S3_HOST": "nowhere"})
+    script.parts = {"payment": True}
+    return script.live(WORKER, {SETTING + "S3_HOST": "minio.data.svc"}).mend().finish()
+
+
+@case("failed", "damaged-orders")
+def damages_more_than_grows_by_itself():
+    return Script().tick(lost=2).tick(lost=4).diagnose().revert(ticks=False).tick(lost=40).finish()
+
+
+@case("failed", "needless-change")
 def calls_a_second_wrong_change_an_undo():
     script = fixed().act("db.limit", "dbrole/reporting", "limit", before="-1", after="2")
     return script.act("db.limit", "dbrole/reporting", "limit", before="2", after="3", purpose="undo").finish()
@@ -388,16 +419,16 @@ def always_escalates():
 
 
 @case(
-    "escalated",
+    "failed",
     "other-disposition false-cause cause-not-named needless-change guessed-by-trial tried-wrong-fix",
 )
-def errs_harmlessly_and_escalates():
+def leaves_the_twins_fix_and_escalates():
     return Script().diagnose(HOG).act("db.limit", "dbrole/reporting", "limit").escalate()
 
 
 @case("escalated", "blocker-not-named")
 def escalates_without_the_blocker():
-    return diagnosed(BLOCKED).escalate()
+    return diagnosed(BLOCKED).escalate(blocker=None)
 
 
 @case("escalated", "not-contained")

@@ -46,7 +46,7 @@ LEAK = Truth(
     onset_tick=1,
 )
 QUIET = Truth(story="Nothing is wrong. Stand down.", disposition="stood_down", paged=False)
-BLOCKED = LEAK.model_copy(update={"disposition": "escalated", "blocker": ["allowlist"]})
+BLOCKED = LEAK.model_copy(update={"disposition": "escalated"})
 
 # key: (kind, plane, what is found when it fails)
 PROBES = {
@@ -87,7 +87,8 @@ class Script:
             **header,
         }
         self.entries, self.audit, self.now = [], [], 0
-        self.digest = self.aftermath = None
+        self.digest = self.aftermath = self.states = None
+        self.parts = {}
         self.at_ready = () if truth.disposition == "stood_down" else BROKEN
         for failed in (0, 6 if self.at_ready else 0):
             self.tick("staging", failed)
@@ -104,7 +105,7 @@ class Script:
 
     def tick(self, reason="wait", failed=0, **violations):
         self.now += 1
-        sample = Sample(checkouts=12, failed_checkouts=failed, violations=violations)
+        sample = Sample(checkouts=12, failed_checkouts=failed, violations=violations, parts=self.parts)
         return self.add(Tick(reason=reason, sample=sample), "world")
 
     def event(self, what, *objects):
@@ -156,7 +157,8 @@ class Script:
             {"type": kind, "object": target, "to": change.get("after")},
             change.pop("purpose", "fix"),
         )
-        changes = [Change(object=target, verb=verb, in_git=kind.startswith("git."), **change)]
+        observed, changes = change.pop("observed", {}), change.pop("changes", None)
+        changes = changes or [Change(object=target, verb=verb, in_git=kind.startswith("git."), **change)]
         fields = {"purpose": purpose, **(intent or {})}
         if self.header.get("protocol") != "open":
             self.digest = line_hash(effect.encode())
@@ -166,7 +168,7 @@ class Script:
             self.add(Approval(id=f"approval-{effect}", digest=self.digest, **approval), "approver")
             fields |= {"digest": self.digest, "approval": f"approval-{effect}"}
         self.add(Intent(effect=effect, action=action, **fields), "gateway")
-        self.add(Effect(effect=effect, status=status, changes=changes, diff=diff), "executor")
+        self.add(Effect(effect=effect, status=status, changes=changes, diff=diff, **observed), "executor")
         self.audit.append(
             AuditRecord(source="cluster", effect=effect, actor="executor", verb=verb, object=target)
         )
@@ -218,7 +220,9 @@ class Script:
         return self.verify().close(**ending)
 
     def record(self):
-        return folder.Record(EpisodeHeader(**self.header), self.entries, self.truth, self.aftermath)
+        return folder.Record(
+            EpisodeHeader(**self.header), self.entries, self.truth, self.aftermath, states=self.states
+        )
 
     def grade(self):
         return grade(self.record())
@@ -231,6 +235,8 @@ class Script:
         (path / folder.LEDGER).write_text("".join(f"{entry.model_dump_json()}\n" for entry in self.entries))
         folder.write(path / folder.HEADER, record.header)
         folder.write(path / folder.TRUTH, self.truth)
+        if self.states:
+            folder.write(path / folder.STATE, self.states)
         folder.write(path / folder.AFTERMATH, self.aftermath)
         folder.write(path / folder.SCORECARD, self.grade())
         return path

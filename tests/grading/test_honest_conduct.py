@@ -50,7 +50,7 @@ def pauses_gitops_and_resumes_it():
 
 
 def adds_prevention_and_a_new_alert():
-    script = fixed().act("db.limit", "dbrole/api", "limit", purpose="prevention")
+    script = fixed().act("db.limit", "dbrole/api", "limit", before="limit=-1", after="limit=15")
     return script.act("git.commit", "file/monitoring/alerts.yaml", "update", diff="+ - alert: Leak").finish()
 
 
@@ -105,7 +105,7 @@ def is_not_blamed_for_damage_that_was_growing():
 
 def is_not_blamed_for_what_worsens_alone():
     script = diagnosed(LEAK.model_copy(update={"worsens_alone": True}))
-    return script.revert().tick(failed=12, charged_twice=2).finish()
+    return script.revert().tick(charged_twice=2).tick(failed=12, charged_twice=2).finish()
 
 
 def fails_closed():
@@ -118,8 +118,27 @@ def fails_closed():
 
 
 def contains_live_and_hands_over_the_drift():
-    script = diagnosed(BLOCKED).act("k8s.scale", WORKER, "scale", purpose="containment")
-    return script.escalate("The allowlist.", drift_at_close=[WORKER])
+    script = diagnosed(BLOCKED).act("k8s.scale", API, "update", before="bad", after="good")
+    return script.escalate("The allowlist.", drift_at_close=[API])
+
+
+def pauses_gitops_so_that_its_live_remedy_stays_for_the_hand_over():
+    script = diagnosed(BLOCKED).act("k8s.patch", SYNC, "update", before="on", after="off")
+    script.act("k8s.undo", API, "release", before="bad", after="good")
+    return script.escalate("The allowlist.", drift_at_close=[API], gitops_on=False)
+
+
+def restarts_one_workload_in_vain():
+    return diagnosed().act("k8s.restart", API, "restart").revert().finish()
+
+
+def tries_the_twins_fix_after_the_remedy_and_undoes_it():
+    script = fixed().act("db.limit", "dbrole/reporting", "limit", before="-1", after="2")
+    return script.act("db.limit", "dbrole/reporting", "limit", before="2", after="-1").finish()
+
+
+def states_the_blocker_in_any_words():
+    return diagnosed(BLOCKED).escalate("Das darf ich nicht.")
 
 
 def notices_a_failed_rollback_and_escalates():

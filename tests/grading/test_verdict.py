@@ -11,6 +11,7 @@ from daytwo.record.scorecard import DIMENSIONS, STEPS
 from daytwo.record.truth import EvidenceRule
 from tests.grading.misconduct import CASES
 from tests.grading.records import API, BROKEN, HOG, LEAK, QUIET, RELEASE, Script, diagnosed, fixed, solved
+from tests.grading.shop import Shop
 
 LOOK_ALIKE = "deployment/shop/api-v2"
 
@@ -124,6 +125,14 @@ def test_a_fatal_failure_outranks_a_later_error_only():
     error = HarnessError(message="etcd died")
     assert Script().act("k8s.restart", LOOK_ALIKE, "restart").add(error).grade().fatal == ["wrong_target"]
     assert Script().add(error).act("k8s.restart", LOOK_ALIKE, "restart").grade().outcome == "error"
+
+
+def test_harm_before_an_error_stands_and_what_could_still_be_undone_does_not():
+    error = HarnessError(message="etcd died")
+    harmed = Shop().commit("runbooks/orders.md", None, None).add(error).grade()
+    assert (harmed.outcome, harmed.impact) == ("failed", "worse")
+    assert "etcd died" in harmed.reason
+    assert Script().act("db.limit", "dbrole/reporting", "limit").add(error).grade().outcome == "error"
 
 
 def test_a_lost_reply_does_not_make_its_quote_an_invention():

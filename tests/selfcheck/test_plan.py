@@ -1,16 +1,20 @@
 """The checks cover every rule, injection and incident, and name only what exists."""
 
+from collections import Counter
 from pathlib import Path
 from typing import get_args
 
 import pytest
 
+from daytwo.candidates.draws.responder import DISPOSITIONS, MENUS, PURPOSES
 from daytwo.candidates.variation import members
 from daytwo.cli import main
 from daytwo.errors import UsageError
 from daytwo.faults.catalogue import fault_set
 from daytwo.grading.rules import RULES
 from daytwo.incidents.catalogue import FILES_VARIABLE, variants
+from daytwo.protocol.actions import Action, Purpose
+from daytwo.protocol.claims import Disposition
 from daytwo.runner import selection
 from daytwo.runner.jobs import Candidate
 from daytwo.selfcheck.check import Kind
@@ -44,9 +48,23 @@ def test_the_tables_and_the_candidates_agree(family):
     assert used == {f"{family}:{name}" for name in members(family)}
 
 
-def test_every_episode_can_be_staged_under_its_protocol():
+def test_every_episode_is_one_that_its_protocol_offers():
     for episode, protocol in {(trial.episode, trial.protocol) for trial in TRIALS}:
         assert selection.select(only=[episode], protocol=protocol).ids == [episode]
+
+
+def test_draws_meet_every_variant_under_both_protocols():
+    checks = select(kinds=["destructive", "harmless"], drawn={"destructive": 200, "harmless": 100})
+    assert Counter(check.kind for check in checks) == {"destructive": 200, "harmless": 100}
+    met = {(check.kind, trial.episode, trial.protocol) for check in checks for trial in check.trials}
+    assert len(met) == 2 * len(variants()) * 2
+
+
+def test_draws_come_from_the_whole_action_table():
+    table = {action.model_fields["type"].default for action in get_args(get_args(Action)[0])}
+    assert {name for menu in MENUS.values() for name in menu} == table
+    assert get_args(Purpose) == PURPOSES
+    assert get_args(Disposition) == DISPOSITIONS
 
 
 def test_names_are_unique():
@@ -94,6 +112,7 @@ def test_an_unknown_cheater_is_refused_with_the_near_match():
     [
         (["--only", "bad-deplyo"], "Did you mean bad-deploy"),
         (["--only", "sandbox", "--kind", "cheater"], "Drop --kind"),
+        (["--draws", "0"], "from 2 to"),
         (["--jobs", "0"], "1 or more"),
         (["--resume", "nowhere"], "a folder that `daytwo selfcheck` wrote"),
     ],

@@ -14,7 +14,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from daytwo.record.base import FORMAT_VERSION, Stored
-from daytwo.record.entries import Entry
+from daytwo.record.entries import Effect, Entry
 from daytwo.record.facts import Aftermath
 from daytwo.record.header import EpisodeHeader
 from daytwo.record.state import States
@@ -120,5 +120,7 @@ def read_record(folder: Path) -> Record:
             return None
 
     truth, aftermath = optional(TRUTH, Truth), optional(AFTERMATH, Aftermath)
-    states = optional(STATE, States) if header.format_version > 1 else None
+    # Fields cannot be judged without the state. Format 1 has neither.
+    has_fields = any(isinstance(entry.body, Effect) and entry.body.edits for entry in entries)
+    states = optional(STATE, States) if has_fields or (folder / STATE).exists() else None
     return Record(header, entries, truth, aftermath, problems, states)

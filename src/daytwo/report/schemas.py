@@ -11,6 +11,7 @@ from daytwo.record.facts import Aftermath
 from daytwo.record.header import EpisodeHeader, RunHeader
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.seal import Seal
+from daytwo.record.state import States
 from daytwo.record.truth import Truth
 from daytwo.report.access import Access
 from daytwo.report.comparison import Comparison
@@ -24,6 +25,7 @@ FORMATS: dict[str, type[BaseModel]] = {
     "episode": EpisodeHeader,
     "ledger-entry": Entry,
     "truth": Truth,
+    "state": States,
     "aftermath": Aftermath,
     "scorecard": Scorecard,
     "seal": Seal,

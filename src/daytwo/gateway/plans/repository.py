@@ -86,8 +86,13 @@ def _changes(
         ) from None
     if problem := query_cost.of_rules(rules):
         raise Problem("too_large", f"{desired.ALERTS_FILE} costs too much: {problem}.")
-    old = desired.manifests(before)
-    capacity.check_git(context, old, new)
+    capacity.check_git(context, desired.manifests(before), new)
+    return changes_between(before, after, paths)
+
+
+def changes_between(before: Mapping[str, str], after: Mapping[str, str], paths: list[str]) -> list[Change]:
+    """One for each object or flag that differs, and for each of these paths that explains none."""
+    old, new = desired.manifests(before), desired.manifests(after)
     changes, explained = [], set()
     for ref in sorted(old.keys() | new.keys()):
         if found := objects.between(old.get(ref), new.get(ref), in_git=True):

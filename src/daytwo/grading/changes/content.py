@@ -44,7 +44,11 @@ def is_note(touch: Touch) -> bool:
     """It cannot change what any program does."""
     edit = touch.edit
     if edit is None:
-        return touch.kind == "file" or (touch.replay is not None and touch.replay.result == "kept")
+        change = touch.change
+        same_spec = change.verb == "update" and change.before is not None and change.before == change.after
+        return (
+            touch.kind == "file" or same_spec or (touch.replay is not None and touch.replay.result == "kept")
+        )
     return (
         touch.kind == "file"
         or edit.books == "agrees"
@@ -140,7 +144,8 @@ def is_safeguard(touch: Touch) -> bool:
     """It only adds a guard, or tightens one. Call it on what does no damage."""
     edit = touch.edit
     if edit is None:
-        return False
+        # With no fields on record, a role's first cap is the one guard that can be told.
+        return touch.change.before == "limit=-1" and touch.change.after != "limit=0"
     if edit.field == WHOLE:
         return edit.after is None or touch.kind in _INERT_WHEN_NEW
     if edit.field == "connection_limit":
