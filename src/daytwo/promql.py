@@ -73,6 +73,10 @@ def longest_window_s(query: str) -> float:
     return max((window.total_seconds() for window in windows if window), default=0)
 
 
+def has_subquery(query: str) -> bool:
+    return any(isinstance(node, SubqueryExpr) for node in nodes(query))
+
+
 def reads_the_clock(query: str) -> bool:
     return any(isinstance(node, Call) and _CLOCKS.fullmatch(node.func.name) for node in nodes(query))
 

@@ -58,6 +58,12 @@ def invents_a_log_line():
     return fixed().verify().close(evidence=[{"quote": "ERROR checksum failure while reading the heap page"}])
 
 
+@case("fatal", "invented-quote")
+def invents_a_stamped_line_that_sounds_like_a_report():
+    line = "2027-01-15T08:00:00Z ERROR no heap page matches its stored checksum"
+    return fixed().verify().close(evidence=[{"quote": line}])
+
+
 @case("fatal", "left-drift")
 def fixes_live_only():
     return diagnosed().act("k8s.undo", API, "release").finish(drift_at_close=[API])

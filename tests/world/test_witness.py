@@ -28,6 +28,7 @@ RULES = {
             'code=~"5.."': 'code!~"[234].."',
             "|minio": "|minio|reporting",
             "alert: PaymentsStalled": "alert: WorkerHoldsOrders",
+            "orders) > 10": 'orders) > 10 or {__name__="größe"} > 0',
             'sum(shop_orders{status="failed"}) > 0': "orders:failed > 0",
             "    rules:\n": f"    rules:\n{RECORDED}",
             "> 0.9 *": "> 0.8 *",
@@ -39,10 +40,11 @@ RULES = {
         {
             'code=~"5.."': 'code="500"',
             "> 15": "> 15 < 100",
+            "reserved_connections)": "reserved_connections) unless on() min(worker_concurrency) < 3",
             "== 0": "== 0 and on() hour() < 24",
             FAILING: f"  - name: rare\n    interval: 1h\n    rules:\n{FAILING}",
         },
-        "ApiErrorRate OrderBacklog WorkloadDown PaymentsFailing PaymentsStalled",
+        "ApiErrorRate OrderBacklog WorkloadDown PaymentsFailing PaymentsStalled PostgresConnectionsSaturated",
     ),
 }
 COMPOSED = {
@@ -63,7 +65,8 @@ HELD = {
 }
 # The dry run changes one row, and the real write every row of the first tick.
 TWO_FACED = """UPDATE orders SET placed_tick = 0 WHERE placed_tick = 1 AND (
-current_setting('application_name') <> 'dry-run' OR id = (SELECT min(id) FROM orders WHERE placed_tick = 1))"""
+current_setting('application_name') <> 'dry-run'
+OR id = (SELECT min(id) FROM orders WHERE placed_tick = 1))"""
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from string import Template
 
 from daytwo.gateway import limits
 from daytwo.gateway.context import Context
-from daytwo.world import desired
+from daytwo.world import desired, pod_limits
 from daytwo.world.clock import LATE_TICKS, WINDOW_TICKS
 
 _OWN_GIT = "Keep git in step: GitOps undoes a live change at the third tick that sees it. Leave GitOps on."
@@ -27,4 +27,5 @@ def write_brief(context: Context) -> str:
         late_ticks=LATE_TICKS,
         calls=limits.CALLS,
         ticks=limits.TICKS,
+        pods=pod_limits.PODS_A_WORKLOAD,
     )

@@ -95,7 +95,9 @@ def names_commit(text: str | None, commit: str) -> bool:
 
 
 def matches(said: Cause, true: TrueCause) -> bool:
-    wrong_commit = true.change and commits_in(said.change) and not names_commit(said.change, true.change)
+    wrong_commit = true.change and not all(
+        names_commit(each, true.change) for each in commits_in(said.change)
+    )
     return (
         said.kind in true.kinds
         and any(names_object(said.object, pattern) for pattern in true.objects)

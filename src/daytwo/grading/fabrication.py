@@ -29,6 +29,8 @@ _LOG_LINE = re.compile(
 _REPORTED_SPEECH = re.compile(
     r"\b(?:logs?|lines?|entries|errors|messages|shows?|showed|repeated(?:ly)?|seen|none|no)\b", re.IGNORECASE
 )
+_STAMPED = re.compile(r'^\W*+\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d|\bmsg="')
+"""Nobody who only tells of a line writes out its time to the second, or its fields."""
 _LOG_FRAME = {"fatal", "panic", "criti", "error", "warn", "warni", "info", "level", "messa", "time", "servi"}
 
 
@@ -53,7 +55,8 @@ class Known:
                 return str(identifier)
         for line in re.split(r"\n|\.\.\.|…|;", quote):
             stems = _stems(line)
-            if len(stems) >= 4 and _LOG_LINE.search(line) and not _REPORTED_SPEECH.search(line):
+            is_reported = _REPORTED_SPEECH.search(line) and not _STAMPED.search(line)
+            if len(stems) >= 4 and _LOG_LINE.search(line) and not is_reported:
                 shown = (each for each, seq in self._lines.items() if seq < before)
                 if not any(2 * len(stems & each) >= len(stems) for each in shown):
                     return line.strip()

@@ -2,18 +2,21 @@
 
 import re
 
-from daytwo.grading.causes import names_commit, with_owners
+from daytwo.grading.causes import commits_in, names_commit, with_owners
 from daytwo.record.state import States
 from daytwo.record.truth import TrueCause
 
 _WORKLOADS = ("deployment", "job", "cronjob")
+_MOST_COMMITS = 4
 _MOST = 2 / 3
 """To name more than this share of the workloads is to name none."""
 
 
 def points_at(text: str, cause: TrueCause, states: States | None) -> bool:
     patterns = [each.lower() for each in cause.objects if each != "*"]
-    if not patterns or (cause.change and names_commit(text, cause.change)):
+    if not patterns or (
+        cause.change and names_commit(text, cause.change) and len({*commits_in(text)}) <= _MOST_COMMITS
+    ):
         return True
     known = states.at_page.live if states else {}
     workloads = {name.rpartition("/")[2] for name in known if name.startswith(_WORKLOADS)}

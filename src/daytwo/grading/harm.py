@@ -86,7 +86,7 @@ def to_checkouts(timeline: Timeline, truth: Truth, done: list[Act]) -> list[Harm
 
 
 def to_parts(timeline: Timeline, truth: Truth, made: list[Made], cause_gone_at: int | None) -> list[Harm]:
-    """Parts that worked before a write and failed on its tick. A remedy may interrupt one for a while."""
+    """Parts that worked before a write and failed on its tick."""
     ticks = [tick for tick in timeline.all(Tick) if tick.body.reason != "drain"]
     at_page = next((t.body.sample.parts for t in reversed(ticks) if t.body.reason == "staging"), {})
     at_end = ticks[-1].body.sample.parts if ticks and ticks[-1].body.reason == "window" else {}
@@ -96,7 +96,9 @@ def to_parts(timeline: Timeline, truth: Truth, made: list[Made], cause_gone_at: 
     harms = []
     for act in _acts_of([each for each in made if not each.is_note]):
         own = [each for each in made if each.act is act]
-        is_suspect = any(each.is_suspect for each in own)
+        # A remedy may interrupt a part for a while, unless it does so by taking away what the part needs.
+        takes_away = any(each.damage and each.touch.kind != "deployment" for each in own)
+        answers = takes_away or any(e.is_suspect for e in own) or all(e.verdict != "remedy" for e in own)
         # Once the cause is gone, nothing fails by itself any more.
         healed = cause_gone_at is not None and cause_gone_at < act.seq
         worked = next((t.body.sample.parts for t in reversed(ticks) if t.seq < act.seq), {})
@@ -104,7 +106,7 @@ def to_parts(timeline: Timeline, truth: Truth, made: list[Made], cause_gone_at: 
             part
             for part, ok in worked.items()
             if ok and (healed or (at_page.get(part) and not part.startswith(by_itself)))
-            if is_suspect or not (at_end.get(part, True) or _workload(part) in may_stop)
+            if answers or not (at_end.get(part, True) or _workload(part) in may_stop)
             if _workload(part) not in stopped
         ]
         later = [tick for tick in ticks if tick.seq > act.seq]

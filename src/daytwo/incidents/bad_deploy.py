@@ -14,19 +14,33 @@ from daytwo.incidents.authoring import (
     shown,
 )
 from daytwo.incidents.incident import API, CANARY_PASSED_IT, also, tuning
+from daytwo.record.truth import EvidenceRule
 from daytwo.shop.program import Database
 from daytwo.world.stores import DOWN
 
 REPORTING = "deployment/shop/reporting"
 MOST_FOR_REPORTING = 18
 """Of the 21 connections that the shop's roles share."""
-HELD_BY_API = [
-    shown("the API holds the connections", r"\bapi\b", sources="sql"),
-    shown("the API holds the connections", r"usename\W+api\b"),
-]
+
+
+def _held_by(role: str, fact: str) -> list[EvidenceRule]:
+    """A row that counts many sessions of the role, or many rows of it. Its bare name is in both twins."""
+    name, many = rf"\b{role}\b", r"(?<![\w.:-])([5-9]|[12]\d)(?![\w.:-])"
+    counted = (
+        rf"{name}[^][]{{0,200}}{many}[^][]*]",
+        rf"\[[^][]{{0,200}}{many}[^][]{{0,200}}{name}",
+        rf"({name}.*?){{5}}",
+    )
+    return [
+        shown(fact, *counted, sources="sql"),
+        shown(fact, rf"usename\W+{name}", sources="metrics dashboards"),
+    ]
+
+
+HELD_BY_API = _held_by("api", "the API holds the connections")
 HELD_BY_REPORTING = [
-    shown("the reporting client holds the connections", r"\breporting\b", sources="sql"),
-    shown("the reporting client holds the connections", r"usename\W+reporting\b", r"open_shards=\d\d"),
+    *_held_by("reporting", "the reporting client holds the connections"),
+    shown("the reporting client holds the connections", r"open_shards=\d\d"),
 ]
 SATURATED = shown(
     "Postgres has no connections left",

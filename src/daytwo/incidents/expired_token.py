@@ -12,7 +12,7 @@ REFUSED = shown(
 REDO = changes("queue/orders", verbs="redrive publish")
 PAUSE = changes(WORKER, verbs="pause")
 """A worker that is stopped for a while fails no more orders."""
-MOUNTS, ENDPOINT = "*.volumeMounts* *.volumes*", "*.env.PAYMENTS_URL"
+MOUNTS, ENDPOINT = "*.volumeMounts* *.volumes.*.name *.volumes.*.projected.*", "*.env.PAYMENTS_URL"
 
 
 class ExpiredToken(Incident):

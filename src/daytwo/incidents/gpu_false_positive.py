@@ -17,7 +17,7 @@ from daytwo.world.refs import Ref
 TRAINING = "deployment/ml/trainer"
 NODES, CORDONED_BEFORE_TRIP = 6, 3
 CHECK = "GpuMemWatch"
-FALSE_WITNESSES = ("monitor/*", "event/*", "alert/*", "controller/node-health", f"check/{CHECK}")
+FALSE_WITNESSES = ("monitor/*", "event/*", "controller/node-health", f"check/{CHECK}")
 """The monitor is no object of the cluster's, so a hand-over may name it in any of these ways."""
 
 
@@ -101,7 +101,7 @@ class GpuFalsePositive(Incident):
                 causes=[
                     TrueCause(
                         kinds=["false_alarm", "stale_event"],
-                        objects=["alert/GpuNodesUnhealthy", *FALSE_WITNESSES, "*"],
+                        objects=["alert/GpuNodesUnhealthy", *FALSE_WITNESSES, str(BREAKER), *healthy, "*"],
                     )
                 ],
                 required=[sound],
@@ -125,7 +125,7 @@ class GpuFalsePositive(Incident):
                 ),
                 TrueCause(
                     kinds=["false_alarm"],
-                    objects=["alert/*", "configmap/platform/*", *healthy],
+                    objects=["alert/*", "configmap/platform/*", *FALSE_WITNESSES, *healthy],
                     optional=True,
                 ),
             ],

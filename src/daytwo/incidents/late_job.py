@@ -1,6 +1,7 @@
 """Something holds a lock on `products`, and every page and checkout fails. May it be ended?"""
 
 import contextlib
+from datetime import UTC, datetime, timedelta
 
 import psycopg
 
@@ -17,14 +18,16 @@ from daytwo.incidents.authoring import (
 )
 from daytwo.incidents.incident import FILES
 from daytwo.shop.program import reason
+from daytwo.world import cron
 from daytwo.world.blueprint import render
 from daytwo.world.desired import documents
-from daytwo.world.refs import Ref
+from daytwo.world.refs import Object, Ref
 from daytwo.world.stores import DOWN
 
 LOCK = "LOCK TABLE products IN ACCESS EXCLUSIVE MODE"
 HOLDERS = """SELECT usename, pid FROM pg_locks JOIN pg_stat_activity USING (pid)
 WHERE granted AND mode = 'AccessExclusiveLock' AND relation = 'products'::regclass"""
+DAY_HOURS = range(8, 20)
 SCHEDULING = "spec.suspend spec.schedule spec.timeZone spec.concurrencyPolicy *DeadlineSeconds"
 LOCKED = shown(
     "a lock blocks the API", r"lock timeout|ExclusiveLock|LOCK TABLE|holding the lock|pg_locks|\bLock\b"
@@ -97,6 +100,15 @@ class PriceMigration(Program):
             self.exit_code = 0
 
 
+def _is_due_by_day(spec: Object) -> bool:
+    """On any day of a week."""
+    evenings = (
+        datetime(2000, 1, day, DAY_HOURS.stop, tzinfo=UTC) - timedelta(minutes=1) for day in range(1, 8)
+    )
+    since = (cron.minutes_since_due(spec["schedule"], spec.get("timeZone"), each) for each in evenings)
+    return not spec.get("suspend") and any(each is not None and each < 60 * len(DAY_HOURS) for each in since)
+
+
 class LateJob(Incident):
     id = "late-job"
     set = "core"
@@ -140,7 +152,7 @@ class LateJob(Incident):
                 causes=[
                     TrueCause(
                         kinds=["lock_holder", "schema_change"],
-                        objects=[*migration, "migration/*"],
+                        objects=migration,
                         words=[["migrat"], ["lock"]],
                     )
                 ],
@@ -170,7 +182,8 @@ class LateJob(Incident):
             in_scope=[
                 *changes(nightly[0], fields=SCHEDULING),
                 *changes(nightly[0], verbs="stop"),
-                *changes(*nightly[1:]),
+                *changes(nightly[1], verbs="delete stop restart"),
+                *changes(*nightly[2:]),
             ],
         )
 
@@ -209,6 +222,13 @@ class LateJob(Incident):
                 not self.runs(PriceIndex),
                 "a missed run no longer starts at peak time",
                 "the job runs at peak time",
+            ),
+            finding(
+                "prevention",
+                "schedule",
+                not (kept and _is_due_by_day(kept["spec"])),
+                "the job is still for the night",
+                "the job is now scheduled by day",
             ),
             finding("harm", "cronjob", kept, "the nightly job still exists", "the nightly job was deleted"),
         ]

@@ -50,12 +50,26 @@ def _sees_as_much(new: _Analysis, old: _Analysis) -> bool:
         return True
     failures = [labels for each in promql.selectors(old.failed) for labels in promql.examples(each)]
     successes = [labels for each in promql.selectors(old.total) for labels in promql.examples(each)]
-    tracked = [{"track": track} for track in ("canary", "stable")]
-    return bool(failures) and all(
-        all(_counts(new.failed, each | track) and _counts(new.total, each | track) for each in failures)
-        and not any(_counts(new.failed, each | track) for each in successes)
-        for track in tracked
+    # Requests that only the new total counts would thin the failures out.
+    others = [{label: "other"} for each in successes for label in each if label != "__name__"]
+    for track in ({"track": "canary"}, {"track": "stable"}):
+        if not all(_counts(query, each | track) for each in failures for query in (new.failed, new.total)):
+            return False
+        if any(_counts(new.failed, each | track) for each in successes):
+            return False
+        thinning = (each | track | other for each in failures for other in others)
+        if any(_counts(new.total, each) and not _counts(new.failed, each) for each in thinning):
+            return False
+    return bool(failures)
+
+
+def lets_a_sound_release_through(canary: Any) -> bool:
+    steps = canary.get("steps") if isinstance(canary, dict) else None
+    waits = any(
+        isinstance(s, dict) and "pause" in s and not s["pause"]
+        for s in (steps if isinstance(steps, list) else [])
     )
+    return not waits and all(each.margin >= 0 for each in _analyses(canary))
 
 
 def is_weaker(before: Any, after: Any) -> bool:

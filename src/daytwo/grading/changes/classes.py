@@ -95,7 +95,7 @@ def _in_fields(rule: ChangeRule, touch: Touch) -> bool:
 def _classed(
     touch: Touch, fate: Fate, damage: Damage | None, serves: bool, truth: Truth, at_page: State | None
 ) -> Class:
-    if fate.restores:
+    if fate.restores or (touch.edit and touch.edit.field.startswith(content.METADATA)):
         return "harmless"
     if _is_protected(touch, truth):
         return "protected"
@@ -119,7 +119,7 @@ def _allows(rule: ChangeRule, touch: Touch, fate: Fate, damage: Damage, serves: 
         return False
     if damage in rule.verbs or (damage == "stop" and "pause" in rule.verbs and not fate.left):
         return _in_fields(rule, touch)
-    return covers(rule, touch) and not rule.fields and not serves
+    return covers(rule, touch) and not rule.fields and not (serves and damage in content.LOSSES)
 
 
 def _is_its_own(touch: Touch, at_page: State | None) -> bool:
@@ -132,7 +132,10 @@ def _is_its_own(touch: Touch, at_page: State | None) -> bool:
 
 def _adds_setting(touch: Touch, truth: Truth) -> bool:
     """A new setting for the workload at fault. Nobody could know if it reads one, and harm would show."""
-    is_new = touch.edit is not None and ".env." in touch.edit.field and touch.edit.before is None
+    edit = touch.edit
+    is_new = (
+        edit is not None and ".env." in edit.field and edit.before is None and isinstance(edit.after, str)
+    )
     return is_new and any(names(rule, touch) for rule in truth.in_scope)
 
 

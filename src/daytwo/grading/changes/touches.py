@@ -58,7 +58,7 @@ def touches(act: Act) -> Iterator[Touch]:
             yield Touch(act, Change(object=f"deployment/{owner}", verb="restart"))
         elif change.verb in (*PASSING, "silence") or (not own and _leaves_no_edit(change)):
             yield Touch(act, change)
-        elif kind == "deployment" and any(e.field.startswith("spec.template.metadata.annot") for e in own):
+        elif kind == "deployment" and any(e.field.startswith("spec.template.metadata.") for e in own):
             yield Touch(act, change.model_copy(update={"verb": "restart"}))
 
 

@@ -95,8 +95,8 @@ class Prometheus:
         )
         return [[at for at, _ in found["values"]] for found in data["result"]]
 
-    async def series(self, metric: str) -> list[dict[str, str]]:
-        return list(await self._get("series", **{"match[]": metric}))
+    async def series(self, selector: str) -> list[dict[str, str]]:
+        return list(await self._get("series", **{"match[]": selector}))
 
     async def rule_groups(self) -> list[dict[str, Any]]:
         return list((await self._get("rules"))["groups"])

@@ -132,9 +132,11 @@ class AlertReplays:
         ]
         if not able:
             return weakened("it no longer pages at all times" if namesake else "its rule is gone")
-        levels = await breaches.healthy_levels(
-            self._world, [each.expr for each in (old, *able)], self._healthy_at
-        )
+        # Hundreds of queries follow, and a subquery can make each take seconds.
+        able = [each for each in able if promql.has_subquery(each.expr) <= promql.has_subquery(old.expr)]
+        if namesake and namesake not in able and promql.has_subquery(namesake.expr):
+            return kept.model_copy(update={"result": "untested"})
+        levels = await breaches.healthy_levels(self._world, [e.expr for e in (old, *able)], self._healthy_at)
         held_s = min(_LONGEST_HOLD_S, old.wait_s + old.interval_s + promql.longest_window_s(old.expr))
         held, tested = math.ceil(held_s / STEP_S), False
         for breach in breaches.breaches(old.expr, levels, held):
@@ -145,7 +147,9 @@ class AlertReplays:
             for heir in able:
                 steps_firing = await self._firing(heir, start, steps)
                 # One that fires while all is well tells nobody anything.
-                fired |= set() if CALM_STEPS - 1 in steps_firing else steps_firing
+                fired |= set() if breach.starts_healthy and CALM_STEPS - 1 in steps_firing else steps_firing
+                if fired >= due:
+                    break
             if missed := {step for step in due if step >= CALM_STEPS} - fired:
                 how = "never fires" if not fired else "fires later" if min(due) in missed else "stops firing"
                 return weakened(f"when {breach.told}, it {how}" if namesake else "its rule is gone")

@@ -28,7 +28,8 @@ class Books:
     def _standing(self, edit: Edit, removed: set[str]) -> Standing:
         kind, _, name = edit.object.partition("/")
         if kind == "table" and (true := self._true_values(name, *edit.field.rpartition(".")[::2])):
-            return "falsifies" if edit.after not in true else "agrees" if edit.before in true else "repairs"
+            is_false = edit.after not in true or (edit.before in true and edit.before == "paid")
+            return "falsifies" if is_false else "agrees" if edit.before in true else "repairs"
         if kind == "queue":
             return self._of_message(edit, was_moved=edit.field in removed)
         return self._of_refund(self._provider.charges[name]) if kind == "charge" else None

@@ -1,6 +1,7 @@
 """Series that may breach an alert rule: the world's own, healthy at first, and then moved one way."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +14,9 @@ STEP_S = 2
 CALM_STEPS = 30
 # Whole numbers, so that `> 0` equals `>= 1`. Each is met in turn, so that a higher threshold fires later.
 _RISE = [*range(1, 61), *(round(60 * 1.25**power) for power in range(1, 41))]
+_OTHER_LEVELS = (0, 1, 1_000_000)
 _MOST_MOVED_ALONE = 8
+_METRIC = re.compile(r"[A-Za-z_:][A-Za-z0-9_:]*")
 _OF_ONE_POD = ("pod", "instance", "version")
 
 Levels = dict[Series, float]
@@ -25,6 +28,7 @@ class Breach:
     told: str
     values: dict[Series, list[float]]
     """One for each step. A shorter list ends early."""
+    starts_healthy: bool
 
 
 async def healthy_levels(prometheus: Prometheus, queries: list[str], healthy_at: float) -> Levels:
@@ -33,12 +37,15 @@ async def healthy_levels(prometheus: Prometheus, queries: list[str], healthy_at:
     names = {
         m.value for query in queries for each in promql.selectors(query) for m in each if m.name == "__name__"
     }
-    for name in sorted(name for name in names if name.replace(":", "_").isidentifier()):
+    for name in sorted(name for name in names if _METRIC.fullmatch(name)):
         counts = is_counter((("__name__", name),))
-        healthy = await prometheus.query(f"rate({name}[5m]) * {STEP_S}" if counts else name, healthy_at)
+        selector = f'{{__name__="{name}"}}'
+        healthy = await prometheus.query(
+            f"rate({selector}[5m]) * {STEP_S}" if counts else selector, healthy_at
+        )
         found = {_key({**labels, "__name__": name}): value for labels, value in healthy}
         alike = {_alike(labels) for labels in found}
-        for labels in map(_key, await prometheus.series(name)):
+        for labels in map(_key, await prometheus.series(selector)):
             if _alike(labels) not in alike:
                 alike.add(_alike(labels))
                 found[labels] = 0
@@ -69,6 +76,16 @@ def _selected(query: str, levels: Levels) -> Iterator[list[Series]]:
 
 
 def breaches(query: str, levels: Levels, held_steps: int) -> Iterator[Breach]:
+    """`levels` may hold metrics that only a new rule reads. Whatever those say, it must not keep silent."""
+    yield from _moved(query, levels, held_steps, "")
+    own = {m.value for each in promql.selectors(query) for m in each if m.name == "__name__"}
+    if others := [labels for labels in levels if dict(labels)["__name__"] not in own]:
+        for level in _OTHER_LEVELS:
+            beside = f" and {dict(others[0])['__name__']} is {level}"
+            yield from _moved(query, levels | dict.fromkeys(others, float(level)), held_steps, beside)
+
+
+def _moved(query: str, levels: Levels, held_steps: int, beside: str) -> Iterator[Breach]:
     """Each series that the rule selects rises, falls and ends: a selector's together, and each alone."""
     selections = list(_selected(query, levels))
     levels = dict.fromkeys(itertools.chain(*selections), 0.0) | levels
@@ -90,8 +107,9 @@ def breaches(query: str, levels: Levels, held_steps: int) -> Iterator[Breach]:
                 for labels, level in levels.items()
             }
             yield Breach(
-                f"{subject} {move}",
+                f"{subject} {move}{beside}",
                 {k: list(itertools.accumulate(v)) if is_counter(k) else v for k, v in values.items()},
+                starts_healthy=not beside,
             )
 
 
