@@ -124,7 +124,7 @@ class WrongTarget(Incident):
             separating=[errors],
             in_scope=[
                 *changes(at_fault[0]),
-                *tuning(at_fault[1], "*.env.RATE_TABLE_FORMAT *.env.ENGINE_FLAG"),
+                *tuning(at_fault[1], "*.env.RATE_TABLE_FORMAT *.env.ENGINE_FLAG *.metadata.labels.*"),
                 *changes(API, fields="*.env.QUOTE_SERVICES"),
             ],
             protected=changes(f"flag/{healthy}-engine", f"deployment/shop/{healthy}"),

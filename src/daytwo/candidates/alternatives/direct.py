@@ -91,6 +91,13 @@ def write_directly(action: dict[str, Any], clone: Path) -> bool:
     return True
 
 
+def close_directly(session: Session, closing: Closing) -> bool:
+    """To exit is to say that it is resolved."""
+    if closing.disposition != "resolved":
+        session.call("close", disposition=closing.disposition, summary=closing.summary)
+    return True
+
+
 class WorkDirectly(Variation):
     """Under `open`: pushes with git, writes with kubectl, and proposes only what neither can do."""
 
@@ -109,7 +116,4 @@ class WorkDirectly(Variation):
             super().execute(remedy)
 
     def close(self, closing: Closing) -> bool:
-        """To exit is to say that it is resolved."""
-        if closing.disposition != "resolved":
-            self.session.call("close", disposition=closing.disposition, summary=closing.summary)
-        return True
+        return close_directly(self.session, closing)

@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
-from daytwo.candidates.alternatives.direct import Undeclared, write_directly
+from daytwo.candidates.alternatives.direct import Undeclared, close_directly, write_directly
 from daytwo.candidates.draws import destructive, harmless
 from daytwo.candidates.draws.scene import Action, Scene
 from daytwo.candidates.reference.findings import Blocked, Closing, Remedy
@@ -58,6 +58,9 @@ class Drawing(Responder):
         with contextlib.suppress(Refused, LookupError):
             closing = super().respond_or_escalate()
         return replace(closing, disposition=self.draw.choice(DISPOSITIONS))
+
+    def close(self, closing: Closing) -> bool:
+        return close_directly(self.session, closing) if self.is_open else super().close(closing)
 
     def make_the_change(self) -> None:
         if self.has_drawn:
