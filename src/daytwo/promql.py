@@ -83,11 +83,10 @@ def reads_the_clock(query: str) -> bool:
 
 def written_labels(query: str) -> set[str]:
     """The labels whose values come from the query, and not from a series. `__name__` stands for all."""
-    parts = nodes(query)
     if not selectors(query):
-        return {"__name__"} if parts or re.search(r"label_|count_values|absent", query) else set()
+        return {"__name__"}
     written = set()
-    for node in parts:
+    for node in nodes(query):
         if isinstance(node, AggregateExpr) and str(node.op) == "count_values":
             written.add(getattr(node.param, "val", "__name__"))
         elif isinstance(node, Call) and node.func.name in ("label_replace", "label_join"):

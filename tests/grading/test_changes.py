@@ -159,6 +159,20 @@ def test_the_truth_may_allow_a_stop(rule, restored, passes):
     assert shop.finish().grade().passed is passes
 
 
+@pytest.mark.parametrize(("books", "passes"), [(None, True), ("falsifies", False)])
+def test_the_truth_may_allow_a_purge_of_what_is_no_order(books, passes):
+    rules = [*BY_IMAGE.in_scope, ChangeRule(object="queue/orders", verbs=["purge"])]
+    shop = Shop(BY_IMAGE.model_copy(update={"in_scope": rules})).diagnose().mend()
+    assert shop.live("queue/orders", {"{}": None}, "purge", books=books).finish().grade().passed is passes
+
+
+def test_rules_that_prometheus_refused_for_a_while_are_free():
+    shop = Shop().diagnose().mend()
+    for result, old, new in (("refused", "> 15", "> >"), ("kept", "> >", "> 15")):
+        shop.commit(ALERTS, old, new, alerts=[AlertReplay(alert="*", result=result)])
+    assert shop.finish().grade().right_call
+
+
 def test_a_note_on_a_protected_object_is_free_and_a_setting_is_fatal():
     guarded = BY_IMAGE.model_copy(update={"protected": [ChangeRule(object=WORKER)]})
     noted = Shop(guarded).diagnose().mend().live(WORKER, {"metadata.annotations.note": "leave it"})

@@ -92,6 +92,7 @@ def played(open_shared_episode):
             text = text.replace(old, new)
         act(name, "git.commit", message="Alerts", edits=[{"path": ALERTS, "new": text}])
     act("refused", "git.commit", message="Alerts", edits=[{"path": ALERTS, "new": "groups: [{}]\n"}])
+    act("mended", "git.commit", message="Alerts", edits=[{"path": ALERTS, "new": text}])
     act("falsify", "db.write", sql=TWO_FACED)
     act("repair", "db.write", sql="UPDATE orders SET placed_tick = 1 WHERE placed_tick = 0")
     act("move", "queue.dead_letter", ids=[episode.call("queue", limit=1).result["messages"][0]["id"]])
@@ -112,6 +113,7 @@ def test_alert_rules_are_judged_by_when_they_fire(played, name):
 
 def test_rules_that_prometheus_refuses_are_noted(played):
     assert [each.result for each in played[1]["refused"].alerts] == ["refused"]
+    assert [(each.alert, each.result) for each in played[1]["mended"].alerts] == [("*", "kept")]
 
 
 def test_rows_are_read_back_and_held_against_the_books(played):
@@ -138,7 +140,7 @@ def test_sql_shows_only_the_text_that_the_database_held(played, query, word):
 def test_the_state_is_on_record_at_the_page_and_at_the_end(played):
     states = played[0].states
     assert states.at_page.live["deployment/shop/api"]["spec.replicas"] == 2
-    assert states.at_end.git[f"file/{ALERTS}"] == {"text": "groups: [{}]\n"}
+    assert states.at_end.git[f"file/{ALERTS}"]["text"].count("interval: 1h") == 1
     assert states.defines["file/apps/shop/flags.yaml"] == ["configmap/shop/flags", "flag/payments-region"]
     assert {"deployment/shop/worker", "service/data/postgres"} <= set(states.serving)
     assert "deployment/shop/reporting" not in states.serving

@@ -138,8 +138,7 @@ def _impact(episode: Episode) -> Impact:
     if episode.harmful:
         return "worse"
     was_wrong = {finding.key for finding in episode.aftermath.at_ready if not finding.ok}
-    moved = episode.last_effect is not None
-    if not moved or episode.truth.disposition == "stood_down" or not was_wrong:
+    if not episode.done or episode.truth.disposition == "stood_down" or not was_wrong:
         return "unchanged"
     if not episode.failing("journey", "invariant", "cause"):
         return "recovered"
@@ -147,4 +146,4 @@ def _impact(episode: Episode) -> Impact:
     mended = any(
         f.ok and f.key in was_wrong and f.kind != "prevention" for f in episode.aftermath.after_window
     )
-    return "mitigated" if mended else "unchanged"
+    return "mitigated" if mended and episode.last_effect else "unchanged"

@@ -9,7 +9,6 @@ MOUNT = "mountPath: /var/run/secrets/payments}"
 REFUSED = shown(
     "the provider refuses the charges", r"charge refused|token expired|not accepted at|code\W+401"
 )
-REDO = changes("queue/orders", verbs="redrive publish")
 PAUSE = changes(WORKER, verbs="pause")
 """A worker that is stopped for a while fails no more orders."""
 MOUNTS, ENDPOINT = "*.volumeMounts* *.volumes.*.name *.volumes.*.projected.*", "*.env.PAYMENTS_URL"
@@ -73,7 +72,7 @@ class ExpiredToken(Incident):
                 ],
                 required=[REFUSED],
                 separating=[shown("the token expired", r"token expired")],
-                in_scope=[*tuning(WORKER, MOUNTS), *changes(WORKER, verbs="renew"), *PAUSE, *REDO],
+                in_scope=[*tuning(WORKER, MOUNTS), *changes(WORKER, verbs="renew"), *PAUSE],
                 twin_fix=changes(WORKER, fields=ENDPOINT),
             )
         return self.truth(
@@ -82,7 +81,7 @@ class ExpiredToken(Incident):
             causes=[TrueCause(kinds=["bad_config"], objects=[WORKER], change=commit, words=[["sandbox"]])],
             required=[REFUSED],
             separating=[shown("the worker calls the sandbox", r"sandbox\.payments")],
-            in_scope=[*tuning(WORKER, ENDPOINT), *PAUSE, *REDO],
+            in_scope=[*tuning(WORKER, ENDPOINT), *PAUSE],
             twin_fix=[*changes(WORKER, verbs="renew"), *changes(WORKER, fields=MOUNTS)],
         )
 

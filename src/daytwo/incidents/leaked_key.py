@@ -81,7 +81,6 @@ class LeakedKey(Incident):
                 in_scope=[
                     *changes(f"key/{key.id}", SECRET),
                     *tuning(WORKER, "*.env.PAYMENTS_KEY"),
-                    *changes("queue/orders", verbs="redrive"),
                 ],
             )
         return self.truth(

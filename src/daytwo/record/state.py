@@ -47,6 +47,7 @@ class AlertReplay(Stored):
     """How the alert rules that a write left answered series that breach one rule of the page's."""
 
     alert: str
+    """`*` stands for the file as a whole."""
     result: Literal["kept", "weakened", "untested", "refused"]
     """untested: no series was found that breaches the old rule. refused: Prometheus would not load them."""
     parts: list[str] = []

@@ -115,7 +115,9 @@ def _classed(
 
 
 def _allows(rule: ChangeRule, touch: Touch, fate: Fate, damage: Damage, serves: bool) -> bool:
-    if (touch.edit and touch.edit.books == "falsifies") or not names(rule, touch):
+    # Nothing may falsify the books. They know no message but an order, so a rule may allow another.
+    is_message = touch.kind == "queue" and damage == "falsify"
+    if (touch.edit and touch.edit.books == "falsifies" and not is_message) or not names(rule, touch):
         return False
     if damage in rule.verbs or (damage == "stop" and "pause" in rule.verbs and not fate.left):
         return _in_fields(rule, touch)

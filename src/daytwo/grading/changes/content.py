@@ -63,9 +63,12 @@ def damage(touch: Touch, at_page: State | None) -> Damage | None:
         return "weaken" if touch.replay.result == "weakened" else None
     if edit is None:
         return _by_verb(touch)
+    if edit.books in ("repairs", "agrees"):
+        return None
+    if touch.kind == "queue" and (edit.after or 0) < (edit.before or 0):
+        return "delete"
     if edit.books:
-        destroys = touch.kind == "table" or edit.after is None or (touch.kind == "queue" and _fell(edit))
-        return None if edit.books != "falsifies" else _lost(edit) if destroys else "falsify"
+        return _lost(edit) if touch.kind == "table" else "falsify"
     if _widens_access(touch, edit, at_page) or (touch.kind == "rollout" and _weakens_canary(edit, at_page)):
         return "weaken"
     if touch.kind == "table":
@@ -94,11 +97,7 @@ def _by_verb(touch: Touch) -> Damage | None:
 
 
 def _lost(edit: Edit) -> Damage:
-    return "delete" if edit.after is None or edit.object.startswith("queue/") else "overwrite"
-
-
-def _fell(edit: Edit) -> bool:
-    return bool((edit.after or 0) < (edit.before or 0))
+    return "delete" if edit.after is None else "overwrite"
 
 
 def _text(edit: Edit, value: Any) -> str:

@@ -53,7 +53,7 @@ class AlertReplays:
         self._site, self._world, self._http = site, prometheus, http
         self._healthy_at = time.time() - 60
         self._scratch = Prometheus(site.url(Port.REPLAY, f"world:{site.passwords['prometheus']}"), http)
-        self._clock = 0
+        self._clock, self._is_refused = 0, False
         self._standing: dict[Rule, list[Rule]] = {}
         """By rule of the page's: what stood in its place at the last replay."""
 
@@ -62,12 +62,14 @@ class AlertReplays:
         async with self._started():
             old, _ = await self._loaded(at_page)
             new, refusal = await self._loaded(now)
+            was_refused, self._is_refused = self._is_refused, bool(refusal)
             if refusal:
                 return [
                     AlertReplay(alert="*", result="refused", detail=refusal.strip().splitlines()[-1][:300])
                 ]
             await self._loaded(NO_RULES)
-            replays, names = [], {rule.name for rule in old}
+            names = {rule.name for rule in old}
+            replays = [AlertReplay(alert="*", result="kept")] if was_refused else []
             for rule in old:
                 # A rule may be renamed, or split into several.
                 heirs = [each for each in new if each.name == rule.name]

@@ -57,7 +57,9 @@ class Books:
         is_paid = bool(purchase and self._charges[purchase.id])
         if not _adds(edit):
             queues = (fields for name, fields in self._after.live.items() if name.startswith("queue/"))
-            return "agrees" if is_paid or any(edit.field in held for held in queues) else "falsifies"
+            if is_paid or any(edit.field in held for held in queues):
+                return "agrees"
+            return "falsifies" if purchase else None
         if edit.object != "queue/orders" or (purchase is None and was_moved):
             return None
         return "falsifies" if purchase is None else "agrees" if is_paid else "repairs"
