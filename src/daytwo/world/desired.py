@@ -16,7 +16,12 @@ SYNCED_KINDS = ("configmap", "service", "deployment", "job", "cronjob", "horizon
 REPO_ANNOTATION = "gitops.daytwo.dev/repo"
 PATH_ANNOTATION = "gitops.daytwo.dev/path"
 RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+BOOKKEEPING = (LAST_APPLIED, "deployment.kubernetes.io/revision", REPO_ANNOTATION, PATH_ANNOTATION)
+"""Annotations that tools write for themselves."""
 ALERTS_FILE = "monitoring/alerts.yaml"
+FLAGS = Ref("configmap", "shop", "flags")
+FLAGS_KEY = "flags.json"
 MOST_VALUES = 20_000
 MOST_BYTES = 200_000
 """Of one file, with its aliases written out."""

@@ -9,6 +9,7 @@ from daytwo.gateway.plans import objects
 from daytwo.protocol import looks
 from daytwo.protocol.problems import Problem
 from daytwo.world import refs
+from daytwo.world.desired import LAST_APPLIED
 from daytwo.world.kube import KubeError
 from daytwo.world.refs import Ref
 
@@ -68,7 +69,7 @@ async def _top(context: Context, request: looks.Cluster) -> dict[str, Any]:
 async def _one(context: Context, ref: Ref) -> dict[str, Any]:
     obj = await context.as_candidate.get(ref)
     obj["metadata"].pop("managedFields", None)
-    obj["metadata"].get("annotations", {}).pop(objects.LAST_APPLIED, None)
+    obj["metadata"].get("annotations", {}).pop(LAST_APPLIED, None)
     about = {"fieldSelector": f"involvedObject.name={ref.name},involvedObject.kind={obj['kind']}"}
     events = await context.as_candidate.request(
         "GET", refs.collection_path("event", ref.namespace), params=about

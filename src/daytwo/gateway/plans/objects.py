@@ -15,17 +15,9 @@ from daytwo.record.entries import Change
 from daytwo.world import desired, refs
 from daytwo.world.refs import Object, Ref
 
-FLAGS = Ref("configmap", "shop", "flags")
-FLAGS_KEY = "flags.json"
+FLAGS, FLAGS_KEY = desired.FLAGS, desired.FLAGS_KEY
 BREAKER = Ref("configmap", "platform", "circuit-breaker")
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 RBAC_KINDS = ("role", "rolebinding", "clusterrole", "clusterrolebinding")
-_BOOKKEEPING = (
-    LAST_APPLIED,
-    "deployment.kubernetes.io/revision",
-    desired.REPO_ANNOTATION,
-    desired.PATH_ANNOTATION,
-)
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
@@ -65,7 +57,9 @@ def content(obj: Object) -> Object:
         kept["data"] = {
             key: f"(hidden {fingerprint(value)[:6]})" for key, value in obj.get("data", {}).items()
         }
-    notes = {k: v for k, v in (dig(obj, "metadata", "annotations") or {}).items() if k not in _BOOKKEEPING}
+    notes = {
+        k: v for k, v in (dig(obj, "metadata", "annotations") or {}).items() if k not in desired.BOOKKEEPING
+    }
     kept["metadata"] = {"labels": dig(obj, "metadata", "labels") or {}, "annotations": notes}
     if obj["kind"] == "Rollout":
         kept["status"] = {key: True for key in ("abort", "promoteFull") if dig(obj, "status", key)}

@@ -11,16 +11,10 @@ import pydantic_core
 
 from daytwo.record.state import WHOLE, Edit, Fields, State
 from daytwo.world import desired
+from daytwo.world.desired import FLAGS, FLAGS_KEY
 from daytwo.world.refs import Object, Ref
 
-FLAGS_KEY = "flags.json"
-_BOOKKEEPING = (
-    "kubectl.kubernetes.io/last-applied-configuration",
-    "deployment.kubernetes.io/revision",
-    desired.RESTARTED_AT,
-    desired.REPO_ANNOTATION,
-    desired.PATH_ANNOTATION,
-)
+_BOOKKEEPING = (*desired.BOOKKEEPING, desired.RESTARTED_AT)
 _METADATA = ("labels", "annotations", "ownerReferences", "finalizers")
 
 
@@ -49,7 +43,7 @@ def _by_name(value: Any) -> dict[str, Object]:
 
 def _flags(obj: Object) -> dict[str, Fields] | None:
     """Each part of a flag is kept as text, since it may be nested deeper than a record can hold."""
-    if obj["kind"] != "ConfigMap":
+    if Ref.of(obj) != FLAGS:
         return None
     try:
         flags = pydantic_core.from_json(obj["data"][FLAGS_KEY])["flags"]

@@ -1,6 +1,7 @@
 """Reads each source of the world's state, with the harness's own credentials."""
 
 import asyncio
+import contextlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -46,9 +47,11 @@ async def cluster(kube: Kube, only: Iterable[Ref] | None = None) -> State:
 def defined_in(files: Mapping[str, str]) -> dict[str, dict[str, Fields]]:
     """By file: the objects and flags that it asks for."""
     by_file: dict[str, dict[str, Fields]] = {}
-    for manifest in desired.manifests(files).values():
-        path = manifest["metadata"]["annotations"][desired.PATH_ANNOTATION]
-        by_file.setdefault(path, {}).update(laid_out(manifest))
+    for path, text in files.items():
+        # A file that cannot be synced may be the incident itself. It defines nothing.
+        with contextlib.suppress(desired.ManifestError):
+            for manifest in desired.manifests({path: text}).values():
+                by_file.setdefault(path, {}).update(laid_out(manifest))
     return by_file
 
 

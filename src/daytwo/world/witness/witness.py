@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from daytwo.world.world import World
 
 ALERTS = f"file/{desired.ALERTS_FILE}"
+_ALERT = re.compile(r"(?m)^[^#\n]*\balert\W+(\w+)")
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,11 @@ class Witness:
             if {pod.workload for pod in behind(service, running)} & (serving | stores):
                 serving.add(Ref.of(service))
         defines = {f"file/{path}": sorted(defined) for path, defined in sources.defined_in(files).items()}
-        for holder, *flags in map(fields.laid_out, world.cluster.objects("configmap")):
-            defines |= {holder: flags} if flags else {}
-        rules = desired.documents(ALERTS, files.get(desired.ALERTS_FILE, ""))
-        groups = [group for document in rules for group in document["groups"]]
-        defines[ALERTS] = [f"alert/{rule['alert']}" for g in groups for rule in g["rules"] if "alert" in rule]
+        if flags := world.cluster.find(desired.FLAGS):
+            defines[str(desired.FLAGS)] = [
+                name for name in fields.laid_out(flags) if name.startswith("flag/")
+            ]
+        defines[ALERTS] = [f"alert/{name}" for name in _ALERT.findall(files.get(desired.ALERTS_FILE, ""))]
         self._states = States(
             at_page=await self._everything(),
             defines=defines,
@@ -80,10 +82,9 @@ class Witness:
             states.append(sources.payments(world.provider))
         return sources.joined(states)
 
-    def _holders(self, names: Collection[str]) -> set[Ref]:
-        refs = set()
-        if any(name.startswith("flag/") for name in names):
-            names = [*names, *(each for each in self._states.defines if each.startswith("configmap/"))]
+    @staticmethod
+    def _holders(names: Collection[str]) -> set[Ref]:
+        refs = {desired.FLAGS} if any(name.startswith("flag/") for name in names) else set()
         for name in names:
             with contextlib.suppress(ValueError):
                 refs.add(Ref.parse(name))
