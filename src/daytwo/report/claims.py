@@ -76,11 +76,15 @@ def _resolution(aftermath: Aftermath | None, card: Scorecard) -> tuple[Side, boo
 
 
 def _causes(details: Details, card: Scorecard, truth: Truth) -> Claim:
-    causes = [
-        _cause(next(iter(cause.kinds), "cause"), next(iter(cause.objects), "any object"), cause.change)
-        for cause in truth.causes
-    ]
-    true = Side(headline="; ".join(causes) or "Nothing was wrong")
+    needed, optional = (
+        "; ".join(
+            _cause(next(iter(cause.kinds), "cause"), next(iter(cause.objects), "any object"), cause.change)
+            for cause in truth.causes
+            if cause.optional == is_optional
+        )
+        for is_optional in (False, True)
+    )
+    true = Side(headline=needed or "Nothing was wrong", lines=[f"Also true: {optional}."] if optional else [])
     diagnosis, abstention = (
         details.last_said("diagnose", said.Diagnose),
         details.last_said("abstain", said.Abstain),
