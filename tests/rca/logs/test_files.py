@@ -134,7 +134,7 @@ def test_a_missing_year_comes_from_the_other_logs(rca, tmp_path):
     ("arguments", "advice"),
     [
         (["absent.log"], "does not exist"),
-        (["logs.zip"], "unpack it first"),
+        (["logs.zip"], "fetch it again"),
         (["api.log", "--tz", "Mars/Base"], "no time zone"),
         (["api.log", "--since", "lunch"], "not a full time"),
         (["api.log", "--since", "2026-03-15", "--until", "2026-03-14"], "Swap them"),

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from daytwo.rca.logs.record import FileSummary
 from daytwo.rca.logs.sources import LINE_LIMIT
+from daytwo.rca.logs.streams import plain_spaces
 
 _SPACE = re.compile(r"[\s,\ufeff]*+")
 _STRING_PART = re.compile(r'(?:[^"\\]++|\\u[\da-fA-F]{4}|\\[^nu])*+')
@@ -35,7 +36,7 @@ class JsonCursor:
     def _fill(self) -> None:
         if not self._ended and len(self._text) - self._at < LINE_LIMIT:
             more = self._stream.read(LINE_LIMIT)
-            self._text, self._at, self._ended = self.rest() + more, 0, not more
+            self._text, self._at, self._ended = self.rest() + plain_spaces(more), 0, not more
 
     def peek(self) -> str:
         """The next character that matters; empty at the end."""

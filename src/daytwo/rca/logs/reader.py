@@ -1,7 +1,6 @@
 """Reads files of any supported format, and accounts for what each held."""
 
 import math
-import os
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -16,8 +15,10 @@ from daytwo.rca.logs import sources
 from daytwo.rca.logs.documents import DocumentReader, holds_records
 from daytwo.rca.logs.json_stream import BrokenJson, JsonCursor
 from daytwo.rca.logs.lines import LineReader, parse_object
+from daytwo.rca.logs.preview import Preview
 from daytwo.rca.logs.record import FileSummary, Record
 from daytwo.rca.logs.skim import Skimmer, Tally
+from daytwo.rca.logs.streams import plain_spaces
 from daytwo.rca.logs.tables import find_header, read_table
 from daytwo.rca.logs.times import Clock, DateOrder
 
@@ -43,22 +44,25 @@ def read_logs(
 ) -> list[FileSummary]:
     """Pass each record in the window to `take`. File names are given from `base` on, if there is one."""
     files = sources.expand(names)
-    near = next((edge for edge in (window.until, window.since) if math.isfinite(edge)), None)
-    near = near or _a_full_date(files, window)
-    summaries = []
+    preview = Preview(files, window.zone, window.date_order)
+    near = next((edge for edge in (window.until, window.since) if math.isfinite(edge)), None) or preview.date
+    summaries, problems = [], []
     for file in files:
-        name = Path(file).relative_to(base).as_posix() if base else file
-        summary = FileSummary("stdin" if file == sources.STANDARD_INPUT else name)
-        age = os.path.getmtime(file) if os.path.isfile(file) else time.time()
-        clock = Clock(summary, window.zone, near or age, window.date_order)
-        try:
-            with sources.open_text(file, summary) as stream:
-                _FileReader(summary, clock, sources.name_of_file(file, files), window, take).read(stream)
-        except sources.NotText as problem:
-            if len(files) == 1:
-                raise UsageError(f"cannot read {summary.name}: {problem}.") from None
-            summary.notes[f"left out: {problem}"] = 1
-        summaries.append(summary)
+        shown = Path(file).relative_to(base).as_posix() if base else file
+        for text in sources.texts_in(file, "stdin" if file == sources.STANDARD_INPUT else shown):
+            summary = text.summary
+            summaries.append(summary)
+            if isinstance(text.stream, sources.NotText):
+                problems.append(f"cannot read {summary.name}: {text.stream}.")
+                summary.notes[f"left out: {text.stream}"] = 1
+                continue
+            clock = Clock(summary, window.zone, near or text.modified or time.time(), window.date_order)
+            name = sources.name_of_file(file, files, text.member)
+            if name in sources.WEB_LOGS:
+                name = preview.web_server(file, text.member) or name
+            _FileReader(summary, clock, name, window, take).read(text.stream)
+    if problems and len(problems) == len(summaries):
+        raise UsageError(problems[0])
     return summaries
 
 
@@ -71,7 +75,7 @@ class _FileReader:
 
     def read(self, stream: IO[str]) -> None:
         summary = self._summary
-        head, start, header = stream.read(1 << 16), 1, None
+        head, start, header = plain_spaces(stream.read(1 << 16)), 1, None
         if preamble := _PREAMBLE.match(head):
             summary.notes["a comment or code fence above the JSON was left out"] = 1
             head, start = head[preamble.end() :], 1 + preamble[0].count("\n")
@@ -107,25 +111,6 @@ class _FileReader:
         tally = self._take(summary.name, record)
         if tally and not self._bounded:  # A window needs the time of every line.
             self._skimmer.learn(record, tally)
-
-
-def _a_full_date(files: Sequence[str], window: Window) -> float | None:
-    """A time from the start of some file that states its year, for the files that do not."""
-    for file in filter(os.path.isfile, files[:50]):
-        summary = FileSummary(file)
-        clock = Clock(summary, window.zone, time.time(), window.date_order)
-        records: list[Record] = []
-        lines = LineReader(clock, file, records.append)
-        try:
-            with sources.open_text(file, summary) as stream:
-                for line in stream.read(8192).split("\n")[:10]:
-                    lines.text(0, line)
-        except sources.NotText:
-            continue
-        lines.flush()
-        if not clock.guessed_date and (found := next((each.time for each in records if each.time), None)):
-            return found + 3600
-    return None
 
 
 def _is_document(head: str) -> bool:

@@ -1,47 +1,46 @@
-"""Finding log files, and opening them as text whatever their compression and encoding."""
+"""Finding log files, and opening them as text however they are packed."""
 
-import bz2
-import codecs
 import glob
-import gzip
-import io
-import lzma
 import os
 import re
 import sys
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from daytwo.errors import UsageError
+from daytwo.rca.logs.archives import Unpacker
 from daytwo.rca.logs.record import FileSummary
+from daytwo.rca.logs.streams import NotText as NotText
+from daytwo.rca.logs.streams import as_text, plain_spaces
+from daytwo.rca.logs.streams import encoding_of as encoding_of
 
 STANDARD_INPUT = "-"
 LINE_LIMIT = 1 << 20
-_COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
-_ARCHIVES = (b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _SUFFIXES = re.compile(
-    r"(?:\.(?:gz|bz2|xz|log|logs|txt|out|err|json|jsonl|ndjson|csv|tsv|previous|\d+)|[-_.]\d{4}-?\d\d-?\d\d)+$",
+    r"(?:\.(?:gz|bz2|xz|lzma|zstd?|lz4|log|logs|txt|out|err|json|jsonl|ndjson|csv|tsv|previous|\d+)|[-_.]\d{4}-?\d\d-?\d\d)+$",
     re.IGNORECASE,
 )
+_GENERIC = ("app", "application", "log", "logs", "out", "output", "stdout", "stderr", "server", "current")
+_ROLE = re.compile(r"(?!ssl_)(.+)[._-](?:access|errors?|stdout|stderr)(?:_log)?")
+_WEB_SERVERS = ("nginx", "openresty", "apache", "apache2", "httpd", "caddy", "traefik", "lighttpd")
+WEB_LOGS = ("access", "error", "access_log", "error_log", "ssl_access_log", "ssl_error_log")
 _POD_SUFFIX = re.compile(
     r"(?:-[bcdfghj-np-tv-z\d]{6,10}|-[\da-f]{8,10})?-[bcdfghj-np-tv-xz\d]{5}$|[-_]\d{1,3}$"
 )
 
 
-class NotText(Exception):
-    """A file holds no text. The message says what it holds."""
+@dataclass(frozen=True)
+class Text:
+    """A file, or one of the files in an archive. It can be read until the next one is asked for."""
 
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-# Byte by byte, since one file can mix UTF-8 with Latin-1.
-codecs.register_error("daytwo-latin", _as_windows_1252)
+    member: str
+    """Its path inside the archive; empty for a file that was in none."""
+    summary: FileSummary
+    stream: IO[str] | NotText
+    modified: float | None
 
 
 def expand(names: Sequence[str]) -> list[str]:
@@ -76,88 +75,73 @@ def workload(name: str) -> str:
     return _POD_SUFFIX.sub("", name) or name
 
 
-def name_of_file(file: str, files: Sequence[str]) -> str:
+def name_of_file(file: str, files: Sequence[str], member: str = "") -> str:
     """What a file's name says it is the log of. Its folder speaks when the name tells nothing apart."""
-    if file == STANDARD_INPUT:
+    if file == STANDARD_INPUT and not member:
         return "stdin"
-    path = Path(file).absolute()
+    path = Path(member) if member else Path(file).absolute()
     stem = _SUFFIXES.sub("", path.name) or path.name
     if kubelet := re.fullmatch(r"([^_]+)_[^_]+_.+-[\da-f]{64}", stem):
         return kubelet[1]
-    generic = stem in ("app", "application", "log", "logs", "out", "output", "stdout", "stderr", "server")
-    several_folders = generic and len({os.path.dirname(other) for other in files}) > 1
-    return path.parent.name if stem.isdigit() or several_folders else stem
+    if role := _ROLE.fullmatch(stem):
+        return role[1]
+    folder = path.parent
+    if member:
+        apart = folder.name not in ("", *_GENERIC)
+    else:
+        apart = stem in _GENERIC and len({os.path.dirname(other) for other in files}) > 1
+    if folder.name and (stem.isdigit() or (stem in _GENERIC and apart)):
+        return folder.name
+    return folder.name if stem in WEB_LOGS and folder.name in _WEB_SERVERS else stem
 
 
-class _Bytes(io.RawIOBase):
-    """A stream that can be looked into first, and that ends where its compression is damaged."""
-
-    def __init__(self, stream: IO[bytes], summary: FileSummary) -> None:
-        self._stream, self._summary = stream, summary
-        self.head = b""
-        # A whole line is enough to tell the encoding, and a live pipe may be slow to give more.
-        while len(self.head) < 512 and b"\n" not in self.head[6:] and (more := self._more(4096)):
-            self.head += more
-
-    def _more(self, size: int) -> bytes:
-        try:
-            data: bytes = getattr(self._stream, "read1", self._stream.read)(size)
-        except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
-            self._summary.notes[f"the file is damaged or cut short, and was read up to there ({error})"] = 1
-            self._stream = io.BytesIO()
-            return b""
-        return data
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self.head[: len(buffer)] or self._more(len(buffer))
-        self.head = self.head[len(data) :]
-        buffer[: len(data)] = data
-        return len(data)
-
-
-def encoding_of(head: bytes) -> str:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = head[0:200:2], head[1:200:2]
-    for encoding, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
-        if high.count(0) > 0.7 * len(high) and 0 not in low:
-            return encoding
-    return "utf-8-sig"
+def texts_in(file: str, name: str, newline: str | None = None) -> Generator[Text]:
+    """The file, or each file that it holds: at least one. `name` is what the summaries call it."""
+    try:
+        source = nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else open(file, "rb")  # noqa: SIM115
+    except OSError as error:
+        raise UsageError(f"cannot read {file}: {error.strerror}.") from None
+    modified = os.path.getmtime(file) if os.path.isfile(file) else None
+    with source as stream:
+        unpacker, summary = Unpacker(name, stream), None
+        for member in unpacker.members():
+            summary = FileSummary(f"{name}/{member.path}" if member.path else name)
+            try:
+                text = (
+                    member.content
+                    if isinstance(member.content, NotText)
+                    else as_text(member.content, newline)
+                )
+            except NotText as problem:
+                text = problem
+            yield Text(member.path, summary, text, member.modified or modified)
+            if unpacker.damage:
+                summary.notes[unpacker.damage], unpacker.damage = 1, ""
+        if summary is None:
+            yield Text("", FileSummary(name), NotText(unpacker.damage or "it is an empty archive"), modified)
+        elif unpacker.damage:
+            summary.notes[unpacker.damage] = 1
 
 
 @contextmanager
 def open_text(file: str, summary: FileSummary, newline: str | None = None) -> Iterator[IO[str]]:
-    with ExitStack() as stack:
-        try:
-            stream = sys.stdin.buffer if file == STANDARD_INPUT else stack.enter_context(open(file, "rb"))
-        except OSError as error:
-            raise UsageError(f"cannot read {file}: {error.strerror}.") from None
-        raw = _Bytes(stream, summary)
-        for magic, decompress in _COMPRESSIONS.items():
-            if raw.head.startswith(magic):
-                raw = _Bytes(stack.enter_context(decompress(io.BufferedReader(raw))), summary)
-        if raw.head.startswith(_ARCHIVES) or raw.head[257:262] == b"ustar":
+    """One file, which may be compressed but is no archive."""
+    with closing(texts_in(file, summary.name, newline)) as texts:
+        text = next(texts)
+        if text.member:
             raise NotText("it is an archive; unpack it first")
-        encoding = encoding_of(raw.head)
-        utf8 = encoding == "utf-8-sig"
-        # Rotation by copy and truncate leaves a real log with NULs in front.
-        head = raw.head.lstrip(b"\0")
-        if utf8 and len(re.findall(rb"[\x00-\x06\x0e-\x19]", head)) > max(4, len(head) // 25):
-            raise NotText("it is binary, not a text log")
-        errors = "daytwo-latin" if utf8 else "replace"
-        yield io.TextIOWrapper(io.BufferedReader(raw, 1 << 16), encoding, errors, newline)
+        if isinstance(text.stream, NotText):
+            raise text.stream
+        yield text.stream
+        next(texts, None)
+        summary.notes.update(text.summary.notes)
 
 
 def blocks_of_lines(stream: IO[str], head: str, summary: FileSummary) -> Iterator[list[str]]:
     """The lines of `head` and then of the stream, without their ends, each cut to the limit."""
     while True:
         more = stream.read(1 << 16)
-        *lines, head = (head + more).split("\n")
+        *lines, head = (head + plain_spaces(more)).split("\n")
         yield lines
         if len(head) > LINE_LIMIT:
             summary.notes["a line longer than 1 MiB was cut to that"] += 1
