@@ -6,16 +6,20 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from daytwo.rca.logs import traces
-from daytwo.rca.logs.fields import parse_logfmt, record_of
+from daytwo.rca.logs import levels, traces
+from daytwo.rca.logs.exports import unpacked
+from daytwo.rca.logs.fields import layout_of, parse_logfmt, record_of
 from daytwo.rca.logs.headers import read_header
-from daytwo.rca.logs.record import LEVELS, UNKNOWN, Record
+from daytwo.rca.logs.record import LEVELS, QUIET_LEVELS, UNKNOWN, Record
 from daytwo.rca.logs.sources import LINE_LIMIT, workload
+from daytwo.rca.logs.streams import plain_spaces
 from daytwo.rca.logs.times import Clock
 
 ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 PREFIX = re.compile(r"\[pod/([^/\]]+)/[^\]]+\] ?|([A-Za-z][\w.-]*+) +\|(?: |$)")
 _CRI = re.compile(r" std(?:out|err) ([FP])(?: |$)")
+# What Heroku, Fluentd and `aws logs tail` put between their own time and the program's line.
+_TAG = re.compile(r" (?:app|heroku)\[[\w.-]+\]: |\t[\w.-]+\t(?=\{)| [\w.-]+/[\w./\[\]$-]+ (?=[{\[]|[A-Z]{4})")
 _LOGFMT = re.compile(r" ?[\w.@-]++=")
 _POSTGRES_DETAIL = re.compile(r".{0,80}?\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  ")
 
@@ -24,7 +28,7 @@ class LineReader:
     """Reads the lines of one file. Each container's last record waits, in case the next line continues it."""
 
     def __init__(self, clock: Clock, name: str, emit: Callable[[Record], None]) -> None:
-        self.clock, self._emit = clock, emit
+        self.clock, self._take = clock, emit
         self._name, self._service = name, workload(name)
         self._waiting: dict[str, Record] = {}
         self._partial: dict[str, str] = {}
@@ -45,15 +49,19 @@ class LineReader:
             self._emit(record)
         self._waiting.clear()
 
+    def _emit(self, record: Record) -> None:
+        traces.finish(record)
+        self._take(record)
+
     def text(self, number: int, line: str, outer: Record | None = None, depth: int = 0) -> None:
         """Read one line. `outer` is what its wrapper said about it."""
         if not line.isprintable():
-            line = ANSI.sub("", line).replace("\0", "").replace("\ufeff", "").rstrip()
+            line = _printable(line)
         if not line or line.isspace() or line == "```":
             return None
         if depth < 4:
             if line[0] == "{" and (fields := parse_object(line)) is not None:
-                return self.fields(number, fields, outer, depth + 1)
+                return self.fields(number, unpacked(fields), outer, depth + 1)
             if (prefix := PREFIX.match(line)) and (name := prefix[1] or prefix[2]) not in LEVELS:
                 outer = Record(number, outer.time if outer else None, UNKNOWN, workload(name), name, "")
                 return self.text(number, line[prefix.end() :], outer, depth + 1)
@@ -65,7 +73,10 @@ class LineReader:
         if stamp is None:
             if not self._continues(line, outer):
                 read_header(record, "", line)
-                self._start(record, outer, line)
+                if outer and record.level != UNKNOWN and not (record.status or levels.is_stated(line)):
+                    record.level = levels.worse(record.level, outer.level)
+                if not self._forwards(record, outer, depth):
+                    self._start(record, outer, line)
             return None
         record.time, start, end = stamp
         after = line[end:]
@@ -76,8 +87,33 @@ class LineReader:
             self.catch_up()
             if self._append(after.strip(), outer):
                 return None
-        self._start(record, outer, record.message)
+        if not (self._continues_in_syslog(record, line, outer) or self._forwards(record, outer, depth)):
+            self._start(record, outer, record.message)
         return None
+
+    def _forwards(self, record: Record, outer: Record | None, depth: int) -> bool:
+        """Read on inside a message that is another program's line, if it is one."""
+        if depth >= 4 or not (inner := levels.forwarded(record.level, record.message)):
+            return False
+        if inner[0] == "{" and parse_object(inner) is None:
+            return False
+        if outer:
+            _inherit(record, outer)
+        self.text(record.line, inner, record, depth + 1)
+        return True
+
+    def _continues_in_syslog(self, record: Record, whole: str, outer: Record | None) -> bool:
+        """Syslog puts a header on each line of a trace."""
+        line = record.message
+        if not (record.service and line.strip() and (traces.may_continue(line) or traces.starts_trace(line))):
+            return False
+        if not (line[0].isspace() or whole.removesuffix(line).endswith((": ", "- "))):
+            return False  # A level stood before it.
+        self.catch_up()
+        previous = self._waiting.get(outer.instance if outer else "")
+        if not previous or previous.level in QUIET_LEVELS or previous.service != record.service:
+            return False
+        return traces.continues(previous, line) and self._append(line, outer)
 
     def _unwrap(
         self, record: Record, stated: bool, stamp: str, after: str, outer: Record | None, depth: int
@@ -90,6 +126,8 @@ class LineReader:
             if cri[1] == "P":
                 self._partial[stream], self._line = inner[:LINE_LIMIT], record.line
                 return True
+        elif tag := _TAG.match(after):
+            inner = after[tag.end() :]
         elif (stated and "=" not in inner[:8] and not inner.startswith("{")) or not (
             inner.startswith("{") or _LOGFMT.match(inner) or (not stated and _is_wrapper(stamp, after))
         ):
@@ -103,19 +141,23 @@ class LineReader:
     def fields(
         self, number: int, fields: dict[str, Any], outer: Record | None = None, depth: int = 0
     ) -> None:
-        """Read one structured record. When it states no level, its message is a line that may."""
+        """Read one structured record. Its message may be a line in turn, with a level of its own."""
         record = record_of(fields, number, self.clock)
         rest = ""
         if "\n" in record.message:
             record.message, _, rest = record.message.strip("\n").partition("\n")
-        if record.fields and (record.level == UNKNOWN or record.message.startswith("{")):
+        if not record.message.isprintable():
+            record.message = _printable(record.message)
+        line = ""
+        if record.fields:
+            is_line = record.level == UNKNOWN or layout_of(tuple(record.fields)).collected
+            line = record.message if is_line else levels.forwarded(record.level, record.message)
+        if line:
             if outer:
                 _inherit(record, outer)
-            self.text(number, record.message, record, depth + 1)
+            self.text(number, line, record, depth + 1)
             outer = record
-        else:
-            if "\x1b" in record.message:
-                record.message = ANSI.sub("", record.message)
+        elif record.message or not record.fields:
             self._start(record, outer, "")
         for line in rest.splitlines() if rest else ():
             if line.strip() and not self._append(line, outer):
@@ -125,6 +167,8 @@ class LineReader:
         stream = ""
         if outer:
             stream = outer.instance
+            if record.level == UNKNOWN and outer.level in QUIET_LEVELS and traces.starts_trace(text):
+                record.level = "error"
             _inherit(record, outer)
         if self._pinned or not record.service:
             record.service = self._service
@@ -159,6 +203,10 @@ class LineReader:
         return record is not None
 
 
+def _printable(line: str) -> str:
+    return plain_spaces(ANSI.sub("", line)).replace("\0", "").rstrip()
+
+
 def _is_wrapper(stamp: str, after: str) -> bool:
     return "T" in stamp and after.startswith(" ") and not _POSTGRES_DETAIL.match(after)
 
@@ -170,6 +218,7 @@ def _inherit(record: Record, outer: Record) -> None:
     record.instance = outer.instance or record.instance
     record.status = record.status or outer.status
     record.fields = record.fields or outer.fields
+    record.cause = record.cause or outer.cause
     if record.level == UNKNOWN:
         record.level = outer.level
 

@@ -15,8 +15,9 @@ from daytwo.rca.logs import sources
 from daytwo.rca.logs.documents import DocumentReader, holds_records
 from daytwo.rca.logs.json_stream import BrokenJson, JsonCursor
 from daytwo.rca.logs.lines import LineReader, parse_object
+from daytwo.rca.logs.paragraphs import find_paragraphs, read_paragraphs
 from daytwo.rca.logs.preview import Preview
-from daytwo.rca.logs.record import FileSummary, Record
+from daytwo.rca.logs.record import NO_LEVELS, NOT_UNDERSTOOD, UNKNOWN, FileSummary, Record
 from daytwo.rca.logs.skim import Skimmer, Tally
 from daytwo.rca.logs.streams import plain_spaces
 from daytwo.rca.logs.tables import find_header, read_table
@@ -72,6 +73,8 @@ class _FileReader:
         self._bounded = math.isfinite(window.since) or math.isfinite(window.until)
         self._lines = LineReader(clock, name, self._emit)
         self._skimmer = Skimmer(self._lines, summary)
+        self._bare = 0
+        self._has_levels = False
 
     def read(self, stream: IO[str]) -> None:
         summary = self._summary
@@ -91,15 +94,26 @@ class _FileReader:
         else:
             header = find_header(head)
         blocks = sources.blocks_of_lines(stream, head, summary)
+        if margin := _margin_of(head):
+            blocks = ([line.removeprefix(margin) for line in block] for block in blocks)
         if header:
             read_table(header, chain.from_iterable(blocks), self._lines, summary)
+        elif paragraphs := find_paragraphs(head):
+            read_paragraphs(paragraphs, chain.from_iterable(blocks), self._lines)
         else:
             self._skimmer.read(blocks, start)
         self._lines.flush()
+        if self._bare > summary.records / 2:
+            summary.notes[NOT_UNDERSTOOD] = 1
+        elif summary.records and not self._has_levels:
+            summary.notes[NO_LEVELS] = 1
 
     def _emit(self, record: Record) -> None:
         summary = self._summary
+        if record.level != UNKNOWN:
+            self._has_levels = True
         if record.time is None:
+            self._bare += record.level == UNKNOWN
             if self._bounded:
                 summary.notes["a record with no time was kept despite --since or --until"] += 1
         elif self._window.since <= record.time <= self._window.until:
@@ -111,6 +125,13 @@ class _FileReader:
         tally = self._take(summary.name, record)
         if tally and not self._bounded:  # A window needs the time of every line.
             self._skimmer.learn(record, tally)
+
+
+def _margin_of(head: str) -> str:
+    """What stands before every line of a log that was pasted as an indented block or a quotation."""
+    lines = [line for line in head[:8192].split("\n")[:-1] if line.strip(" >")]
+    margin = min((line[: len(line) - len(line.lstrip(" \t>"))] for line in lines), key=len, default="")
+    return margin if len(lines) > 1 and all(line.startswith(margin) for line in lines) else ""
 
 
 def _is_document(head: str) -> bool:

@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 UNKNOWN = "unknown"
+NOT_UNDERSTOOD = (
+    "its format was not understood: most lines show no time and no level, so only their words were searched. "
+    "Export it as JSON lines, CSV or plain log lines"
+)
+NO_LEVELS = "no line states a level, so trouble was told by its words alone"
 _SPELLINGS = {
     "trace": "trace trc verbose vrb finest finer silly v",
     "debug": "debug dbg dbug debu fine d debug1 debug2",

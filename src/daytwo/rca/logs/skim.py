@@ -21,6 +21,7 @@ FIRST_LINES = 3000
 _MOST_SHAPES = 60_000
 _MOST_ROUTES_A_SHAPE = 12
 _VARYING = b"0123456789abcdef"
+_BYTES = re.compile(r"\[ ?(?:\d+, ?){4}")  # A message of journald's, all of whose words are digits.
 _NUMBER_OR_ID = re.compile(r"[\da-f-]*\d[\da-f-]*")
 
 
@@ -145,6 +146,8 @@ class Skimmer:
 def _stands_alone(record: Record, line: str) -> bool:
     """Whether such a line is a whole record wherever it stands."""
     if record.time is None or record.detail or traces.starts_trace(record.message) or " stdout P " in line:
+        return False
+    if _BYTES.search(line):
         return False
     if record.level == UNKNOWN and (len(record.message) < 8 or traces.may_continue(record.message)):
         return False

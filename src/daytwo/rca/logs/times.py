@@ -7,14 +7,27 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from daytwo.errors import UsageError
 from daytwo.rca.logs.record import FileSummary
+from daytwo.rca.logs.streams import plain_spaces
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 # Abbreviations with several meanings (CST, IST) are left out: those times take the assumed zone.
-_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3}
+_ZONE_HOURS: dict[str, float] = {
+    "Z": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"JST": 9, "KST": 9, "SGT": 8, "HKT": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
+_ZONE_HOURS |= {"WET": 0, "WEST": 1, "MET": 1, "MEST": 2, "WAT": 1, "SAST": 2, "EAT": 3, "PKT": 5, "WIB": 7}
+_ZONE_HOURS |= {"AWST": 8, "ACST": 9.5, "ACDT": 10.5, "HST": -10, "AKST": -9, "AKDT": -8, "BRT": -3}
 
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
 _MONTH = rf"(?P<month>(?i:{'|'.join(_MONTHS)})[a-z]{{0,6}})\.?"
@@ -22,6 +35,7 @@ _CLOCK = r"(?P<hour>\d\d?)[:.](?P<minute>\d\d?)"
 _SECONDS = r"(?:[:.](?P<second>\d\d?(?:[.,:]\d{1,9})?))"
 _ZONE = (
     r"(?P<zone>Z| ?(?:UTC|GMT)?[+-][01]\d(?::?[0-5]\d)(?: [A-Z]{3,4}T?(?<=[TC]))?|[+-][01]\d"
+    r"| [+-](?:0\d|1[0-4])(?![^\s\]\[:,|])| ?(?:UTC|GMT)[+-]\d\d?(?::[0-5]\d)?"
     rf"| (?:{'|'.join(_ZONE_HOURS)}|CST|IST)\b)?"
 )
 _HALF = r"(?P<half>[ \u202f]?[AaPp][Mm]\b)?"
@@ -39,7 +53,7 @@ def _spelling(
 
 _PACKED = r"(?P<hour>[0-2]\d)(?P<minute>[0-5]\d)", r"(?P<second>[0-5]\d(?:\.\d+)?)"
 _SPELLINGS = (
-    _spelling(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:[T_:-]|,? +| - )"),
+    _spelling(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:[T_:-]|,?[ \t]+| - )"),
     _spelling(rf"{_WEEKDAY}(?P<day>\d\d?)[-/ ]{_MONTH}[-/ ](?P<year>\d{{4}}|\d\d)(?::|,? )"),
     _spelling(rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}}),? (?:@ |at )?"),
     _spelling(rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?) ", year=r"(?: (?P<year>(?:19|20)\d\d)\b)?"),
@@ -51,6 +65,7 @@ _SPELLINGS = (
 )
 _MAY_HOLD_TIME = re.compile(r"\d[:.]\d|\d{6}")
 _EPOCH = re.compile(r"(?<![^\s\[])(1\d{9}(?:\d{3}){0,3}(?:\.\d+)?)(?![^\s\],:|])")
+_MICROSOFT = re.compile(r"/Date\((\d{10,15})[)+-]")
 _NUMBER = re.compile(r"(?<!\w)1\d{9,18}(?:\.\d+)?")
 _PROSE = re.compile(r"\b[a-z]{2,} [a-z]{2,}\b|\b(?:at|on|since|until|after|before|from|to|is|of):? $|=\"?$")
 _HEADER_CHARS = 130
@@ -72,7 +87,7 @@ def find_zone(name: str) -> tzinfo:
 
 
 def _written_zone(text: str) -> tzinfo | None:
-    if offset := re.search(r"([+-])(\d\d):?(\d\d)?", text):
+    if offset := re.search(r"([+-])(\d\d?):?(\d\d)?", text):
         span = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return timezone(-span if offset[1] == "-" else span)
     hours = _ZONE_HOURS.get(text.strip())
@@ -128,8 +143,10 @@ class Clock:
     def value(self, value: object) -> float | None:
         """The time that a field holds."""
         if isinstance(value, str):
-            if found := self.leading(value.strip()):
+            if found := self.leading(plain_spaces(value).strip()):
                 return found[0]
+            if microsoft := _MICROSOFT.match(value):
+                return from_epoch(int(microsoft[1]))
             try:
                 return from_epoch(float(value.replace(",", ".")))
             except ValueError:

@@ -2,53 +2,79 @@
 
 import re
 
+from daytwo.rca.logs.causes import EXCEPTION, RUBY_EXCEPTION, cause_of, is_frame
 from daytwo.rca.logs.record import ERROR_LEVELS, LEVELS, Record
 from daytwo.rca.wording import shortened
 
-_EXCEPTION = re.compile(r"Caused by: |[\w$.]{0,200}(?:Exception|Error|Timeout|Throwable)(?::|$)")
-_START = re.compile(r"Traceback \(most|Exception in thread|Unhandled exception|panic: |fatal error: ")
+_START = re.compile(
+    r"(?: *\+ Exception Group )?Traceback \(most|Exception in thread|Unhandled [eE]xception|panic: "
+    r"|fatal error: |Caused by: |thread '[^']*' (?:\(\d+\) )?panicked at |\*\* \([A-Z]"
+)
 _BODY = re.compile(
-    r"Caused by: |During handling of|The above exception|goroutine \d+ \[|created by |\[signal |[\]})]+[,;]?$"
-    r"|\.\.\. \d+ (?:more|common)|at [\w$.<>/]++ ?\("
+    r"Caused by:|Wrapped by: |During handling of|The above exception|goroutine \d+ \[|created by |\[signal "
+    r'|"?[\]})]+[,;]? ?$|\.\.\. \d+ (?:more|common)|at [\w$.<>/]++ ?\(|--- End of |---> '
+    r"|(?:Original )?Stack [tT]race:"
+    r"|[sS]tack backtrace:|note: (?:run with|Some details)|#\d+ (?:/|\{main|\[internal|[A-Z]:)|Next [\w\\]+: "
+    r"|\[stacktrace\]|\[previous exception\]|Error has been observed|\S+:\d+:in [`']|Node\.js v\d"
+    r"|\[(?:SQL|parameters): |\(Background on this error|(?:DETAIL|HINT|CONTEXT|LINE \d+): "
 )
 _GO_FRAME = re.compile(r"[\w./-]++\(.*\)$")
 _PYTHON_EXCEPTION = re.compile(r"[\w.]+(?::|$)")
 _KEPT_LINES = 30
+_TROUBLE = ("warning", "error", "fatal")
 
 
 def starts_trace(line: str) -> bool:
-    return bool(_START.match(line) or _EXCEPTION.match(line))
+    return bool(_START.match(line) or EXCEPTION.match(line) or RUBY_EXCEPTION.match(line, 0, 500))
 
 
 def may_continue(line: str) -> bool:
-    return bool(_BODY.match(line, 0, 500) or _GO_FRAME.match(line) or _PYTHON_EXCEPTION.match(line))
+    return line[:1] in " \t" or bool(
+        _BODY.match(line, 0, 500) or _GO_FRAME.match(line) or _PYTHON_EXCEPTION.match(line)
+    )
 
 
 def continues(record: Record, line: str) -> bool:
     """Whether a line with no timestamp belongs to this record."""
     if line[0] in " \t":
+        if line.startswith("  + Exception Group"):
+            return record.level in _TROUBLE
         word = line.split(None, 1)[0].strip("[]:")
         return not (len(word) > 3 and word.isupper() and word in LEVELS)  # A padded level starts a record.
     if _ends_python_trace(record, line) or (record.level != "info" and _BODY.match(line, 0, 500)):
-        return True
+        return not RUBY_EXCEPTION.match(line, 0, 500) or record.level in _TROUBLE
     if record.detail:
         if record.level in ERROR_LEVELS and _GO_FRAME.match(line):
             return True
         return line.startswith("Traceback (") and " exception" in record.detail[-1]
-    opens = line.startswith("Traceback (") or (_EXCEPTION.match(line) and not line.startswith("Error"))
-    return bool(opens) and record.level in ("warning", "error", "fatal") and not starts_trace(record.message)
+    if record.message.endswith(":") and " panicked at " in record.message:
+        return True
+    opens = line.startswith(("Traceback (", "** (")) or (
+        EXCEPTION.match(line) and not line.startswith("Error")
+    )
+    return bool(opens) and record.level in _TROUBLE and not starts_trace(record.message)
 
 
 def extend(record: Record, line: str) -> None:
-    if _EXCEPTION.match(line) or _ends_python_trace(record, line):
-        record.cause = shortened(line, 500).removeprefix("Caused by: ")
     if record.detail is None:
         record.detail = []
         if record.message.endswith("]") and len(record.message) < 200 and line[:1] == " ":
             record.message += " " + line.strip()  # .NET puts the message under its header.
-    if len(record.detail) >= _KEPT_LINES:
-        del record.detail[_KEPT_LINES // 2]
-    record.detail.append(shortened(line, 500))
+    detail = record.detail
+    if len(detail) >= _KEPT_LINES:
+        middle = _KEPT_LINES // 2
+        places = (*range(middle, _KEPT_LINES - 1), *range(middle - 1, 0, -1))
+        del detail[next((place for place in places if is_frame(detail[place])), middle)]
+    # Wrapped exceptions may share one line, with the innermost at its end.
+    if len(line) > 500 and " ---> " in line:
+        line = " ---> " + line.rpartition(" ---> ")[2]
+    detail.append(shortened(line, 500))
+
+
+def finish(record: Record) -> None:
+    """Name the cause, now that no more lines will join the record."""
+    if record.detail or (record.level in ERROR_LEVELS and len(record.message) >= 300):
+        record.cause = record.cause or cause_of(record.message, record.detail or [])
 
 
 def _ends_python_trace(record: Record, line: str) -> bool:
