@@ -36,9 +36,7 @@ _NAMES = {
     "upstreamcluster peer peerservice target dependency backend provider",
 }
 # A record with one of these was made by a collector, out of a line that a program printed.
-_COLLECTORS = (
-    "priority facility textpayload logentry syslogmessage shortmessage raw line content detectedlevel"
-)
+_COLLECTORS = "priority facility textpayload logentry syslogmessage shortmessage raw line detectedlevel"
 
 
 def plain_name(key: str) -> str:

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from daytwo.rca.logs.lines import ANSI
-from daytwo.rca.redaction.recognisers import PLACEHOLDER, RECOGNISERS, Recogniser
+from daytwo.rca.logs.streams import plain_spaces
+from daytwo.rca.redaction.recogniser import PLACEHOLDER, Recogniser
+from daytwo.rca.redaction.recognisers import RECOGNISERS
+from daytwo.rca.redaction.rows import OPEN_ROW, REST_OF_ROW
 
 _KEY_BEGINS = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_ENDS = re.compile(r"-----END [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
@@ -36,25 +39,45 @@ class Redactor:
         self._known: dict[str, str] = {}
         self._key_lines_left = 0
         self._secret_value_follows = 0
+        self._row_is_open = False
         self.counts: Counter[str] = Counter()
 
     def __call__(self, text: str) -> str:
         """Redact a whole text. Its lines stay lines."""
         redacted = "\n".join(map(self.line, text.split("\n")))
         self._key_lines_left = self._secret_value_follows = 0
+        self._row_is_open = False
         return redacted
 
     def line(self, text: str) -> str:
         """Redact the next line of a stream."""
-        text = self._across_lines(ANSI.sub("", text))
+        given = ANSI.sub("", text)
+        plain = plain_spaces(given)
+        redacted = self._redact(plain)
+        return given if redacted == plain else redacted
+
+    def _redact(self, text: str) -> str:
+        text = self._across_lines(self._rest_of_row(text))
         if len(self._services) < 1000:
             self._services.update(_SERVICE.findall(text, 0, 2000))
         lower = text.lower()
         for recogniser in RECOGNISERS:
             if recogniser.hint.search(lower):
-                text = recogniser.pattern.sub(partial(self._replace, recogniser), text)
+                text = self._apply(recogniser, text)
         # A name that was seen where names go is the same name in free text.
         return _WORD.sub(lambda word: self._known.get(word[0], word[0]), text) if self._known else text
+
+    def _apply(self, recogniser: Recogniser, text: str) -> str:
+        hide = partial(recogniser.pattern.sub, partial(self._replace, recogniser))
+        return recogniser.within.sub(lambda part: hide(part[0]), text) if recogniser.within else hide(text)
+
+    def _rest_of_row(self, text: str) -> str:
+        """A value with a line break in it, such as an address, takes the row on to indented lines."""
+        rest = REST_OF_ROW.match(text) if self._row_is_open else None
+        self._row_is_open = bool(rest or OPEN_ROW.search(text)) and not text.rstrip().endswith(").")
+        return (
+            text[: rest.start(1)] + self._placeholder("DATA", rest[1]) + text[rest.end(1) :] if rest else text
+        )
 
     def _placeholder(self, kind: str, value: str) -> str:
         key = hashlib.blake2s(f"{kind} {value}".encode("utf-8", "replace"), digest_size=12).digest()

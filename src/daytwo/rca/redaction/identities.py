@@ -26,10 +26,37 @@ def password(value: str, match: re.Match[str]) -> str | None:
     return None if _NOT_A_VALUE.fullmatch(value) or _CODE.fullmatch(value) else value
 
 
+_FAILURE_WORD = re.compile(
+    r"(?i)(?:auth(?:entication|orization)?|access|permission|invalid|incorrect|wrong|missing|required|expired|"
+    r"must|too|does|is|not|cannot|could|failed|error|unable|connection|context|timeout|mismatch|empty)[.:]?"
+)
+_COMPLAINT = re.compile(r"(?i)\b(?:invalid|incorrect|wrong|bad|weak|to \w+|\w+ing) (?:the |user )?$")
+_CLAUSE = re.compile(r"(?: (?!for\b|from\b|on\b|user\b)[a-z]+\b(?!=)){2}")
+
+
+def password_unless_prose(value: str, match: re.Match[str]) -> str | None:
+    """In "invalid password: authentication failed", the colon joins two clauses."""
+    if match[0].endswith(f": {value}") and (
+        _FAILURE_WORD.fullmatch(value)
+        or (
+            value.isalpha() and _COMPLAINT.search(_before(match)) and _CLAUSE.match(match.string, match.end())
+        )
+    ):
+        return None
+    return password(value, match)
+
+
+def argument(value: str, match: re.Match[str]) -> str | None:
+    """A shell variable or a usage line's stand-in is not the secret itself."""
+    stand_in = re.fullmatch(r"\$(?:[A-Z_][A-Z_\d]*|\(.*)|<[\w -]+>|flag|option|argument|or|and|to", value)
+    return None if stand_in or _FAILURE_WORD.fullmatch(value) else password(value, match)
+
+
 def token(value: str, match: re.Match[str]) -> str | None:
     # "invalid token: signature has expired" is a sentence.
     sentence = re.fullmatch(r"[A-Za-z][a-z]{0,12}\d{0,3}:?", value) and match[0].endswith(f" {value}")
-    return None if sentence else password(value, match)
+    scheme = value.isalpha() and match.string.startswith(" <SECRET_", match.end())
+    return None if sentence or scheme else password(value, match)
 
 
 def random_looking(value: str, match: re.Match[str]) -> str | None:

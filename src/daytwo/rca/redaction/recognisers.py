@@ -1,35 +1,11 @@
 """What is redacted, in order. Every pattern runs in time linear in the line."""
 
-import re
-from dataclasses import dataclass
-
 from daytwo.rca.redaction import identities
-from daytwo.rca.redaction.identities import Identify
+from daytwo.rca.redaction.commands import COMMANDS
+from daytwo.rca.redaction.headers import HEADERS
+from daytwo.rca.redaction.recogniser import IS, PASSWORD_VALUE, VALUE, rule
+from daytwo.rca.redaction.rows import ROWS
 
-PLACEHOLDER = re.compile(r"<[A-Z]+_\d+>")
-
-
-@dataclass(frozen=True)
-class Recogniser:
-    kind: str
-    hint: re.Pattern[str]
-    """A quick look at the line in lower case, which spares most lines the pattern."""
-    pattern: re.Pattern[str]
-    """Its last group that matched holds the value; without groups, the whole match does."""
-    identify: Identify
-    """The value in its one spelling, or None when it is not of this kind after all."""
-
-
-def _rule(kind: str, hint: str, pattern: str, identify: Identify = identities.itself) -> Recogniser:
-    return Recogniser(kind, re.compile(hint), re.compile(pattern), identify)
-
-
-_IS = r"""(?:\\?["'])?\]? {0,8}(?::=|=>|[:=](?![:=])) {0,8}\[?"""
-# The closing quote may have been cut off with the end of the line.
-_QUOTED = r"""\\"([^"\\]{1,4000}+)|"((?:[^"\\]|\\.){1,4000}+)|'([^']{1,4000}+)"""
-_VALUE = rf"""(?:{_QUOTED}|([^\s"'\\&,;)}}\]]++))"""
-_PASSWORD_MARK = r"""[&,;)}](?![\w.-]{1,40}=)(?=[^\s"',)}])"""
-_PASSWORD_VALUE = rf"""(?:{_QUOTED}|([^\s"'](?:[^\s"'&,;)}}]|{_PASSWORD_MARK})*+))"""
 _NAME = (
     r"""(?:\\?"([^"\\]{1,100})\\?"|'([^']{1,100})'"""
     r"""|((?-i:[A-Z][a-z]+(?: [A-Z][a-z]+\b(?![=:])){1,3})|\w[\w.$\\-]*+(?<!\.)|\w[\w$-]*+))"""
@@ -42,114 +18,116 @@ _TOKEN_SHAPES = (
 )
 
 RECOGNISERS = (
-    _rule("SECRET", "://", r"://([^\s/:@]{0,100}+:[^\s/]{1,300}|[^\s/:@]{1,300})@(?=[\w\[])"),
-    _rule(
+    *ROWS,
+    *HEADERS,
+    rule("SECRET", "://", r"://([^\s/:@]{0,100}+:[^\s/]{1,300}|[^\s/:@]{1,300})@(?=[\w\[])"),
+    rule(
         "SECRET",
         r"hooks\.slack|webhooks/",
         r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]++)",
     ),
-    _rule(
+    rule(
         "SECRET",
         "bearer|basic|authorization",
         r"(?i)(?:\bbearer|\bbasic(?= \S{8})|authorization\W{1,5}token) ([\w.~+/-]{6,}+=*+)",
         identities.token,
     ),
-    _rule(
-        "SECRET", "cookie", rf"(?i)cookie{_IS}\"?([^\s\"';=]++=[^\s\"';]*+(?:; ?[^\s\"';=]++=[^\s\"';]*+)*+)"
-    ),
-    _rule(
+    rule(
         "SECRET",
         "pass|pwd",
-        rf"(?i)(?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<![a-z])(?-i:pwd|Pwd)|_pwd){_IS}{_PASSWORD_VALUE}",
-        identities.password,
+        rf"(?i)(?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<![a-z])(?-i:pwd|Pwd)|_pwd){IS}{PASSWORD_VALUE}",
+        identities.password_unless_prose,
     ),
-    _rule(
+    *COMMANDS,
+    rule(
         "SECRET",
-        "pass|identified|-token|-key",
-        rf"""(?i)(?:--(?:password|token|api-key) (?!-)|(?:password|identified by) (?=["'])"""
+        "pass|identified",
+        rf"""(?i)(?:(?:password|identified (?:with \w+ )?by) (?=["'])"""
         rf"""|<password>(?=[^<])|"""
-        rf"password is (?=\S{{0,40}}[\d!@#$%]))(?:([^\s<\"']++)|{_VALUE})",
+        rf"password is (?=\S{{0,40}}[\d!@#$%]))(?:([^\s<\"']++)|{VALUE})",
         identities.password,
     ),
-    _rule(
+    rule(
         "SECRET",
         "secret|token|key|credential|sig|sess|auth",
-        r"(?i)(?:secret|token|credentials?|signature|(?:api|access|private|secret|signing|account|license|encryption)"
-        rf"[_-]?key(?:_base)?|session[_-]?id|authorization|(?<![a-z])auth|(?<=[?&])(?:sig|key)){_IS}{_VALUE}",
+        r"(?i)(?:secret|token|credentials?|signature|(?:api|access|private|secret|signing|account|license"
+        r"|encryption|subscription|master|app|application|auth|client.secret|storage)"
+        rf"[_-]?key(?:_base)?|session[_-]?id|authorization|(?<![a-z])auth|(?<=[?&])(?:sig|key)){IS}{VALUE}",
         identities.token,
     ),
-    _rule("SECRET", r"eyj|akia|asia|aiza|[_.-]", rf"(?<![\w-])(?:{_TOKEN_SHAPES})"),
-    _rule(
+    rule("SECRET", "code=|ticket=|saml", r"[?&](?:code|ticket|SAMLResponse)=([\w.%~+/-]{12,}+=*+)"),
+    rule("SECRET", r"eyj|akia|asia|aiza|[_.-]", rf"(?<![\w-])(?:{_TOKEN_SHAPES})"),
+    rule(
         "EMAIL",
         "@|%40",
         r"(?<![\w.+%-])\w[\w.+%'-]{0,80}(?:@|%40)(?:[\w-]{1,63}+\.){1,8}(?!service\b)[^\W\d_]{2,24}\b",
         lambda value, _: "email " + value.lower().replace("%40", "@"),
     ),
-    _rule(
+    rule(
         "IBAN",
         r"[a-z]{2}\d\d",
         r"(?a)\b[A-Za-z]{2}\d\d(?:[A-Za-z\d]{11,30}|(?: [A-Za-z\d]{4}){2,7}(?: [A-Za-z\d]{1,3})?)\b",
         identities.iban,
     ),
-    _rule("SECRET", r"[\w+/-]{32}", r"(?<![\w+/-])[A-Za-z\d+/_-]{32,}+={0,2}", identities.random_looking),
-    _rule("MAC", r":\w\w:\w\w:\w\w:", r"(?i)(?<![\w:])[\da-f]{2}(?::[\da-f]{2}){5}(?!:?\w)"),
-    _rule(
+    rule("SECRET", r"[\w+/-]{32}", r"(?<![\w+/-])[A-Za-z\d+/_-]{32,}+={0,2}", identities.random_looking),
+    rule("MAC", r":\w\w:\w\w:\w\w:", r"(?i)(?<![\w:])[\da-f]{2}(?::[\da-f]{2}){5}(?!:?\w)"),
+    rule(
         "IP",
         r"::|:\w+:\w+:\w+:",
         r"(?<![\w.])(?<![\da-fA-F:]:)(?:[\da-fA-F]{0,4}:){2,8}(?:\d{1,3}(?:\.\d{1,3}){3}|[\da-fA-F]{1,5})?(?!\w)",
         identities.ipv6,
     ),
-    _rule(
+    rule(
         "IP",
         r"\.\d+\.\d",
         r"(?<!\d)(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?!\d|\.\d{1,3}(?![\d:]))",
         identities.ipv4,
     ),
-    _rule(
+    rule(
         "IP",
         r"-\d+-\d+-\d",
         r"(?<![\d.])(?<!\d\d-)\d{1,3}(?:-\d{1,3}){3}(?=[.-][a-zA-Z])|(?<=\bip-)\d{1,3}(?:-\d{1,3}){3}\b",
         identities.ipv4,
     ),
-    _rule(
+    rule(
         "CARD",
         r"\d{4}",
         r"(?<![\w-])(?<!\d[.,])(?:\d{12,19}|\d{4}(?: \d{4}){3}(?: \d{3}\b(?=[.,]|$))?"
         r"|\d{4}(?:-\d{4}){3}|\d{4}[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d)",
         identities.card,
     ),
-    _rule(
+    rule(
         "ID",
         r"\d\d",
         r"(?<![\w.-])(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d"
         r"|[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D])(?![\w-])",
     ),
-    _rule(
+    rule(
         "ID",
         "ssn|social|passport|licen|national|tax|aadhaar|nino",
         r"(?i)(?:\bssn|social.security|passport|driver'?s?.licen[sc]e|national.?id|tax.?id|aadhaar|\bnino)"
         r"(?:.?(?:number|no))?(?: is)?\W{1,4}([a-z]{0,3}\d[\d -]{4,18}\d[a-z]?)\b",
     ),
-    _rule(
+    rule(
         "PHONE",
         r"\+\d",
         rf"(?<![\w:.+])\+[1-9]\d{{0,14}}(?: ?\(\d{{1,4}}\) ?\d{{0,4}})?(?:[ .-]\d{{1,8}}){{0,5}}{_EXTENSION}",
         identities.phone(8),
     ),
-    _rule(
+    rule(
         "PHONE",
         r"\d{3}",
         rf"(?<![\w:./-])(?:\(\d{{2,4}}\) ?\d{{3,4}}[ -]\d{{3,4}}"
         rf"|(?:(?:00)?1-)?\d{{3}}-\d{{3}}-\d{{4}}|\d{{3}}\.\d{{3}}\.\d{{4}}){_EXTENSION}",
         identities.phone(8),
     ),
-    _rule(
+    rule(
         "PHONE",
         r"0\d",
         rf"(?<![\w:./,+-])(?<!\d )0[1-9]\d{{0,3}}(?:(?: \d{{2,4}}){{2,4}}|(?:\.\d\d){{4}}){_EXTENSION}",
         identities.phone(10),
     ),
-    _rule(
+    rule(
         "PHONE",
         "phone|tel|mobile|fax|call me|msisdn",
         rf"(?i)(?:phone|\btel|mobile|\bfax|call me|msisdn)(?:.?(?:number|no))?"
@@ -157,7 +135,7 @@ RECOGNISERS = (
         rf"([(+]?\d[\d ().-]{{5,20}}\d){_EXTENSION}",
         identities.phone(7),
     ),
-    _rule(
+    rule(
         "USER",
         "user|login|name|author|customer|logname",
         r"(?i)(?:(?<![a-z])(?:r?user|login|author|customer)(?:[._-]?name)?|logname|surname|"
@@ -165,7 +143,7 @@ RECOGNISERS = (
         rf"(?:^[\s+-]{{0,20}}user|user.?name|login.name): {_NAME}",
         identities.user,
     ),
-    _rule(
+    rule(
         "USER",
         "user|for |role ",
         r"""(?i)\b(?:user|role) \\?["']([^"'\\]{1,100})\\?["']"""
@@ -175,12 +153,12 @@ RECOGNISERS = (
         r"\buser ([\w.-]++)(?= (?:logged|signed|authenticated))",
         identities.user,
     ),
-    _rule(
+    rule(
         "USER",
         "home/|users",
         r"(?:(?<![\w>])(?<!GET )(?<!POST )/home/|/Users/|\\Users\\{1,2})([\w.-]++)",
         identities.user,
     ),
-    _rule("USER", r" \[\d", r"(?<=>) \S{1,50} ([\w.-]++) \[\d\d/", identities.user),
-    _rule("USER", "-by: |author: ", r"(?i)(?:-by|author): ([^<\n]{1,100}?)(?= <|\s*$)", identities.user),
+    rule("USER", r" \[\d", r"(?<=>) \S{1,50} ([\w.-]++) \[\d\d/", identities.user),
+    rule("USER", "-by: |author: ", r"(?i)(?:-by|author): ([^<\n]{1,100}?)(?= <|\s*$)", identities.user),
 )
