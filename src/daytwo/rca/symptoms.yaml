@@ -31,14 +31,14 @@
   depth: 3
   outside: true
   remote: true
-  pattern: cert\w*.{0,60}expired|expired.{0,20}cert|notafter
+  pattern: cert\w*.{0,60}expired|expired.{0,20}cert|notafter|nottimevalid
   meaning: A TLS certificate has expired
   check: Read the certificate's dates (openssl s_client), renew it, and find why renewal did not run.
   changes: cert|tls
 - name: certificate
   depth: 2
   remote: true
-  pattern: x509|certificate.verify|pkix|unknown authority|bad certificate|(?:tls|ssl).{0,12}handshake(?! timeout)
+  pattern: x509|certificate.verify|certificate (?:is invalid|chain)|pkix|unknown authority|bad certificate|(?:tls|ssl).{0,12}handshake(?! timeout)
   meaning: TLS certificates are rejected
   check: Inspect the certificate chain that is served, and the client's trust store.
   changes: cert|tls|ssl|ca.bundle
@@ -68,6 +68,26 @@
   meaning: The configuration is missing or invalid
   check: Compare the running configuration with the last one that worked.
   changes: config|env|image
+- name: circuit breaker
+  depth: 2
+  remote: true
+  pattern: circuit breaker overflow|reset reason. overflow
+  meaning: The proxy's circuit breaker overflowed, so it refuses calls without sending them
+  check: Compare the proxy's limits on connections and pending requests to COMPONENT with the load.
+  changes: connectionpool|circuit|max_?(?:pending|connections|requests)|destinationrule
+- name: proxy rule
+  depth: 3
+  remote: true
+  pattern: no (?:route|cluster) is configured|proxy's fault injection
+  meaning: The proxy's own rules stop these calls
+  check: Read the proxy's routes to COMPONENT, and see what last changed in them.
+  changes: route|virtualservice|destinationrule|subset|fault
+- name: proxy buffer
+  depth: 3
+  pattern: too big header|header.{0,20}too (?:large|long)
+  meaning: A header is larger than the proxy's buffer
+  check: Find which header grew (often a cookie), then shrink it or raise the proxy's buffer size.
+  changes: buffer|header|cookie
 - name: rate limit
   depth: 2
   outside: true

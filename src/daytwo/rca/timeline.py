@@ -130,6 +130,8 @@ def _kind(pattern: Pattern) -> Kind:
     if pattern.count <= 20 and (vocabulary.DEPLOY.search(text) or vocabulary.SETTING.search(text)):
         return "change"
     symptom = vocabulary.symptom_of(pattern.template)
+    if symptom and symptom.name == "slow query" and 0 < median(pattern.durations[:3]) < 250:
+        return "routine"  # A database may log every statement. If they slow down later, that is found.
     stated = pattern.level == "unknown" or vocabulary.FAILURE.search(pattern.template)
     return "trouble" if symptom and (stated or (symptom.depth >= 2 and pattern.count >= 3)) else "routine"
 
