@@ -95,7 +95,7 @@ class Pattern:
 
 def _sample(file: str, record: Record, time: float) -> Sample:
     text = _THREAD_AND_LOGGER.sub("", record.message[:5000])
-    if record.cause and record.cause not in text:
+    if record.cause and record.cause not in text[:650]:
         text = f"{shortened(text, 400)} | {record.cause}"
     if record.fields and len(text) < 700:
         text += " " + as_pairs(record.fields, layout_of(tuple(record.fields)).other)[:5000]

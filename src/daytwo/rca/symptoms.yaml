@@ -38,7 +38,7 @@
 - name: certificate
   depth: 2
   remote: true
-  pattern: x509|certificate.verify|certificate (?:is invalid|chain)|pkix|unknown authority|bad certificate|(?:tls|ssl).{0,12}handshake(?! timeout)
+  pattern: x509|certificate.verify|certificate is invalid|pkix|unknown authority|bad certificate|(?:tls|ssl).{0,12}handshake(?! timeout)
   meaning: TLS certificates are rejected
   check: Inspect the certificate chain that is served, and the client's trust store.
   changes: cert|tls|ssl|ca.bundle
