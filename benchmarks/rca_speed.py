@@ -97,6 +97,12 @@ def main() -> int:
     targets: dict[str, bool] = {}
     with tempfile.TemporaryDirectory(dir=args.folder) as folder:
         path, tenth = Path(folder) / "shop.log", args.megabytes / 10
+        # An installed program starts from bytecode, so both are run once to write theirs.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder) / "bytecode")
+        write(path, "text", 0.01)
+        analyze(path)
+        measure("-c", DRAIN3, path)
         seconds_by_form = {}
         for form in FORMATS:
             count = write(path, form, tenth)

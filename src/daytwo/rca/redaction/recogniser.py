@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from daytwo.rca.redaction import identities
 from daytwo.rca.redaction.identities import Identify
@@ -14,20 +15,23 @@ class Recogniser:
     kind: str
     hint: re.Pattern[str]
     """A quick look at the line in lower case, which spares most lines the pattern."""
-    pattern: re.Pattern[str]
+    spelling: str
     """Its last group that matched holds the value; without groups, the whole match does."""
     identify: Identify
     """The value in its one spelling, or None when it is not of this kind after all."""
-    within: re.Pattern[str] | None = None
+    within: str = ""
     """If given, the pattern is tried only on the parts of the line that this matches."""
+
+    # Most are never needed in a run, and compiling them all takes a tenth of a second.
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self.spelling)
 
 
 def rule(
     kind: str, hint: str, pattern: str, identify: Identify = identities.itself, within: str = ""
 ) -> Recogniser:
-    return Recogniser(
-        kind, re.compile(hint), re.compile(pattern), identify, re.compile(within) if within else None
-    )
+    return Recogniser(kind, re.compile(hint), pattern, identify, within)
 
 
 IS = r"""(?:\\?["'])?\]? {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}(?:\[\]string\{|\[|[bu](?=["']))?"""
