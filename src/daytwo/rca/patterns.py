@@ -14,6 +14,7 @@ from daytwo.rca.wording import one_line, shortened
 
 OTHER_LINES = "(other lines)"
 _MOST_PATTERNS = 12_000
+_MERGE_EVERY = 600
 _MOST_SHAPES = 30_000
 _MOST_TIMES = 128
 _MOST_QUIET_TIMES = 48
@@ -110,7 +111,7 @@ class PatternTable:
         self._hex_shapes: dict[bytes, tuple[str, bool]] = {}
         self._position = 0
         self._added = 0
-        self._merge_after = _MOST_PATTERNS // 4
+        self._merge_after = _MERGE_EVERY
         self._services: set[str] = set()
         self._masked_places: dict[int, list[tuple[int, ...]]] = defaultdict(list)
 
@@ -177,7 +178,7 @@ class PatternTable:
         self._added += 1
         # Routine lines get half the room, so that they cannot crowd out trouble that comes late.
         room = _MOST_PATTERNS // 2 if level in QUIET_LEVELS else _MOST_PATTERNS
-        if self._added > self._merge_after and (len(self._patterns) >= room or not self._masked_places):
+        if self._added > self._merge_after:
             self._merge_families()
         if len(self._patterns) >= room + _MOST_PATTERNS // 4:
             known = service in self._services
@@ -198,7 +199,7 @@ class PatternTable:
                 break
         # Lines that will not group must not pay for the attempt again and again.
         fruitful = len(self._patterns) < 0.9 * before
-        self._added, self._merge_after = 0, _MOST_PATTERNS // 4 if fruitful else 4 * self._merge_after
+        self._added, self._merge_after = 0, _MERGE_EVERY if fruitful else 4 * self._merge_after
 
     def _families(self) -> Iterator[list[tuple[_Key, int]]]:
         """Patterns that are equal but for the word at one place."""
