@@ -24,6 +24,17 @@ def line(form, second, chance):
                 "msg": f"done {trace}",
             }
         )
+    if form == "names":
+        name = "".join(random.Random(chance.randrange(60)).choices("ghijklmnop", k=6))
+        request = "".join(chance.choices("ghijklmnopQRSTUV", k=9)) + "7"
+        outcome = chance.choice(["done"] * 50 + ["failed"])
+        fields = {"time": stamp(second), "level": chance.choice(["WARN", "WARNING", "ERR", "ERROR"])}
+        return json.dumps(fields | {"user": name, "id": request, "msg": f"order {outcome} user={name}"})
+    if form == "journal":
+        message = chance.choice(["INFO it is fine", "WARN it is slow"])
+        entry = {"__REALTIME_TIMESTAMP": str((1773478800 + second) * 10**6), "PRIORITY": str(level // 10 + 1)}
+        message = chance.choice([message] * 5 + ["no level"] * 4 + [list(message.encode())])
+        return json.dumps(entry | {"MESSAGE": message})
     if form == "access":
         return (
             f'10.0.0.{second % 200} - - [{stamp(second)}] "GET /a/{second} HTTP/1.1" '
@@ -61,7 +72,7 @@ def tally(path):
     return (patterns, summary), len(parsed)
 
 
-@pytest.mark.parametrize("form", ["pino", "access", "syslog", "traces", "compose"])
+@pytest.mark.parametrize("form", ["pino", "access", "syslog", "traces", "compose", "names", "journal"])
 def test_skimming_changes_no_count_and_no_time(tmp_path, monkeypatch, form):
     chance = random.Random(1)
     path = write(tmp_path, "\n".join(line(form, second, chance) for second in range(4000)))

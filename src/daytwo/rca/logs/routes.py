@@ -74,22 +74,33 @@ class Routes:
         self._open: dict[bytes, Route] = {}
         self._places: dict[int, list[_Places]] = {}
         self._examples: dict[tuple[int, int], tuple[list[bytes], _Places]] = {}
+        self._sightings: dict[int, int] = {}
         self._words = 0
 
     def with_open_places(self, line: str, shape: bytes) -> Held | None:
-        parts = _split(shape)
-        for places in self._places.get(len(parts), ()):
-            route = self._open.get(_without(parts, places))
-            words = _split(line.encode("utf-8", "replace")) if route else []
+        words = _split(line.encode("utf-8", "replace")) if self._open else []
+        for places in self._places.get(len(words), ()):
+            route = self._open.get(_without(words, places))
             while route:
                 if route.fits(line):
                     for place, seen in route.words.items():
                         if words[place] not in seen and not (len(seen) >= 20 and _is_id(words[place])):
                             break
                     else:
+                        self._shorten(route, line, shape, words)
                         return route.held
                 route = route.next
         return None
+
+    def _shorten(self, route: Route, line: str, shape: bytes, words: list[bytes]) -> None:
+        """Give a shape that keeps coming a route of its own, which is several times as quick."""
+        if len(self._sightings) > MOST_SHAPES:
+            self._sightings.clear()
+        sightings = self._sightings[hash(shape)] = self._sightings.get(hash(shape), 0) + 1
+        if sightings % 4 == 0 and len(self.by_shape) < MOST_SHAPES // 2:
+            text = _longest_text(line)
+            plain = (words[place].decode() for place in route.words if words[place].isalpha())
+            self._link(self.by_shape, shape, (text, route.text, *route.needles, *plain), route.held.tally)
 
     def add(self, record: Record, line: str, shape: bytes, tally: Tally) -> None:
         if len(self.by_shape) > MOST_SHAPES:
@@ -97,7 +108,7 @@ class Routes:
         self._link(self.by_shape, shape, (_longest_text(line), *_needles(record, line, tally)), tally)
 
     def add_open(self, record: Record, line: str, shape: bytes, tally: Tally) -> None:
-        """Compare the line with an earlier one of its pattern, and leave open the places where they differ."""
+        """Leave open the places where the line differs from an earlier one of its pattern."""
         if len(self._open) + len(self._examples) > MOST_SHAPES or self._words > _MOST_WORDS:
             self._open, self._examples, self._words = {}, {}, 0
         parts = _split(shape)
@@ -122,12 +133,16 @@ class Routes:
             recent = self._places.setdefault(len(parts), [])
             recent[:] = [places, *(each for each in recent if each != places)][:4]
 
-    def _link(self, routes: dict[bytes, Route], key: bytes, needles: tuple[str, ...], tally: Tally) -> Route | None:
+    def _link(
+        self, routes: dict[bytes, Route], key: bytes, needles: tuple[str, ...], tally: Tally
+    ) -> Route | None:
         others = routes.get(key)
         if not all(needles) or (others and others.depth >= _MOST_ROUTES_A_SHAPE):
             return None
         held = self.held.setdefault(id(tally), Held(tally))
-        routes[key] = Route(needles[0], needles[1:], held, others, others.depth + 1 if others else 1)
+        text, *rest = needles
+        more = tuple(needle for needle in rest if needle not in text)
+        routes[key] = Route(text, more, held, others, others.depth + 1 if others else 1)
         return routes[key]
 
 
@@ -139,7 +154,7 @@ def _without(parts: list[bytes], places: _Places) -> bytes:
     parts = parts.copy()
     for place in places:
         parts[place] = b"\n"
-    return b" ".join(parts)
+    return b" ".join(parts).translate(None, VARYING)
 
 
 def _is_id(word: bytes) -> bool:

@@ -1,7 +1,7 @@
 """Counts the repeats in a long log without parsing them.
 
-Shapes are made for a whole block at once, and routes lead from them to patterns. The last line of each pattern
-is held back and parsed in full: at the end of the file, or when the next line may continue it.
+Shapes are made for a whole block at once, and routes lead from them to patterns. The last line of each
+pattern is held back and parsed in full: at the end of the file, or when the next line may continue it.
 """
 
 import re

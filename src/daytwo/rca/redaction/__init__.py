@@ -69,7 +69,9 @@ class Redactor:
 
     def _apply(self, recogniser: Recogniser, text: str) -> str:
         hide = partial(recogniser.pattern.sub, partial(self._replace, recogniser))
-        return re.sub(recogniser.within, lambda part: hide(part[0]), text) if recogniser.within else hide(text)
+        return (
+            re.sub(recogniser.within, lambda part: hide(part[0]), text) if recogniser.within else hide(text)
+        )
 
     def _rest_of_row(self, text: str) -> str:
         """A value with a line break in it, such as an address, takes the row on to indented lines."""
