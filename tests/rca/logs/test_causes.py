@@ -26,6 +26,8 @@ TRACES = {
     "java": f"a.OuterException: wrapper{FRAMES}\nCaused by: a.IOException: the root{FRAMES}\n\t... 3 more",
     "java, with a suppressed one": "a.OuterException: wrapper\nCaused by: a.IOException: the root\n"
     "\tSuppressed: a.CloseException: wrapper\n\t\tat a.B.c(B.java:1)\n\tCaused by: a.BError: wrapper",
+    "java, a message of several lines": f"a.OuterException: wrapper\n\nand more of it{FRAMES}\n"
+    f"Caused by: a.IOException: the root{FRAMES}",
     "java, root first": f"a.IOException: the root{FRAMES}\nWrapped by: a.OuterException: wrapper{FRAMES}",
     "spring": f"a.BeanException: wrapper; nested exception is a.SqlException: the root{FRAMES}",
     ".net": "System.OuterException: wrapper\n ---> System.MiddleException: wrapper\n"
@@ -46,6 +48,9 @@ TRACES = {
             )
         )
     ),
+    "python, a long group": printed(
+        raised(ExceptionGroup("wrapper", [raised(ValueError("wrapper"), cause=raised(OSError("the root")))]))
+    ).replace("    raise error", "    raise error" + '\n    |   File "a.py", line 1, in f' * 20),
     "node": "TypeError: wrapper\n    at f (/a.js:1:2) {\n  [cause]: Error: the root\n"
     "      at g (/a.js:3:4) {\n    code: 'E'\n  }\n}",
     "node, a group": "AggregateError [EFAIL]: wrapper\n    at f (/a.js:1:2) {\n  [errors]: [\n"

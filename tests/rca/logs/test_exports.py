@@ -168,3 +168,9 @@ def test_an_input_that_is_not_understood_says_so(rca, tmp_path, text):
 def test_a_log_whose_levels_are_not_known_says_so(rca, tmp_path):
     assert NO_LEVELS in rca("analyze", write(tmp_path, f"{T} FEHLER es ging schief\n")).out
     assert "Note" not in rca("analyze", write(tmp_path, text_of(incident_rows()))).out
+
+
+def test_a_record_with_no_message_is_still_counted(tmp_path):
+    assert len(read(write(tmp_path, table(["Date", "Status", "Content"], [T, "error", ""])))[0]) == 1
+    [record], summary = read(write(tmp_path, json.dumps({"PRIORITY": "3", "MESSAGE": None})))
+    assert (record.level, "--all" in " ".join(summary.notes)) == ("error", True)

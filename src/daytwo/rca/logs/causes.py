@@ -17,6 +17,7 @@ _INLINE = re.compile(r" ---> (?:\(Inner Exception #\d+\) )?|nested exception is 
 _MEMBER = re.compile(r"\s*+---> \(Inner Exception #\d+\) (.+)")
 _FIRST = re.compile(r"\s*+(?:\*\* \(|\[object\] \(|panic: )")
 _NUMBERED = re.compile(r" +(?:\d+: )?(\S.*)")
+_BARRED = re.compile(r" +[|+] ?(.?)")
 _PYTHON = re.compile(r"( *\| )?([A-Za-z_][\w.]*(?::(?: .*)?)?)$")
 # Code often catches these on purpose, so what it raised next is the news.
 _LOOKUP = re.compile(r"(?:Key|Attribute|Index|Lookup)Error\b|StopIteration|queue\.Empty")
@@ -31,9 +32,17 @@ def is_frame(line: str) -> bool:
     bare = line.lstrip(" \t|")
     if bare.startswith(("at ", "File ", "from ", "#", "...", "^", "~", "/")):
         return True
+    if barred := _BARRED.match(line):
+        return not barred[1].strip()
     return line.startswith(("    ", "\t")) and not (
         EXCEPTION.match(bare) or _INNER.match(line) or _MEMBER.match(line) or "Suppressed: " in line
     )
+
+
+def is_headline(line: str) -> bool:
+    """Whether this line names an exception, so that its frames are still to come."""
+    bare = line.lstrip().removeprefix("Suppressed: ")
+    return bool(EXCEPTION.match(bare) or _INNER.match(line) or bare.startswith("Exception in thread"))
 
 
 def cause_of(message: str, detail: list[str]) -> str:

@@ -79,8 +79,10 @@ def record_of(fields: dict[str, Any], line: int, clock: Clock) -> Record:
         if value := fields[key]:
             record.message = (value if isinstance(value, str) else _text_of(value)).rstrip()
             break
-    # A collector passes on blank lines too, and one of them may stand inside a trace.
-    if not record.message and not (layout.collected and layout.message):
+    # A runtime passes on blank lines too, and one of them may stand inside a trace.
+    if not record.message and not any(
+        isinstance(fields.get(key), str) for key in ("log", "MESSAGE", "textPayload")
+    ):
         record.message, record.fields = as_pairs(fields, layout.other), None
     if layout.stack or layout.telling:
         _add_errors(record, fields, layout.stack, layout.telling)

@@ -104,13 +104,16 @@ class LineReader:
 
     def _continues_in_syslog(self, record: Record, whole: str, outer: Record | None) -> bool:
         """Syslog puts a header on each line of a trace."""
-        line = record.message
-        if not (record.service and line.strip() and (traces.may_continue(line) or traces.starts_trace(line))):
+        line, stream = record.message, outer.instance if outer else ""
+        if not (record.service and line.strip()):
+            return False
+        in_trace = stream in self._waiting and self._waiting[stream].detail
+        if not (in_trace or traces.may_continue(line) or traces.starts_trace(line)):
             return False
         if not (line[0].isspace() or whole.removesuffix(line).endswith((": ", "- "))):
             return False  # A level stood before it.
         self.catch_up()
-        previous = self._waiting.get(outer.instance if outer else "")
+        previous = self._waiting.get(stream)
         if not previous or previous.level in QUIET_LEVELS or previous.service != record.service:
             return False
         return traces.continues(previous, line) and self._append(line, outer)
@@ -143,6 +146,8 @@ class LineReader:
     ) -> None:
         """Read one structured record. Its message may be a line in turn, with a level of its own."""
         record = record_of(fields, number, self.clock)
+        if fields.get("MESSAGE", "") is None:
+            self.clock.summary.notes["journalctl left out a long message; export again with --all"] += 1
         rest = ""
         if "\n" in record.message:
             record.message, _, rest = record.message.strip("\n").partition("\n")

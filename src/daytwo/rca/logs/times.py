@@ -109,7 +109,7 @@ class Clock:
     def __init__(
         self, summary: FileSummary, zone: tzinfo, near: float, order: DateOrder | None = None
     ) -> None:
-        self._summary, self._zone, self._near, self._order = summary, zone, near, order
+        self.summary, self._zone, self._near, self._order = summary, zone, near, order
         self._usual = _SPELLINGS[0]
         self._minutes: dict[tuple[str, str], float | None] = {}
         self.guessed_date = False
@@ -182,7 +182,7 @@ class Clock:
             if 1970 < year < 2200:
                 times.append(moment.timestamp())
         if times and written is None:
-            self._summary.assumed_zone = str(self._zone)
+            self.summary.assumed_zone = str(self._zone)
         # Logs are about the past, so a later reading must be much nearer to win.
         return min(times, key=lambda time: max(self._near - time, 10 * (time - self._near)), default=None)
 
@@ -217,7 +217,7 @@ class Clock:
 
     def _guess(self, note: str) -> None:
         self.guessed_date = True
-        self._summary.notes[note] = 1
+        self.summary.notes[note] = 1
 
 
 def _full_year(year: int) -> int:

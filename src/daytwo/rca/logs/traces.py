@@ -2,7 +2,8 @@
 
 import re
 
-from daytwo.rca.logs.causes import EXCEPTION, RUBY_EXCEPTION, cause_of, is_frame
+from daytwo.rca.logs import levels
+from daytwo.rca.logs.causes import EXCEPTION, RUBY_EXCEPTION, cause_of, is_frame, is_headline
 from daytwo.rca.logs.record import ERROR_LEVELS, LEVELS, Record
 from daytwo.rca.wording import shortened
 
@@ -21,6 +22,8 @@ _BODY = re.compile(
 _GO_FRAME = re.compile(r"[\w./-]++\(.*\)$")
 _PYTHON_EXCEPTION = re.compile(r"[\w.]+(?::|$)")
 _KEPT_LINES = 30
+_TOP_LINES = 7
+_MESSAGE_LINES = 4
 _TROUBLE = ("warning", "error", "fatal")
 
 
@@ -43,6 +46,8 @@ def continues(record: Record, line: str) -> bool:
         return not (len(word) > 3 and word.isupper() and word in LEVELS)  # A padded level starts a record.
     if _ends_python_trace(record, line) or (record.level != "info" and _BODY.match(line, 0, 500)):
         return not RUBY_EXCEPTION.match(line, 0, 500) or record.level in _TROUBLE
+    if _in_exceptions_message(record) and not (levels.is_stated(line) or starts_trace(line)):
+        return True
     if record.detail:
         if record.level in ERROR_LEVELS and _GO_FRAME.match(line):
             return True
@@ -63,8 +68,10 @@ def extend(record: Record, line: str) -> None:
     detail = record.detail
     if len(detail) >= _KEPT_LINES:
         middle = _KEPT_LINES // 2
-        places = (*range(middle, _KEPT_LINES - 1), *range(middle - 1, 0, -1))
-        del detail[next((place for place in places if is_frame(detail[place])), middle)]
+        places = (*range(middle, len(detail) - 1), *range(middle - 1, _TOP_LINES, -1))
+        frame = next((place for place in places if is_frame(detail[place])), None)
+        if frame or len(detail) >= 2 * _KEPT_LINES:
+            del detail[frame or middle]
     # Wrapped exceptions may share one line, with the innermost at its end.
     if len(line) > 500 and " ---> " in line:
         line = " ---> " + line.rpartition(" ---> ")[2]
@@ -75,6 +82,22 @@ def finish(record: Record) -> None:
     """Name the cause, now that no more lines will join the record."""
     if record.detail or (record.level in ERROR_LEVELS and len(record.message) >= 300):
         record.cause = record.cause or cause_of(record.message, record.detail or [])
+
+
+def _in_exceptions_message(record: Record) -> bool:
+    """A message with line breaks puts bare lines between an exception and its frames."""
+    if record.level not in _TROUBLE or not (
+        record.detail or record.message.startswith("Exception in thread")
+    ):
+        return False
+    lines = [record.message, *(record.detail or ())]
+    if any("Traceback (most" in line for line in lines[:3]):
+        # Python names the exception last, so only in a group is more to come.
+        return lines[-1].lstrip().startswith("| ")
+    for line in reversed(lines[-_MESSAGE_LINES:]):
+        if is_headline(line) or line[:1] in " \t#":
+            return is_headline(line)
+    return False
 
 
 def _ends_python_trace(record: Record, line: str) -> bool:
