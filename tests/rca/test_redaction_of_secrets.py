@@ -31,6 +31,10 @@ OPTIONS = [
     "echo § | docker login --password-stdin",
     "aws configure set aws_secret_access_key §",
     "ConvertTo-SecureString '§' -AsPlainText",
+    "SSHPASS=§ sshpass -e ssh host",
+    "mc alias set s3 http://minio admin §",
+    "npm config set //registry.test/:_authToken §",
+    '[0 client] "AUTH" "§"',
     "7z x -p§ a.7z",
     "CREATE USER a IDENTIFIED WITH caching_sha2_password BY '§'",
     "password:\xa0§",
@@ -54,11 +58,14 @@ HEADERS = [
     '{"name":"DB_PASSWORD","value":"§"}',
     "{'HTTP_X_SHOP_KEY': '§'}",
     '{"X-Hub-Signature-256"=>"§"}',
+    "Cookie: §",
+    "docker run -e SHOP_KEY=§ app",
     "cookies={'sid': '§'}",
     "GET /return?code=§&state=1",
 ]
 COOKIES = ["[('cookie', '§')]", "map[Cookie:[§]]", '{"name":"Cookie","value":"§"}', r"{\"cookie\":\"§\"}"]
 CASES = [
+    (r"send: b'Host: a\r\nX-Api-Key: §\r\n'", "Otter77"),
     *((text, "ann:Otter77") for text in COMMANDS),
     *((text, "Otter77!x") for text in OPTIONS),
     *((text, "4be1c09a77d34f0e") for text in HEADERS),

@@ -96,6 +96,13 @@ DOCUMENTS = {
         }
     ]
     * 2,
+    "kibana": {"hits": {"hits": [{"_id": "1", "fields": {key: [each] for key, each in RECORD.items()}}] * 2}},
+    "cloudwatch console": [{"@timestamp": T, "@message": {"level": "error", "app": "pay", "msg": "it broke"}}]
+    * 2,
+    "google, with a payload": [
+        ENTRY | {"textPayload": None, "jsonPayload": {"level": "error", "msg": "it broke"}}
+    ]
+    * 2,
     "an unknown envelope": {"ok": True, "payload": {"found": [RECORD] * 2}},
 }
 EXPORTS = {name: json.dumps(value) for name, value in DOCUMENTS.items()}
@@ -109,6 +116,10 @@ EXPORTS |= {
         ["TimeGenerated [UTC]", "ContainerName", "LogMessage"],
         *[["3/14/2026, 9:00:00.000 AM", "pay", LINE]] * 2,
     ),
+    "markdown": "| time | app | message |\n| --- | --- | --- |\n" + 2 * f"| {T} | pay | {LINE} |\n",
+    "pm2": 2 * f"0|pay      | {T}: {LINE}\n",
+    "journal verbose": 2
+    * f"Sat 2026-03-14 09:00:00.000000 UTC [s=a;i=1]\n    _SYSTEMD_UNIT=pay.service\n    MESSAGE={LINE}\n",
     "gcloud yaml": yaml.safe_dump_all([ENTRY, ENTRY], explicit_start=True),
     "journal export": 2
     * f"__CURSOR=s\n__REALTIME_TIMESTAMP={MILLIS}000\nSYSLOG_IDENTIFIER=pay\nMESSAGE={LINE}\n\n",

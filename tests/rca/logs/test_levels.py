@@ -95,6 +95,7 @@ def test_a_number_is_read_on_its_loggers_scale(tmp_path, fields, level):
     [
         "[2026-03-14 09:00:00] production.ERROR: it broke",
         "[2026-03-14 09:00:00,000: ERROR/ForkPoolWorker-2] it broke",
+        f"[ERROR]\t{T}\t8f5d\tit broke",
         "E, [2026-03-14T09:00:00.000000 #7] ERROR -- : it broke",
         f'https {T} app/lb/1 10.0.0.1:1 10.0.0.2:80 0.001 -1 -1 502 - 34 366 "GET https://a/ HTTP/1.1" "-"',
     ],

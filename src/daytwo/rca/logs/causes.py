@@ -10,7 +10,7 @@ _TYPE = r"[\w$.:\\]{0,200}?(?:Exception|Error|Timeout|Throwable|ExceptionGroup)"
 EXCEPTION = re.compile(rf"{_TYPE}(?: \[\w+\]| \(\w+\))?(?::(?!:)|$)|(?:\w+::)+\w+(?: \(|: )")
 RUBY_EXCEPTION = re.compile(r"\S+:\d+:in [`'][^']*': (.+)")
 _INNER = re.compile(
-    r"\s*+(?:Caused by:? |---> (?!\(Inner)|\[cause\]: |cause: |\[previous exception\] \[object\] \(|"
+    r"\s*+(?:[Cc]aused by:? |---> (?!\(Inner)|\[cause\]: |cause: |\[previous exception\] \[object\] \(|"
     r"(?:original|parent): (?=\w*Error))\[?(\S.*)"
 )
 _INLINE = re.compile(r" ---> (?:\(Inner Exception #\d+\) )?|nested exception is |Caused by: |\(Caused by ")

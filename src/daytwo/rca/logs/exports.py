@@ -4,8 +4,8 @@ from typing import Any
 
 from daytwo.rca.logs.fields import layout_of
 
-# Elasticsearch, Graylog, Sumo Logic, Splunk's collector, Datadog, Axiom and loguru.
-_ENVELOPES = ("_source", "message", "map", "event", "content", "data", "record")
+# Elasticsearch, Graylog, CloudWatch, Sumo Logic, Splunk's collector, Datadog, Axiom and loguru.
+_ENVELOPES = ("_source", "message", "@message", "map", "event", "content", "data", "record")
 _COLUMNS = ("columns", "fields", "meta")
 
 
@@ -28,6 +28,10 @@ def unpacked(fields: dict[str, Any]) -> dict[str, Any]:
         for extra in (from_otlp(attributes), fields.get("body")):
             if isinstance(extra, dict):
                 fields = extra | {key: value for key, value in fields.items() if value is not extra}
+    if "_id" in fields and "_source" not in fields and isinstance(lists := fields.get("fields"), dict):
+        return {
+            key: each[0] if isinstance(each, list) and each else each for key, each in lists.items()
+        }  # Kibana
     for key in _ENVELOPES:
         if isinstance(inner := fields.get(key), dict):
             if key == "_source":

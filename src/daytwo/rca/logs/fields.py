@@ -61,7 +61,9 @@ def record_of(fields: dict[str, Any], line: int, clock: Clock) -> Record:
             break
     for key in layout.service:
         if (value := fields[key]) and isinstance(value, str) and not value.removesuffix("ms").isdigit():
-            record.service = value.strip()
+            record.service = (
+                value.strip().removesuffix(".service") if key == "_SYSTEMD_UNIT" else value.strip()
+            )
             break
     for key in layout.pod + layout.instance:
         if (value := fields[key]) and isinstance(value, str):

@@ -64,8 +64,8 @@ def _read_prefix(record: Record, before: str) -> bool:
         record.level, record.message = LEVELS[before], after.partition("] ")[2] or after
     elif _REDIS.fullmatch(before) and after[1:2] in _REDIS_LEVELS:
         record.level, record.message = _REDIS_LEVELS[after[1]], after[3:]
-    elif len(word := before.strip(" [](),:|-")) > 1 and word in LEVELS:
-        record.level, record.message = LEVELS[word], after.lstrip(" ]:|,-")
+    elif len(word := before.strip(" \t[](),:|-")) > 1 and word in LEVELS:
+        record.level, record.message = LEVELS[word], after.lstrip(" \t]:|,-")
     else:
         return False
     return True

@@ -10,9 +10,9 @@ _NAMES = {
     "timemillis timeiso8601 timelocal starttime eventtime timegenerated timestamputc timeutc logtime created "
     "createdat date observedtimeunixnano timegeneratedutc timecreated messagetime timetimestamp datetimedate "
     "generatedat receivedat dt tsns edgestarttimestamp",
-    "level": "level severity loglevel levelname severitytext errorseverity leveldisplayname levelstr lvl l s "
-    "jsonpayloadlevel severitynumber severitylevel levelno levelvalue priority detectedlevel labelslevel "
-    "status at",
+    "level": "level jsonpayloadlevel severity loglevel levelname severitytext errorseverity "
+    "leveldisplayname levelstr lvl l s severitynumber severitylevel levelno levelvalue priority "
+    "detectedlevel labelslevel status at",
     "service": "service servicename resourceservicename app application appname kuberneteslabelsapp "
     "kuberneteslabelsappkubernetesioname k8sdeploymentname svc kubernetescontainername containername "
     "container resourcelabelscontainername syslogidentifier systemdunit program job "
@@ -70,7 +70,7 @@ class Layout:
 
 @lru_cache(maxsize=512)
 def layout_of(keys: tuple[str, ...]) -> Layout:
-    by_name = {plain_name(key).removeprefix("attributes"): key for key in reversed(keys)}
+    by_name = {re.sub("^(?:attributes)+", "", plain_name(key)): key for key in reversed(keys)}
     parts = {
         part: tuple(by_name[name] for name in names.split() if name in by_name)
         for part, names in _NAMES.items()

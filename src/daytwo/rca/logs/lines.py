@@ -16,7 +16,7 @@ from daytwo.rca.logs.streams import plain_spaces
 from daytwo.rca.logs.times import Clock
 
 ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
-PREFIX = re.compile(r"\[pod/([^/\]]+)/[^\]]+\] ?|([A-Za-z][\w.-]*+) +\|(?: |$)")
+PREFIX = re.compile(r"\[pod/([^/\]]+)/[^\]]+\] ?|(?:\d+\|)?([A-Za-z][\w.-]*+) +\|(?: |$)")
 _CRI = re.compile(r" std(?:out|err) ([FP])(?: |$)")
 # What Heroku, Fluentd and `aws logs tail` put between their own time and the program's line.
 _TAG = re.compile(r" (?:app|heroku)\[[\w.-]+\]: |\t[\w.-]+\t(?=\{)| [\w.-]+/[\w./\[\]$-]+ (?=[{\[]|[A-Z]{4})")

@@ -1,4 +1,4 @@
-"""Logs that give each record several lines of fields: `journalctl -o export`, and gcloud's YAML."""
+"""Logs that give each record several lines of fields: journalctl's export and verbose, and gcloud's YAML."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -15,12 +15,24 @@ _MOST_LINES = 2000
 @dataclass(frozen=True)
 class Paragraphs:
     opening: re.Pattern[str]
-    separator: str
+    boundary: re.Pattern[str]
+    """Matches between two records. What follows it on its line belongs to the second."""
     fields: Callable[[list[str]], Any]
 
 
 def _journal_fields(lines: list[str]) -> dict[str, str]:
     return {name: value for name, _, value in (line.partition("=") for line in lines)}
+
+
+def _verbose_fields(lines: list[str]) -> dict[str, str]:
+    fields, name = {"time": lines[0]}, "time"
+    for line in lines[1:]:
+        if named := re.match(r"    (\w+)=", line):
+            name = named[1]
+            fields[name] = line[named.end() :]
+        else:
+            fields[name] += "\n" + line[len(name) + 5 :]
+    return fields
 
 
 def _yaml_fields(lines: list[str]) -> Any:
@@ -35,8 +47,9 @@ def _yaml_fields(lines: list[str]) -> Any:
 
 
 _KINDS = (
-    Paragraphs(re.compile(r"__CURSOR=|__REALTIME_TIMESTAMP=\d+\n"), "", _journal_fields),
-    Paragraphs(re.compile(r"(?:---\n)?(?:[\w ].*\n){0,60}?logName: "), "---", _yaml_fields),
+    Paragraphs(re.compile(r"__CURSOR=|__REALTIME_TIMESTAMP=\d+\n"), re.compile("$"), _journal_fields),
+    Paragraphs(re.compile(r"(?:-- .*\n)?.{20,50} \[s=\w+;i="), re.compile(r"(?=\w)"), _verbose_fields),
+    Paragraphs(re.compile(r"(?:---\n)?(?:[\w ].*\n){0,60}?logName: "), re.compile("---$"), _yaml_fields),
 )
 
 
@@ -56,9 +69,9 @@ def read_paragraphs(kind: Paragraphs, text: Iterable[str], lines: LineReader) ->
                 lines.text(number, line)
 
     for number, line in enumerate(text, 1):
-        if line == kind.separator:
+        if boundary := kind.boundary.match(line):
             read_held()
-            held, start = [], number + 1
+            held, start = ([line], number) if line[boundary.end() :] else ([], number + 1)
         elif len(held) >= _MOST_LINES:
             read_held()
             held, start = [line], number

@@ -12,7 +12,7 @@ NOT_UNDERSTOOD = (
 NO_LEVELS = "no line states a level, so trouble was told by its words alone"
 _SPELLINGS = {
     "trace": "trace trc verbose vrb finest finer silly v",
-    "debug": "debug dbg dbug debu fine d debug1 debug2",
+    "debug": "debug dbg debg dbug debu fine d debug1 debug2",
     "info": "info inf information informational log i",
     "notice": "notice note",
     "warning": "warning warn wrn w",

@@ -86,7 +86,11 @@ def read_table(header: Header, text: Iterator[str], lines: LineReader, summary: 
         except csv.Error as error:
             summary.notes[f"a row could not be read ({error})"] += 1
             continue
-        if not any(row) or row in (header.columns, ["```"]) or row[0].startswith(_DIRECTIVES):
+        if (
+            not any(cell.strip("-:") for cell in row)
+            or row in (header.columns, ["```"])
+            or row[0].startswith(_DIRECTIVES)
+        ):
             continue
         if number < header.line + rows.line_num - 200:
             summary.notes[f"the row at line {number} runs over 200 lines; a quote may be left open"] = 1

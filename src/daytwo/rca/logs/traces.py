@@ -12,9 +12,9 @@ _START = re.compile(
     r"|fatal error: |Caused by: |thread '[^']*' (?:\(\d+\) )?panicked at |\*\* \([A-Z]"
 )
 _BODY = re.compile(
-    r"Caused by:|Wrapped by: |During handling of|The above exception|goroutine \d+ \[|created by |\[signal "
+    r"[Cc]aused by:|Wrapped by: |During handling of|The above exception|goroutine \d+ \[|created by "
     r'|"?[\]})]+[,;]? ?$|\.\.\. \d+ (?:more|common)|at [\w$.<>/]++ ?\(|--- End of |---> '
-    r"|(?:Original )?Stack [tT]race:"
+    r"|\[signal |(?:Original )?Stack [tT]race:"
     r"|[sS]tack backtrace:|note: (?:run with|Some details)|#\d+ (?:/|\{main|\[internal|[A-Z]:)|Next [\w\\]+: "
     r"|\[stacktrace\]|\[previous exception\]|Error has been observed|\S+:\d+:in [`']|Node\.js v\d"
     r"|\[(?:SQL|parameters): |\(Background on this error|(?:DETAIL|HINT|CONTEXT|LINE \d+): "

@@ -43,6 +43,9 @@ COMMANDS = (
     _in_command("rabbitmqctl", rf"(?:add_user|change_password|authenticate_user) \S+ {_WORD}"),
     _in_command("mysqladmin", rf" password {_WORD}"),
     _in_command("vault", rf"vault (?:login|operator unseal) (?!\w+=){_WORD}"),
+    _in_command("mc", rf"mc (?:alias set|config host add)(?: \S+){{3}} {_WORD}"),
+    _in_command("npm|yarn|pnpm", rf" set \S*(?:_auth(?:Token)?|_password|npmAuthToken) {_WORD}"),
+    rule("SECRET", "auth", r'(?i:"auth")(?: "[^"]*")? "([^"]++)|\bAUTH (?:PLAIN |LOGIN )?(?=\S*\d)(\S{6,})$'),
     _in_command("net use", rf"(?i)/user:\S+ (?!/){_WORD}"),
     rule("SECRET", "sshpass", rf"\bsshpass{_NEXT}\\?[\"']?-p(?:{_NEXT})?{_WORD}", identities.argument),
     rule(

@@ -54,7 +54,9 @@ def argument(value: str, match: re.Match[str]) -> str | None:
 
 def token(value: str, match: re.Match[str]) -> str | None:
     # "invalid token: signature has expired" is a sentence.
-    sentence = re.fullmatch(r"[A-Za-z][a-z]{0,12}\d{0,3}:?", value) and match[0].endswith(f" {value}")
+    sentence = re.fullmatch(r"(?:[A-Z][a-z]{0,12}|[a-z]{1,13}\d{0,3}):?", value) and match[0].endswith(
+        f" {value}"
+    )
     scheme = value.isalpha() and match.string.startswith(" <SECRET_", match.end())
     return None if sentence or scheme else password(value, match)
 

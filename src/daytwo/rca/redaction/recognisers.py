@@ -35,7 +35,8 @@ RECOGNISERS = (
     rule(
         "SECRET",
         "pass|pwd",
-        rf"(?i)(?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<![a-z])(?-i:pwd|Pwd)|_pwd){IS}{PASSWORD_VALUE}",
+        rf"(?i)(?:pass(?:word|wd|phrase|code)|(?:(?<![a-z])|ssh)pass|(?<![a-z])(?-i:pwd|Pwd)|_pwd)"
+        rf"{IS}{PASSWORD_VALUE}",
         identities.password_unless_prose,
     ),
     *COMMANDS,

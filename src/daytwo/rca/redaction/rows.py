@@ -44,18 +44,21 @@ ROWS = (
         rf"COPY [\w.]+, line \d+(?:, column \w+)?): {_TO_QUOTE}",
     ),
     _row("out of range", r'\bvalue \\?"([^"\\]{1,400})(?=\\?" is out of range)'),
+    _row(r'token \\?"', r'\bToken \\?"([^"\\]{1,400})(?=\\?" is invalid)'),
     _row("json data", r"JSON data, line \d+: (.+)"),
     # MySQL and MariaDB
     _row("duplicate entry", rf"Duplicate entry \\?'{_ANY}(?:(?=\\?' for key)|$)"),
     _row("incorrect", rf"[Ii]ncorrect \w+ value: '{_ANY}(?:(?=' for |'[\s\"),.]|'$)|$)"),
     _row("to use near", rf"to use near '{_ANY}(?:(?=' at line)|$)"),
-    # SQL Server, Oracle, Snowflake, MongoDB and Elasticsearch
+    # SQL Server, Oracle, Snowflake, ClickHouse, H2, MongoDB and Elasticsearch
     _row("key value is", rf"duplicate key value is \({_TO_PARENTHESIS}"),
     _row("column values", rf"row with column values \({_ANY}(?:(?=\) already)|$)"),
+    _row("key violation", r"'((?:[^']|''){1,4000}+)'?", within=r"primary key violation: .*"),
     _row("row values", rf"Row Values: \[{_ANY}(?:(?=\]{_END})|$)"),
     _row(
-        "value:? '",
-        r"(?:Truncated value:|converting the \w+ value|Numeric value|Preview of field's value:) "
+        "value:? '|containing '|string '",
+        r"(?:Truncated value:|converting the \w+ value|Numeric value|Preview of field's value:"
+        r"|string value containing|Cannot parse string) "
         rf"'{_ANY}(?:(?='[\s\"),.\]]|'$)|$)",
     ),
     _row("dup key", rf"dup key: \{{ ?(?:[\w.]*: )?{_ANY}(?:(?= ?\}}(?:[\s\"',\]]|$))|$)"),
@@ -65,6 +68,8 @@ ROWS = (
     _row("==> parameters", r"==> Parameters: (.+)"),
     _row(r"\$\d+ = '|@\w+='", r"(?:\$\d+ = |@\w+=)'((?:[^']|''){1,4000}+)"),
     _row(r'\[\["', r'\["\w+", "((?:[^"\\]|\\.){1,4000}+)', within=r"\b(?:INSERT|UPDATE|SELECT|DELETE) .*"),
+    _row("driver.value", r'driver\.Value type \S+ \(\\?"([^"\\]{1,4000}+)'),
+    _row("params: ", rf"\bparams: \((?=['\d]){_TO_PARENTHESIS}"),
     _row("rejected value", rf"rejected value \[{_ANY}(?:(?=\];|\]{_END})|$)"),
     _row("input_value=", rf"input_value={_ANY}(?:(?=, input_type=)|$)"),
     # Statements. Laravel writes the values into them with no quotes.
