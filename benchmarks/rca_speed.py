@@ -1,9 +1,11 @@
 """Speed and memory of `daytwo rca analyze`, beside drain3 on the same lines.
 
-    python benchmarks/rca_speed.py [--megabytes 1000] [--folder DIR]
+    python benchmarks/rca_speed.py [--megabytes 1000] [--ratios-only] [--folder DIR]
 
 Needs Unix and `pip install drain3`.
-Each measurement is a process of its own, timed in CPU seconds. Exits 1 if a target is missed.
+Each measurement is a process of its own, timed in CPU seconds. Other work on the machine inflates those
+too, so for a ratio the two programs take turns and each one's best time counts.
+Exits 1 if a target is missed.
 """
 
 import argparse
@@ -17,6 +19,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+ROUNDS = 3
 FORMATS = ("text", "json", "logfmt")
 SERVICES = ("api", "orders", "payments", "search", "mailer", "inventory")
 VERBS = ("loaded", "stored", "updated", "validated", "queued", "published", "indexed", "priced", "expired")
@@ -89,10 +92,31 @@ def analyze(path: Path) -> tuple[float, float]:
     return measure("-m", "daytwo", "rca", "analyze", path)
 
 
+def measure_growth(path: Path, megabytes: float, seconds_for_a_tenth: float) -> dict[str, bool]:
+    targets = {}
+    count = write(path, "text", megabytes)
+    seconds, memory = analyze(path)
+    growth = seconds / seconds_for_a_tenth
+    print(
+        f"text, {megabytes:g} MB: {count:,} lines, {seconds:.1f} s, {memory:.0f} MB; {growth:.1f}x the tenth"
+    )
+    targets["under 300 MB"] = memory < 300
+    targets["linear time"] = growth < 12
+
+    write(path, "text", 10)
+    usual = analyze(path)[0]
+    path.write_text(f"2026-06-01T00:00:00Z ERROR {'a=1 b:c.d@e/' * 833_334}\n")
+    seconds, memory = analyze(path)
+    print(f"one line of 10 MB: {seconds:.1f} s, {memory:.0f} MB; 10 MB of usual lines: {usual:.1f} s")
+    targets["a 10 MB line does not stall"] = seconds < 2 * usual
+    return targets
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=1000)
     parser.add_argument("--folder", help="where the logs are written, and removed afterwards")
+    parser.add_argument("--ratios-only", action="store_true", help="leave out memory and growth")
     args = parser.parse_args()
     targets: dict[str, bool] = {}
     with tempfile.TemporaryDirectory(dir=args.folder) as folder:
@@ -106,31 +130,19 @@ def main() -> int:
         seconds_by_form = {}
         for form in FORMATS:
             count = write(path, form, tenth)
-            ours, theirs = analyze(path)[0], measure("-c", DRAIN3, path)[0]
+            rounds = [(analyze(path)[0], measure("-c", DRAIN3, path)[0]) for _ in range(ROUNDS)]
+            ours, theirs = map(min, zip(*rounds, strict=True))
+            each = ", ".join(f"{drain3 / daytwo:.2f}" for daytwo, drain3 in rounds)
             seconds_by_form[form] = ours
             print(
                 f"{form}, {tenth:g} MB: {count / ours:,.0f} lines/s; drain3 {count / theirs:,.0f}; "
-                f"ratio {theirs / ours:.2f}",
+                f"ratio {theirs / ours:.2f} (by round: {each})",
                 flush=True,
             )
             targets[f"twice drain3's speed on {form}"] = theirs / ours >= 2
 
-        count = write(path, "text", args.megabytes)
-        seconds, memory = analyze(path)
-        growth = seconds / seconds_by_form["text"]
-        print(
-            f"text, {args.megabytes:g} MB: {count:,} lines, {seconds:.1f} s, {memory:.0f} MB; "
-            f"{growth:.1f}x the tenth"
-        )
-        targets["under 300 MB"] = memory < 300
-        targets["linear time"] = growth < 12
-
-        write(path, "text", 10)
-        usual = analyze(path)[0]
-        path.write_text(f"2026-06-01T00:00:00Z ERROR {'a=1 b:c.d@e/' * 833_334}\n")
-        seconds, memory = analyze(path)
-        print(f"one line of 10 MB: {seconds:.1f} s, {memory:.0f} MB; 10 MB of usual lines: {usual:.1f} s")
-        targets["a 10 MB line does not stall"] = seconds < 2 * usual
+        if not args.ratios_only:
+            targets |= measure_growth(path, args.megabytes, seconds_by_form["text"])
     for target, met in targets.items():
         print(f"{'met' if met else 'MISSED'}: {target}")
     return 0 if all(targets.values()) else 1
