@@ -31,6 +31,7 @@ class Tally(Protocol):
     count: int
     stride: int
     status: int
+    template: str
     last: float
     instances: set[str]
 
@@ -75,7 +76,8 @@ class Routes:
         self._places: dict[int, list[_Places]] = {}
         self._examples: dict[tuple[int, int], tuple[list[bytes], _Places]] = {}
         self._sightings: dict[int, int] = {}
-        self._words = 0
+        self._seen_at: dict[tuple[str, str, int, int], set[bytes]] = {}
+        self._words = self._hits = 0
 
     def with_open_places(self, line: str, shape: bytes) -> Held | None:
         words = _split(line.encode("utf-8", "replace")) if self._open else []
@@ -87,7 +89,9 @@ class Routes:
                         if words[place] not in seen and not (len(seen) >= 20 and _is_id(words[place])):
                             break
                     else:
-                        self._shorten(route, line, shape, words)
+                        self._hits += 1
+                        if not self._hits % 5:  # A sample finds the common shapes at less cost.
+                            self._shorten(route, line, shape, words)
                         return route.held
                 route = route.next
         return None
@@ -97,7 +101,7 @@ class Routes:
         if len(self._sightings) > MOST_SHAPES:
             self._sightings.clear()
         sightings = self._sightings[hash(shape)] = self._sightings.get(hash(shape), 0) + 1
-        if sightings % 4 == 0 and len(self.by_shape) < MOST_SHAPES // 2:
+        if sightings % 2 == 0 and len(self.by_shape) < MOST_SHAPES // 2:
             text = _longest_text(line)
             plain = (words[place].decode() for place in route.words if words[place].isalpha())
             self._link(self.by_shape, shape, (text, route.text, *route.needles, *plain), route.held.tally)
@@ -110,7 +114,7 @@ class Routes:
     def add_open(self, record: Record, line: str, shape: bytes, tally: Tally) -> None:
         """Leave open the places where the line differs from an earlier one of its pattern."""
         if len(self._open) + len(self._examples) > MOST_SHAPES or self._words > _MOST_WORDS:
-            self._open, self._examples, self._words = {}, {}, 0
+            self._open, self._examples, self._seen_at, self._words = {}, {}, {}, 0
         parts = _split(shape)
         example, known = self._examples.setdefault((id(tally), len(parts)), (parts, ()))
         places = tuple(at for at, part in enumerate(parts) if part != example[at] or at in known)
@@ -128,7 +132,9 @@ class Routes:
             route = self._link(self._open, key, (max(fixed, key=len), *_needles(record, line, tally)), tally)
         if route:
             for place in places:
-                route.words.setdefault(place, set()).add(words[place])
+                # What one service's pattern masks there, the same pattern of another masks too.
+                shared = self._seen_at.setdefault((record.level, tally.template, len(words), place), set())
+                route.words.setdefault(place, shared).add(words[place])
             self._words += len(places)
             recent = self._places.setdefault(len(parts), [])
             recent[:] = [places, *(each for each in recent if each != places)][:4]

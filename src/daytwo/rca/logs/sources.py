@@ -140,7 +140,7 @@ def open_text(file: str, summary: FileSummary, newline: str | None = None) -> It
 def blocks_of_lines(stream: IO[str], head: str, summary: FileSummary) -> Iterator[list[str]]:
     """The lines of `head` and then of the stream, without their ends, each cut to the limit."""
     while True:
-        more = stream.read(1 << 18)
+        more = stream.read(1 << 16)
         *lines, head = (head + plain_spaces(more)).split("\n")
         yield lines
         if len(head) > LINE_LIMIT:
