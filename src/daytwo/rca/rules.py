@@ -14,9 +14,6 @@ from daytwo.rca.wording import counted, lasting, one_line, shortened
 
 _CHANGE_SECONDS = 1800
 _BLIP_SECONDS = 120
-_RELEASE_REMOVED = re.compile(
-    r"(?im)^-\s*(?:try \(|using \(|defer |(?:\} )?finally\b|.*\.(?:close|release|dispose)\()"
-)
 
 
 def conclude(case: Case) -> list[Issue]:
@@ -70,8 +67,6 @@ def _issue(case: Case, outbreak: Outbreak, severity: Severity) -> Issue:
         cause += f' Suspect commit {culprit.commit.sha[:7]}: "{_quoted(case, culprit.commit.subject, 100)}"'
         lines = (f"`{line[0]}{_quoted(case, line[1:], 80)}`" for line in culprit.key_lines)
         cause += f", with {' and '.join(lines)}." if culprit.key_lines else "."
-        if root.depth >= 2 and _RELEASE_REMOVED.search(culprit.commit.diff):
-            cause += " It removes code that released a resource, which may now leak."
         first = "Read" if culprit.deployed else "Find out whether it was deployed, then read"
         check = f"{first} `git show {culprit.commit.sha[:7]}`, and roll it back if it fits. {check}"
     if (

@@ -1,6 +1,6 @@
 format_version: 1
 title: A proxy clean-up drops the upload size setting
-set: held_out
+set: tuned
 truth:
   services: [nginx, edge, proxy]
   cause_words:

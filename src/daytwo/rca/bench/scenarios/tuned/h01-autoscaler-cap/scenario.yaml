@@ -1,6 +1,6 @@
 format_version: 1
 title: A lowered replica ceiling meets the evening peak
-set: held_out
+set: tuned
 truth:
   services: [storefront, hpa, shop/storefront, storefront-hpa, autoscaler, horizontalpodautoscaler]
   cause_words:

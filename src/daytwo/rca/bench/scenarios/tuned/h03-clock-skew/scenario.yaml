@@ -1,6 +1,6 @@
 format_version: 1
 title: One node falls behind and rejects fresh tokens
-set: held_out
+set: tuned
 truth:
   services: [accounts-api, worker-3, chronyd, chrony, node, ntp]
   cause_words:

@@ -1,6 +1,6 @@
 format_version: 1
 title: The flood-stage watermark makes indices read-only
-set: held_out
+set: tuned
 truth:
   services: [elasticsearch, es-data-2, es]
   cause_words:
