@@ -20,6 +20,7 @@ PREFIX = re.compile(r"\[pod/([^/\]]+)/[^\]]+\] ?|(?:\d+\|)?([A-Za-z][\w.-]*+) +\
 _CRI = re.compile(r" std(?:out|err) ([FP])(?: |$)")
 # What Heroku, Fluentd and `aws logs tail` put between their own time and the program's line.
 _TAG = re.compile(r" (?:app|heroku)\[[\w.-]+\]: |\t[\w.-]+\t(?=\{)| [\w.-]+/[\w./\[\]$-]+ (?=[{\[]|[A-Z]{4})")
+_OWN_STAMP = re.compile(r" \d{4}-\d\d-\d\dT\S+ [\w.]+=")
 _LOGFMT = re.compile(r" ?[\w.@-]++=")
 _POSTGRES_DETAIL = re.compile(r".{0,80}?\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  ")
 
@@ -131,6 +132,8 @@ class LineReader:
                 return True
         elif tag := _TAG.match(after):
             inner = after[tag.end() :]
+        elif _OWN_STAMP.match(after) and _is_wrapper(stamp, after):
+            pass  # `kubectl logs --timestamps`, around a program that writes its own time.
         elif (stated and "=" not in inner[:8] and not inner.startswith("{")) or not (
             inner.startswith("{") or _LOGFMT.match(inner) or (not stated and _is_wrapper(stamp, after))
         ):

@@ -3,10 +3,10 @@
 import math
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -19,7 +19,7 @@ from daytwo.rca.logs.paragraphs import find_paragraphs, read_paragraphs
 from daytwo.rca.logs.preview import Preview
 from daytwo.rca.logs.record import NO_LEVELS, NOT_UNDERSTOOD, UNKNOWN, FileSummary, Record
 from daytwo.rca.logs.skim import Skimmer, Tally
-from daytwo.rca.logs.streams import plain_spaces
+from daytwo.rca.logs.streams import margin_of, plain_spaces
 from daytwo.rca.logs.tables import find_header, read_table
 from daytwo.rca.logs.times import Clock, DateOrder
 
@@ -28,6 +28,10 @@ _PREAMBLE = re.compile(r"(?:(?:```|//|#).*\n\s*)+(?=\{\s*\"|\[\s*[{\"])")
 
 Take = Callable[[str, Record], Tally | None]
 """Given a file's name and a record. If it returns a tally, the record's repeats may be counted there."""
+ReadLog = Callable[[Iterable[str], int, str], None]
+"""Given a log that stands inside another input: its lines, the number of the first, and its pod if known."""
+Claim = Callable[[str, IO[str], FileSummary, Clock, ReadLog], bool]
+"""Given the start of a file and the rest. If it is not a log, it reads the file and returns true."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Window:
 
 
 def read_logs(
-    names: Sequence[str], window: Window, take: Take, base: Path | None = None
+    names: Sequence[str], window: Window, take: Take, base: Path | None = None, claim: Claim | None = None
 ) -> list[FileSummary]:
     """Pass each record in the window to `take`. File names are given from `base` on, if there is one."""
     files = sources.expand(names)
@@ -61,7 +65,12 @@ def read_logs(
             name = sources.name_of_file(file, files, text.member)
             if name in sources.WEB_LOGS:
                 name = preview.web_server(file, text.member) or name
-            _FileReader(summary, clock, name, window, take).read(text.stream)
+            reader, head = (
+                _FileReader(summary, clock, name, window, take),
+                plain_spaces(text.stream.read(1 << 16)),
+            )
+            if not (claim and claim(head, text.stream, summary, clock, reader.read_part)):
+                reader.read(head, text.stream)
     if problems and len(problems) == len(summaries):
         raise UsageError(problems[0])
     return summaries
@@ -70,15 +79,21 @@ def read_logs(
 class _FileReader:
     def __init__(self, summary: FileSummary, clock: Clock, name: str, window: Window, take: Take) -> None:
         self._summary, self._window, self._take = summary, window, take
+        self._name = name
         self._bounded = math.isfinite(window.since) or math.isfinite(window.until)
         self._lines = LineReader(clock, name, self._emit)
         self._skimmer = Skimmer(self._lines, summary)
         self._bare = 0
         self._has_levels = False
 
-    def read(self, stream: IO[str]) -> None:
-        summary = self._summary
-        head, start, header = plain_spaces(stream.read(1 << 16)), 1, None
+    def read_part(self, lines: Iterable[str], start: int, pod: str) -> None:
+        part = _FileReader(self._summary, self._lines.clock, pod or self._name, self._window, self._take)
+        rest = iter(lines)
+        part._skimmer.read(iter(lambda: list(islice(rest, 500)), []), start)
+        part._lines.flush()
+
+    def read(self, head: str, stream: IO[str]) -> None:
+        summary, start, header = self._summary, 1, None
         if preamble := _PREAMBLE.match(head):
             summary.notes["a comment or code fence above the JSON was left out"] = 1
             head, start = head[preamble.end() :], 1 + preamble[0].count("\n")
@@ -94,7 +109,7 @@ class _FileReader:
         else:
             header = find_header(head)
         blocks = sources.blocks_of_lines(stream, head, summary)
-        if margin := _margin_of(head):
+        if margin := margin_of(head):
             blocks = ([line.removeprefix(margin) for line in block] for block in blocks)
         if header:
             read_table(header, chain.from_iterable(blocks), self._lines, summary)
@@ -125,13 +140,6 @@ class _FileReader:
         tally = self._take(summary.name, record)
         if tally and not self._bounded:  # A window needs the time of every line.
             self._skimmer.learn(record, tally)
-
-
-def _margin_of(head: str) -> str:
-    """What stands before every line of a log that was pasted as an indented block or a quotation."""
-    lines = [line for line in head[:8192].split("\n")[:-1] if line.strip(" >")]
-    margin = min((line[: len(line) - len(line.lstrip(" \t>"))] for line in lines), key=len, default="")
-    return margin if len(lines) > 1 and all(line.startswith(margin) for line in lines) else ""
 
 
 def _is_document(head: str) -> bool:

@@ -85,3 +85,10 @@ def as_text(raw: Bytes, newline: str | None = None) -> IO[str]:
 def plain_spaces(text: str) -> str:
     """Without the no-break and zero-width spaces of text that was copied from a browser or a chat."""
     return text if text.isascii() else _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text))
+
+
+def margin_of(head: str) -> str:
+    """What stands before every line of a log that was pasted as an indented block or a quotation."""
+    lines = [line for line in head[:8192].split("\n")[:-1] if line.strip(" >")]
+    margin = min((line[: len(line) - len(line.lstrip(" \t>"))] for line in lines), key=len, default="")
+    return margin if len(lines) > 1 and all(line.startswith(margin) for line in lines) else ""

@@ -1,0 +1,1 @@
+"""Metrics, traces, deploys, flag changes and alerts."""
