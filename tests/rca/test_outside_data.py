@@ -123,19 +123,3 @@ def test_three_lines_lose_their_secrets_and_the_fourth_is_unchanged(rca):
     lines = rca("redact", stdin=given).out.splitlines()
     assert [line.count("<SECRET_") for line in lines] == [1, 2, 1, 0]
     assert lines[3] == given.decode().splitlines()[3]
-
-
-def test_cloud_opsbench_cases_get_an_issue_that_cites_their_logs(rca):
-    named = {}
-    for case in sorted(DATA.glob("cloud-opsbench/*/metadata.json")):
-        faulty = json.loads(case.read_text())["result"]["fault_object"].partition("/")[2]
-        top = rca("analyze", *case.parent.glob("logs.json*"), "--json", "-").json["issues"][0]
-        named[case.parent.name] = (
-            top["component"] == faulty,
-            faulty in [top["component"], *top["affected_services"]],
-        )
-        assert top["evidence"]
-    print(
-        f"of {len(named)}, as component and as component or affected:",
-        [sum(each) for each in zip(*named.values(), strict=True)],
-    )

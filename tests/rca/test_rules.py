@@ -144,6 +144,31 @@ def test_a_logged_build_or_a_given_range_shows_that_it_shipped(rca, tmp_path, re
     assert (suspect["sha"], suspect["deployed"]) == (shas["culprit"], True)
 
 
+@pytest.mark.parametrize(("second", "is_linked"), [(1100, True), (1400, False)])
+def test_a_list_of_deploys_shows_whether_it_shipped_before_the_onset(rca, tmp_path, repo, second, is_linked):
+    folder, shas = repo
+    deploys = write(tmp_path, f"time,service,commit\n{stamp(second)},api,{shas['culprit']}\n", "deploys.csv")
+    issue = top(rca, write(tmp_path, text_of(incident_rows())), deploys, "--repo", folder)
+    assert [(each["sha"], each["deployed"]) for each in issue["suspects"]] == [
+        (shas["culprit"], True)
+    ] * is_linked
+
+
+@pytest.mark.parametrize(
+    ("second", "message", "is_linked"),
+    [(1150, "quote failed", True), (200, "quote failed", False), (1150, "certificate has expired", False)],
+)
+def test_a_slight_bond_links_a_commit_only_if_trouble_of_its_own_follows_at_once(
+    rca, tmp_path, repo, second, message, is_linked
+):
+    folder, shas = repo
+    failures = [(each, "ERROR", message) for each in range(1200, 1800, 10)]
+    log = write(
+        tmp_path, text_of([*ROUTINE, *failures, (second, "INFO", f"starting build {shas['later'][:8]}")])
+    )
+    assert top(rca, log, "--repo", folder)["linked_commits"] == [shas["later"]] * is_linked
+
+
 def test_diffs_and_messages_are_redacted_and_commit_ids_survive(rca, tmp_path, repo):
     folder, shas = repo
     out = rca("analyze", write(tmp_path, text_of(incident_rows())), "--repo", folder, "--dry-run").out

@@ -151,10 +151,15 @@ def test_an_rca_report_quotes_a_wrong_answer_and_kept_issues_can_be_read(page, s
     [result] = report["results"]
     said = result["issues"][0]["root_cause"]
     result["issues"][0]["root_cause"], result["reasons"] = HOSTILE, {"root_cause": "it links no commit"}
+    clue = {"file": "pods.txt", "line": 3, "quote": "node/n2 Ready=Unknown", "source": "cluster"}
+    other = {"component": "n2", "component_kind": "node", "confidence": 0.4, "root_cause": "It is down."}
+    result["issues"][0]["alternatives"] = [other | {"evidence": [clue]}]
     bench_report.write_text(json.dumps(report))
     page.goto(serve(bench_report, database=bench_report.with_name("rca.db")).url)
     page.get_by_role("link", name="bench.json").click()
     expect(page.get_by_text("it links no commit")).to_be_visible()
+    page.get_by_text("Candidate 2: node n2").click()
+    expect(page.get_by_text("cluster state, pods.txt:3")).to_be_visible()
     expect(page.get_by_text("<script>window.hacked=1</script>")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("link", name=report["meta"]["organisation"]).click()

@@ -6,7 +6,7 @@ from typing import Any
 from daytwo.rca import rules
 from daytwo.rca.case import Case
 from daytwo.rca.digest import build_digest
-from daytwo.rca.issues import Issue
+from daytwo.rca.issues import Candidate, Issue
 from daytwo.rca.logs.times import iso
 from daytwo.rca.model import RULES, Model, Usage, ask
 from daytwo.rca.reply import read_reply
@@ -35,11 +35,22 @@ class Analysis:
     def found(self) -> bool:
         return any(issue.severity != "info" for issue in self.issues)
 
+    @property
+    def candidates(self) -> list[Candidate]:
+        """The likeliest objects at fault. A model gives no alternatives, so its other issues stand in."""
+        stated = [
+            Candidate.model_validate(each.model_dump()) for each in self.issues if each.severity != "info"
+        ]
+        return [stated[0], *(self.issues[0].alternatives or stated[1:])][:3] if stated else []
+
     def as_json(self) -> dict[str, Any]:
+        holdings = self.case.scene.holdings
         files = [
             {
                 "name": file.name,
+                "kind": holdings.get(file.name, ("logs", 0))[0],
                 "records": file.records,
+                "entries": holdings.get(file.name, ("logs", 0))[1],
                 "first": file.first and iso(file.first),
                 "last": file.last and iso(file.last),
                 "assumed_zone": file.assumed_zone,
@@ -55,6 +66,7 @@ class Analysis:
             "cause_found": self.found,
             "starts_after_onset": self.starts_after_onset,
             "issues": [issue.model_dump() for issue in self.issues],
+            "candidates": [each.model_dump() for each in self.candidates],
             "warnings": self.warnings,
             "usage": [vars(each) for each in self.usage],
         }
@@ -62,7 +74,7 @@ class Analysis:
 
 def analyze(case: Case, model: Model | None = None, project: Project | None = None) -> Analysis:
     """With a project, the call is held to its organisation's cap and its usage is recorded there."""
-    if model is None or not case.by_level:
+    if model is None or not (case.by_level or case.scene):
         return Analysis(case, RULES, rules.conclude(case), case.warnings)
     usage: list[Usage] = []
 

@@ -1,6 +1,5 @@
 """What goes to a model: the case, redacted and filtered to a budget of tokens."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,14 +9,18 @@ from itertools import islice
 from daytwo.errors import UsageError
 from daytwo.rca.blame import Blame
 from daytwo.rca.case import Case
+from daytwo.rca.causes.changes import trouble_of
+from daytwo.rca.causes.leads import Clue
+from daytwo.rca.causes.ranking import Suspicion, rank
 from daytwo.rca.logs.times import iso
+from daytwo.rca.scene_digest import scene_sections
 from daytwo.rca.suspects import Suspect, rank_commits
 from daytwo.rca.timeline import Finding
-from daytwo.rca.wording import counted, one_line, shortened
+from daytwo.rca.wording import counted, estimate_tokens, one_line, shortened
 
 SMALLEST_BUDGET = 1200
-_TOKEN = re.compile(r"[A-Za-z][a-z]{0,4}|[^ ]")
 _COMMIT_SHARE = 0.35
+_SCENE_SHARE = 0.5
 _MOST_COMMITS = 8
 
 
@@ -25,14 +28,9 @@ _MOST_COMMITS = 8
 class Digest:
     instructions: str
     text: str
-    lines: dict[Finding, str]
-    """The redacted text of each finding that was sent."""
+    lines: dict[Finding | Clue, str]
+    """The redacted text of each finding and clue that was sent."""
     suspects: list[Suspect]
-
-
-def estimate_tokens(text: str) -> int:
-    """On the high side: small models spend a token on each digit and mark."""
-    return len(_TOKEN.findall(text))
 
 
 def build_digest(case: Case, budget: int) -> Digest:
@@ -43,12 +41,15 @@ def build_digest(case: Case, budget: int) -> Digest:
     instructions = files("daytwo.rca").joinpath("prompt.md").read_text("utf-8").strip()
     overview = _overview(case)
     room = budget - estimate_tokens(instructions + overview) - 60
-    suspects, commits = _commits(case, int(room * _COMMIT_SHARE))
+    ranked = rank(case)
+    suspects, commits = _commits(case, ranked, int(room * _COMMIT_SHARE))
     room -= estimate_tokens(commits)
+    clues, scene = scene_sections(case, ranked, int(room * (_SCENE_SHARE if case.by_level else 1)))
+    room -= estimate_tokens(scene)
 
-    lines: dict[Finding, str] = {}
+    lines: dict[Finding | Clue, str] = {}
     entries: dict[Finding, str] = {}
-    for finding in islice(_by_priority(case), max(budget // 10, 200)):
+    for finding in islice(_by_priority(case, ranked), max(budget // 10, 200)):
         text = _text(case, finding, min(room, 500))
         entry = f"{_heading(case, finding)} | {text}"
         if (cost := estimate_tokens(entry) + 1) <= room:
@@ -58,17 +59,28 @@ def build_digest(case: Case, budget: int) -> Digest:
     logs = [entries[finding] for finding in sorted(entries, key=lambda each: each.onset)]
     heading = f"LOGS ({counted(len(lines), 'pattern')}; {left_out:,} lesser ones left out)"
     text = "\n".join(
-        [overview, "", heading, *logs, "", "COMMITS", commits or "None are known.", "", "END OF DIGEST"]
+        [
+            overview,
+            "",
+            *filter(None, [scene]),
+            heading,
+            *logs,
+            "",
+            "COMMITS",
+            commits or "None are known.",
+            "",
+            "END OF DIGEST",
+        ]
     )
-    return Digest(instructions, text, lines, suspects)
+    return Digest(instructions, text, lines | clues, suspects)
 
 
 def _overview(case: Case) -> str:
     timeline = case.timeline
     times = [time for file in case.files for time in (file.first, file.last) if time]
     span = f" from {iso(min(times))} to {iso(max(times))}" if times else " with no times"
-    services = shortened(one_line(case.redact(", ".join(timeline.lines_by_service))), 400)
-    onset = "No new trouble stands out."
+    services = shortened(one_line(case.redact(", ".join(sorted(case.graph.names.services)))), 400)
+    onset = "No new trouble stands out in the logs."
     if timeline.outbreaks and timeline.outbreaks[0].began_earlier:
         onset = "The heaviest trouble is there from the first lines: these logs may start after the onset."
     elif timeline.outbreaks:
@@ -77,15 +89,22 @@ def _overview(case: Case) -> str:
     return f"DIGEST\n{counted(sum(case.by_level.values()), 'record')}{span}.\nServices: {services}\n{onset}"
 
 
-def _by_priority(case: Case) -> Iterator[Finding]:
+def _by_priority(case: Case, ranked: list[Suspicion]) -> Iterator[Finding]:
     """Each kind of line takes turns, so that a flood of errors cannot push out a deploy or a recovery."""
     findings, outbreaks = case.timeline.findings, case.timeline.outbreaks
     onset = (outbreaks[0].onset if outbreaks else None) or 0.0
     near_onset = sorted(findings, key=lambda each: abs(each.onset - onset))
-    nearest = Blame(outbreaks[0], case.timeline.lines_by_service).nearest_first if outbreaks else []
+    nearest = Blame(outbreaks[0], case.graph.names).nearest_first if outbreaks else []
     fresh = [each for each in findings if each.kind == "trouble" and each.trend != "steady"]
     routine = [each for each in near_onset if each.kind == "routine"]
     queues = [
+        (
+            link
+            for each in ranked[:3]
+            for lead in each.leads
+            for link in lead.chain
+            if isinstance(link, Finding)
+        ),
         iter(nearest),
         iter(sorted(fresh, key=lambda each: abs(each.onset - (onset - 60)))),
         (each for each in near_onset if each.kind == "change"),
@@ -134,9 +153,9 @@ def _text(case: Case, finding: Finding, length: int) -> str:
     return text
 
 
-def _commits(case: Case, room: int) -> tuple[list[Suspect], str]:
-    outbreak = case.timeline.outbreaks[0] if case.timeline.outbreaks else None
-    ranked = rank_commits(case.history, case.timeline, outbreak)[:_MOST_COMMITS]
+def _commits(case: Case, suspicions: list[Suspicion], room: int) -> tuple[list[Suspect], str]:
+    trouble = trouble_of(suspicions[0].related if suspicions else [], case)
+    ranked = rank_commits(case.history, case.timeline, trouble, case.scene.changes)[:_MOST_COMMITS]
     entries: dict[str, list[str]] = {}
     for suspect in ranked:
         commit = suspect.commit

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from daytwo.rca.case import Case
+from daytwo.rca.causes.leads import Clue
 from daytwo.rca.digest import Digest
 from daytwo.rca.issues import Evidence, Issue, Severity, worst_first
 from daytwo.rca.logs.times import iso
@@ -103,7 +104,7 @@ def read_reply(text: str, case: Case, digest: Digest) -> tuple[list[Issue], list
                 warnings.append(
                     f"the model named a commit that it was not shown: {shortened(one_line(name), 60)!r}"
                 )
-        evidence: dict[Finding, Evidence] = {}
+        evidence: dict[Finding | Clue, Evidence] = {}
         for quote in filter(None, map(one_line, claim.evidence)):
             if source := _source(quote, digest):
                 evidence.setdefault(source[0], case.evidence(*source))
@@ -112,8 +113,15 @@ def read_reply(text: str, case: Case, digest: Digest) -> tuple[list[Issue], list
         onsets = [
             each.onset
             for each in evidence
-            if each.kind == "trouble" and each.trend != "steady" and each.pattern.timed
+            if isinstance(each, Finding)
+            and each.kind == "trouble"
+            and each.trend != "steady"
+            and each.pattern.timed
         ]
+        clues = [
+            each for each in evidence if isinstance(each, Clue) and each.source not in ("change", "alert")
+        ]
+        onsets += [each.time for each in clues if each.time]
         issues.append(
             Issue(
                 severity=claim.severity,
@@ -132,8 +140,8 @@ def read_reply(text: str, case: Case, digest: Digest) -> tuple[list[Issue], list
     return worst_first(issues), warnings
 
 
-def _source(quote: str, digest: Digest) -> tuple[Finding, str] | None:
-    """The finding that holds a quote, which may have been copied with its entry's heading."""
+def _source(quote: str, digest: Digest) -> tuple[Finding | Clue, str] | None:
+    """The finding or clue that holds a quote, which may have been copied with its entry's heading."""
     for words in (quote, quote.partition(" | ")[2]):
         for finding, text in digest.lines.items():
             if words and words in text and len(words) >= min(_SHORTEST_QUOTE, len(text)):

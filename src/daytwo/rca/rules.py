@@ -1,127 +1,141 @@
-"""The provider that needs no model: onset, novelty, who blames whom, and overlap with changes."""
+"""The provider that needs no model: the ranked suspicions, written up as issues."""
 
 import re
 
-from daytwo.rca import vocabulary
-from daytwo.rca.blame import Blame
+from daytwo.rca import edits, vocabulary
 from daytwo.rca.case import Case
-from daytwo.rca.issues import Issue, Severity, worst_first
+from daytwo.rca.causes.changes import Precursor, change_before, culprit, is_from_outside, trouble_of
+from daytwo.rca.causes.leads import Clue, Lead
+from daytwo.rca.causes.ranking import Suspicion, rank
+from daytwo.rca.issues import Candidate, Issue, Severity, worst_first
 from daytwo.rca.logs.times import iso
-from daytwo.rca.suspects import Suspect, rank_commits
-from daytwo.rca.terms import mentions, terms
+from daytwo.rca.suspects import Suspect
 from daytwo.rca.timeline import Finding, Outbreak
-from daytwo.rca.wording import counted, lasting, one_line, shortened
+from daytwo.rca.wording import counted, lasting
 
-_CHANGE_SECONDS = 1800
-_BLIP_SECONDS = 120
+_MOST_CLUES = 7
 
 
 def conclude(case: Case) -> list[Issue]:
+    ranked = rank(case)
     issues: list[Issue] = []
-    for outbreak in case.timeline.outbreaks:
-        severity = _severity(case, outbreak)
-        if severity != "info" and any(issue.severity != "info" for issue in issues):
-            # Beside a heavier outbreak, what is old or over is background, and what goes on comes second.
-            severity = "warning" if outbreak.findings[0].ongoing and not outbreak.began_earlier else "info"
-        if severity != "info" or outbreak.findings[0].count >= 3:
-            issue = _issue(case, outbreak, severity)
-            if issues and issues[0].severity == severity:
-                issue.confidence = min(issue.confidence, issues[0].confidence)
-            issues.append(issue)
-    return worst_first(issues)[:3]
+    for suspicion in ranked:
+        is_separate = not (suspicion.is_explained or suspicion.lead.is_runner_up)
+        if not issues or (is_separate and len(issues) < 3 and not _is_part_of(suspicion, ranked[0])):
+            issues.append(_issue(case, suspicion, _severity(suspicion, issues)))
+    if issues and issues[0].severity != "info":
+        issues[0].alternatives = [_candidate(case, each) for each in ranked[1:3] if each.score >= 0.15]
+    return worst_first(issues)
 
 
-def _severity(case: Case, outbreak: Outbreak) -> Severity:
-    findings = outbreak.findings
-    lead = findings[0]
-    ongoing = any(each.ongoing and each.weight >= 0.5 * lead.weight for each in findings)
-    errors = sum(each.count for each in findings if each.is_error)
-    lines = sum(each.count for each in findings if each.count >= 3)
-    fatal = any(each.pattern.level == "fatal" and each.ongoing for each in findings)
-    if outbreak.began_earlier:
-        return "warning"
-    brief = lead.pattern.timed and lead.pattern.last - lead.onset < _BLIP_SECONDS
-    if not ongoing and brief and errors < 30 and not (lead.is_error and lead.depth == 3):
-        return "info"
-    if ongoing and (errors >= 20 or fatal):
-        return "critical"
-    large_share = errors >= 0.05 * sum(case.timeline.lines_by_service.values())
-    large_share = large_share and (ongoing or errors >= 3)
-    telling = lead.is_error and lead.depth >= 2 and (ongoing or lead.count >= 3)
-    return "warning" if errors >= 8 or lines >= 15 or large_share or telling else "info"
+def _is_part_of(suspicion: Suspicion, top: Suspicion) -> bool:
+    """Curves that bend, and callers that complain, during an incident belong to it."""
+    lead = suspicion.lead
+    if lead.source == "log" and lead.outbreak:
+        return top.lead.source != "log" and lead.passive and top.score >= 0.6
+    return lead.source != "cluster" or suspicion.score < 0.3
 
 
-def _issue(case: Case, outbreak: Outbreak, severity: Severity) -> Issue:
-    blame = Blame(outbreak, case.timeline.lines_by_service)
-    root, component, affected = blame.root, blame.component(), blame.affected()
-    culprit = _culprit(case, outbreak, root) if severity != "info" else None
-    if culprit and len(culprit.services) == 1 and culprit.services[0] in affected:
-        component = culprit.services[0]
-    change = _change_before(case, outbreak, [component, *affected])
-    shown = [root, *_supporting(blame), *([change] if change else [])]
+def _severity(suspicion: Suspicion, earlier: list[Issue]) -> Severity:
+    logged = suspicion.lead.severity
+    if logged and len({lead.source for lead in suspicion.leads}) == 1:
+        own = logged
+    else:
+        critical = suspicion.score >= 0.7 or any(lead.severity == "critical" for lead in suspicion.leads)
+        own = "critical" if critical else "warning" if suspicion.score >= 0.35 else "info"
+    if not earlier or own == "info":
+        return own
+    # No issue outranks a likelier one, and only a second broken object is as urgent as the first.
+    return earlier[0].severity if suspicion.score >= 0.7 or earlier[0].severity == "info" else "warning"
 
-    cause = _cause(case, root, component)
-    check = root.symptom.check if root.symptom else "Read COMPONENT's log around the first of these lines."
-    check = check.replace("COMPONENT", case.redact(component))
-    if culprit:
-        cause += f' Suspect commit {culprit.commit.sha[:7]}: "{_quoted(case, culprit.commit.subject, 100)}"'
-        lines = (f"`{line[0]}{_quoted(case, line[1:], 80)}`" for line in culprit.key_lines)
-        cause += f", with {' and '.join(lines)}." if culprit.key_lines else "."
-        first = "Read" if culprit.deployed else "Find out whether it was deployed, then read"
-        check = f"{first} `git show {culprit.commit.sha[:7]}`, and roll it back if it fits. {check}"
-    if (
-        change
-        and vocabulary.SETTING.search(change.sample.text)
-        and not (root.symptom and root.symptom.outside)
-    ):
-        cause += f' It follows a change in {change.service}: "{_quoted(case, change.sample.text, 140)}".'
-        check = check if culprit else f"Review or undo that change. {check}"
-    if outbreak.began_earlier:
-        check = f"Fetch earlier logs, to see how it began. {check}"
-    confidence = 0.3 + 0.1 * root.depth + 0.1 * (len(affected) > 1) + 0.1 * bool(culprit and culprit.deployed)
-    return Issue(
-        severity=severity,
-        confidence=round(confidence * (0.6 if outbreak.began_earlier else 1), 2),
-        component=case.redact(component),
-        affected_services=[case.redact(name) for name in affected],
-        description=_description(case, outbreak),
-        root_cause=cause,
-        recommendation=check,
-        linked_commits=[culprit.commit.sha] if culprit else [],
-        suspects=[case.suspect(culprit)] if culprit else [],
-        evidence=[case.evidence(finding) for finding in shown],
-        onset=iso(outbreak.onset) if outbreak.onset and not outbreak.began_earlier else None,
+
+def _chain(suspicion: Suspicion) -> list[Clue | Finding]:
+    """The main lead's clues, then one from each other source that agrees, then its effects."""
+    first, *others = suspicion.leads
+    agreeing = {lead.source: lead.chain[0] for lead in reversed(others) if lead.strength >= 0.15}
+    effects = [each.lead.chain[0] for each in suspicion.explains[:2]]
+    return list(dict.fromkeys([*first.chain[:4], *agreeing.values(), *effects]))
+
+
+def _candidate(case: Case, suspicion: Suspicion) -> Candidate:
+    lead = suspicion.lead
+    return Candidate(
+        component=case.quote(lead.component),
+        component_kind=lead.kind,
+        confidence=round(suspicion.score, 2),
+        root_cause=case.quote(lead.cause, 1000),
+        evidence=[case.evidence(each) for each in _chain(suspicion)[:3]],
     )
 
 
-def _quoted(case: Case, text: str, length: int) -> str:
-    return shortened(one_line(case.redact(text)), length)
+def _issue(case: Case, suspicion: Suspicion, severity: Severity) -> Issue:
+    lead, related = suspicion.lead, suspicion.related
+    trouble = trouble_of(related, case)
+    suspect = culprit(lead, trouble, case) if severity != "info" else None
+    affected = [
+        name for each in related for name in each.affected or [each.component] * (each.kind == "workload")
+    ]
+    component, cause, check = lead.component, case.quote(lead.cause, 1000), case.quote(lead.check, 1000)
+    if suspect:
+        if lead.source == "log" and len(suspect.services) == 1 and suspect.services[0] in affected:
+            component = suspect.services[0]
+        cause += _about_commit(case, suspect)
+        first = "Read" if suspect.deployed else "Find out whether it was deployed, then read"
+        check = f"{first} `git show {suspect.commit.sha[:7]}`, and roll it back if it fits. {check}"
+    change = change_before(trouble, case)
+    if change and _is_worth_naming(change, lead, has_commit=bool(suspect)):
+        where = f" in {case.quote(change.service)}" if isinstance(change.seen, Finding) else ""
+        cause += f' It follows a change{where}: "{case.quote(change.text, 140)}".'
+        check = check if suspect else f"Review or undo that change. {check}"
+    context = [*([change.seen] if change else []), *_alerts(case, [component, *affected])[:1]]
+    onset = lead.onset if lead.outbreak else (lead.source == "cluster" and lead.onset) or trouble.onset
+    return Issue(
+        severity=severity,
+        confidence=round(min(suspicion.score, 0.95), 2),
+        component=case.quote(component),
+        component_kind=lead.kind if component == lead.component else "workload",
+        affected_services=[case.quote(name) for name in dict.fromkeys(affected)][:12],
+        description=_description(case, related),
+        root_cause=cause,
+        recommendation=check,
+        linked_commits=[suspect.commit.sha] if suspect else [],
+        suspects=[case.suspect(suspect)] if suspect else [],
+        evidence=[case.evidence(each) for each in _chain(suspicion)[: _MOST_CLUES - len(context)] + context],
+        onset=iso(onset) if onset else None,
+    )
 
 
-def _cause(case: Case, root: Finding, component: str) -> str:
-    meaning = "Work became much slower" if root.trend == "slower" else "A new kind of failure appears"
-    meaning = root.symptom.meaning if root.symptom else meaning
-    if root.trend == "steady" and not root.symptom:
-        meaning = "The same failure repeats"
-    where = component if component == root.service else f"{component}, as seen from {root.service}"
-    everywhere = {
-        instance
-        for each in case.timeline.findings
-        if each.service == root.service
-        for instance in each.pattern.instances
-    }
-    if len(root.pattern.instances) == 1 < len(everywhere) and root.count >= 5:
-        where += f", only on {next(iter(root.pattern.instances))}"
-    text = one_line(case.redact(root.sample.text))
-    # In a long line, start at the clause that shows the symptom.
-    shows = root.symptom.pattern.search(text.lower()) if root.symptom else None
-    if shows and shows.end() > 140:
-        clause = re.search(r"[:|=] ?\"?(?=\w)", text[max(shows.end() - 120, 0) : shows.start()])
-        text = text[max(shows.end() - 120, 0) + clause.end() :] if clause else text[shows.start() :]
-    return f'{meaning} ({case.redact(where)}): "{shortened(text, 160)}".'
+def _is_worth_naming(change: Precursor, lead: Lead, has_commit: bool) -> bool:
+    if is_from_outside(lead) and not (
+        lead.symptom and re.search(lead.symptom.changes or "$^", change.text.lower())
+    ):
+        return False
+    if isinstance(change.seen, Clue):
+        return not has_commit and (
+            change.service == lead.component or bool(vocabulary.SETTING.search(change.text))
+        )
+    return bool(vocabulary.SETTING.search(change.text))
 
 
-def _description(case: Case, outbreak: Outbreak) -> str:
+def _about_commit(case: Case, suspect: Suspect) -> str:
+    phrases = edits.describe(suspect.key_lines, suspect.changed_lines, lambda line: case.quote(line, 80))
+    does = f", which {' and '.join(phrases)}" if phrases else ""
+    return f' Suspect commit {suspect.commit.sha[:7]}: "{case.quote(suspect.commit.subject, 100)}"{does}.'
+
+
+def _alerts(case: Case, services: list[str]) -> list[Clue]:
+    firing = [each for each in case.scene.alerts if each.is_firing and each.subject in services]
+    return [Clue("alert", each.place, f"{each.subject}: {each.text}", each.time) for each in firing]
+
+
+def _description(case: Case, leads: list[Lead]) -> str:
+    if outbreak := next((lead.outbreak for lead in leads if lead.outbreak), None):
+        return _about_outbreak(case, outbreak)
+    sources = {"cluster": "the cluster's state", "metric": "metrics", "trace": "traces", "log": "logs"}
+    return f"Seen in {', '.join(dict.fromkeys(sources[lead.source] for lead in leads))}."
+
+
+def _about_outbreak(case: Case, outbreak: Outbreak) -> str:
     lines = counted(sum(each.count for each in outbreak.findings), "line")
     services = counted(len({each.service for each in outbreak.findings}), "service")
     if outbreak.began_earlier:
@@ -137,41 +151,3 @@ def _description(case: Case, outbreak: Outbreak) -> str:
     )
     ending = "goes on to the end of the logs" if lead.ongoing else "recovered" if recovered else "stopped"
     return f"{lines} of new trouble in {services}{span}. It {ending}."
-
-
-def _supporting(blame: Blame) -> list[Finding]:
-    """The next findings, preferring ones that add a service or a symptom."""
-    seen = {(blame.root.service, blame.root.symptom)}
-    chosen = []
-    for finding in blame.nearest_first[1:]:
-        if (finding.service, finding.symptom) not in seen and finding.weight >= 0.2 * blame.root.weight:
-            seen.add((finding.service, finding.symptom))
-            chosen.append(finding)
-    return chosen[:3]
-
-
-def _culprit(case: Case, outbreak: Outbreak, root: Finding) -> Suspect | None:
-    """Being recent or deployed is never enough: the change must have something to do with the trouble."""
-    for suspect in rank_commits(case.history, case.timeline, outbreak)[:3]:
-        needed = 2.0 if suspect.deployed else 2.5 if suspect.followed_by_deploy else 3.5
-        needed += 2.0 if root.symptom and root.symptom.outside else 0.0
-        if suspect.relevance >= needed and not suspect.after_onset:
-            return suspect
-    return None
-
-
-def _change_before(case: Case, outbreak: Outbreak, services: list[str]) -> Finding | None:
-    """The logged deploy or change of setting, shortly before the onset, that has most to do with it."""
-    if outbreak.onset is None:
-        return None
-    trouble = terms(
-        " ".join(f"{each.sample.text} {each.sample.detail}" for each in outbreak.findings[:20])
-    ).keys()
-    ranked = []
-    for change in case.timeline.findings:
-        if change.kind == "change" and -5 <= outbreak.onset - change.onset <= _CHANGE_SECONDS:
-            text = change.sample.text
-            named = any(change.service == name or mentions(text, name) for name in services)
-            if (bond := 2 * named + len(trouble & terms(text).keys())) >= 2:
-                ranked.append((bond - (outbreak.onset - change.onset) / 600, change))
-    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None

@@ -1,31 +1,63 @@
 """An analysis as one screen of text."""
 
+import re
 import textwrap
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from daytwo.rca.analysis import Analysis
-from daytwo.rca.issues import Issue
-from daytwo.rca.logs.record import FileSummary
+from daytwo.rca.issues import Evidence, Issue
+from daytwo.rca.logs.record import NOT_UNDERSTOOD, FileSummary
 from daytwo.rca.logs.times import iso
 from daytwo.rca.store import StoredIssue
 from daytwo.rca.wording import counted, one_line, shortened
 
 _MOST_FILES = 8
 _LABEL = 14
+_UNREAD = re.compile(
+    rf"{re.escape(NOT_UNDERSTOOD)}|not understood|^left out|too few points|is broken|had failed"
+)
+_NOUNS = {
+    "logs": "record",
+    "cluster": "cluster entry",
+    "traces": "span",
+    "deploys": "deploy",
+    "flags": "flag change",
+    "alerts": "alert",
+}
+Holdings = Mapping[str, tuple[str, int]]
 
 
-def describe_input(files: Sequence[FileSummary], warnings: Sequence[str]) -> list[str]:
-    lines = [
-        f"Read {counted(sum(file.records for file in files), 'record')} from {counted(len(files), 'file')}"
+def _amount(kind: str, count: int) -> str:
+    return (
+        f"{count:,} series"
+        if kind == "metrics"
+        else counted(count, _NOUNS[kind]).replace("entrys", "entries")
+    )
+
+
+def describe_input(
+    files: Sequence[FileSummary], warnings: Sequence[str], holdings: Holdings | None = None
+) -> list[str]:
+    holdings = holdings or {}
+    amounts = Counter({"logs": sum(file.records for file in files)})
+    for kind, count in holdings.values():
+        amounts[kind] += count
+    read = [_amount(kind, count) for kind, count in amounts.items() if count] or ["0 records"]
+    lines = [f"Read {', '.join(read)} from {counted(len(files), 'file')}"]
+    shown = sorted(files, key=lambda file: not (file.records or holdings.get(file.name, ("", 0))[1]))[
+        :_MOST_FILES
     ]
-    width = max((len(file.name) for file in files[:_MOST_FILES]), default=0)
-    for file in files[:_MOST_FILES]:
-        span = "no times" if file.records else "no records"
+    width = max((len(file.name) for file in shown), default=0)
+    for file in shown:
+        kind, count = holdings.get(file.name, ("", 0))
+        span = "" if kind else "no times" if file.records else "no records"
         if file.first and file.last:
             first, last = iso(file.first), iso(file.last)
             span = f"{first} to {last[11:] if last[:10] == first[:10] else last}"
-        zone = f"  ({file.assumed_zone} assumed)" if file.assumed_zone else ""
-        lines.append(f"  {one_line(file.name):<{width}}  {file.records:>7,}  {span}{zone}")
+        zone = f"({file.assumed_zone} assumed)" if file.assumed_zone else ""
+        details = "  ".join(filter(None, [kind, span, zone]))
+        lines.append(f"  {one_line(file.name):<{width}}  {file.records + count:>7,}  {details}")
     if len(files) > _MOST_FILES:
         lines.append(f"  and {len(files) - _MOST_FILES} more; --json lists them all")
     noted: dict[str, list[FileSummary]] = {}
@@ -42,18 +74,16 @@ def describe_input(files: Sequence[FileSummary], warnings: Sequence[str]) -> lis
 
 
 def render(analysis: Analysis, stored: Sequence[StoredIssue], width: int) -> str:
-    lines = [*describe_input(analysis.case.files, analysis.warnings), ""]
+    lines = [*describe_input(analysis.case.files, analysis.warnings, analysis.case.scene.holdings), ""]
     others = analysis.issues
     if analysis.found:
         top, *others = analysis.issues
         lines += _in_full(top, analysis.starts_after_onset, width)
+        others = [
+            each for each in others if each.component not in [one.component for one in top.alternatives]
+        ]
     else:
-        why = (
-            "nothing in these logs stands out as an incident"
-            if analysis.case.by_level
-            else "there are no records"
-        )
-        lines.append(f"No cause found: {why}.")
+        lines.append(_no_cause(analysis))
     if others:
         lines.append("")
     for issue in others:
@@ -72,6 +102,32 @@ def render(analysis: Analysis, stored: Sequence[StoredIssue], width: int) -> str
     return "\n".join(lines)
 
 
+def _no_cause(analysis: Analysis) -> str:
+    case = analysis.case
+    unread = [file.name for file in case.files if any(_UNREAD.search(note) for note in file.notes)]
+    if unread:
+        more = f" and {len(unread) - 1} more" if len(unread) > 1 else ""
+        return one_line(
+            f"No conclusion: {unread[0]}{more} could not be read in full, and the rest shows no cause."
+        )
+    if any(alert.is_firing for alert in case.scene.alerts):
+        return "No cause found, though an alert is firing. Add logs, cluster state or metrics from its time."
+    if case.scene:
+        return "No cause found: nothing in this input stands out as an incident."
+    if case.by_level:
+        return "No cause found: nothing in these logs stands out as an incident."
+    return "No cause found: there are no records."
+
+
+def _evidence_line(evidence: Evidence, width: int) -> str:
+    place = f"{one_line(evidence.file)}:{evidence.line}"
+    return f"{place}  {shortened(evidence.quote, max(width - _LABEL - len(place) - 6, 90))}"
+
+
+def _title(component: str, kind: str | None) -> str:
+    return f"{kind} {component}" if kind in ("node", "namespace") else component
+
+
 def _in_full(issue: Issue, starts_after_onset: bool, width: int) -> list[str]:
     unknown = "unknown: these logs start after the onset" if starts_after_onset else "unknown"
     rows = [
@@ -80,13 +136,20 @@ def _in_full(issue: Issue, starts_after_onset: bool, width: int) -> list[str]:
         ("What happened", issue.description),
     ]
     rows.append(("Affected", ", ".join(issue.affected_services)))
-    for index, evidence in enumerate(issue.evidence[:5]):
-        place = f"{one_line(evidence.file)}:{evidence.line}"
-        quote = shortened(evidence.quote, max(width - _LABEL - len(place) - 6, 60))
-        rows.append(("" if index else "Evidence", f"{place}  {quote}"))
+    rows += [
+        ("" if index else "Evidence", _evidence_line(each, width))
+        for index, each in enumerate(issue.evidence[:7])
+    ]
     rows += [("Suspect", f'{each.sha[:7]} "{each.subject}": {each.why}.') for each in issue.suspects]
     rows.append(("Check next", issue.recommendation))
-    lines = [f"{issue.severity.upper()} in {issue.component} (confidence {issue.confidence:.2f})"]
+    for place, other in enumerate(issue.alternatives, 2):
+        title = f"{_title(other.component, other.component_kind)} ({other.confidence:.2f})"
+        rows.append(
+            (f"Candidate {place}", shortened(f"{title}: {other.root_cause}", 2 * (width - _LABEL) - 20))
+        )
+        rows += [("", _evidence_line(each, width)) for each in other.evidence[:2]]
+    title = _title(issue.component, issue.component_kind)
+    lines = [f"{issue.severity.upper()} in {title} (confidence {issue.confidence:.2f})"]
     for label, text in rows:
         wrapped = textwrap.wrap(text, width - _LABEL, break_long_words=False, break_on_hyphens=False)
         lines += [f"{'' if index else label:<{_LABEL}}{line}" for index, line in enumerate(wrapped)]

@@ -35,7 +35,7 @@ def terms(text: str) -> dict[str, str]:
             parts = _PART.findall(piece)
             words = [_stem(part.lower()) for part in parts]
             telling = [len(word) > 2 and word not in _FILLER_STEMS for word in words]
-            if len(words) > 1 and any(telling) and sum(map(len, words)) > 6:
+            if len(words) > 1 and any(telling) and len(piece) > 6:
                 found.setdefault(" ".join(words), piece)
             for word, part, tells in zip(words, parts, telling, strict=True):
                 if tells:

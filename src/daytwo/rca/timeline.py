@@ -74,7 +74,8 @@ class _Span:
     end: float
 
 
-def build_timeline(patterns: list[Pattern]) -> Timeline:
+def build_timeline(patterns: list[Pattern], captured: float | None = None) -> Timeline:
+    """`captured` is when the logs were taken, if that is known: what was quiet by then is over."""
     groups: dict[tuple[str, bool], list[Pattern]] = defaultdict(list)
     lines: dict[str, int] = defaultdict(int)
     for pattern in patterns:
@@ -83,12 +84,19 @@ def build_timeline(patterns: list[Pattern]) -> Timeline:
     whole = _span([pattern for pattern in patterns if pattern.timed])
     ends = [_span(group).end for (_, timed), group in groups.items() if timed]
     whole = _Span(whole.start, median_high(ends or [0.0]))  # One log in a wrong zone must not move the end.
+    ends_by_then = [
+        each.last for each in patterns if captured and each.timed and each.last <= captured + _SLACK_SECONDS
+    ]
+    end = max(ends_by_then, default=None)
     findings = []
     for (_, timed), group in groups.items():
         kinds = [_kind(pattern) for pattern in group]
         watched = _watched(group, kinds, whole) if timed else _span(group)
         for pattern, kind in zip(group, kinds, strict=True):
-            findings += _changes(pattern) if kind == "change" else [_finding(pattern, kind, watched)]
+            if kind == "change":
+                findings += _changes(pattern)
+            else:
+                findings.append(_finding(pattern, kind, watched, end if timed else None))
     findings.sort(key=lambda each: (-each.weight, each.onset, each.service, each.pattern.template))
     return Timeline(findings, _outbreaks(findings, lines), dict(sorted(lines.items())))
 
@@ -136,7 +144,7 @@ def _kind(pattern: Pattern) -> Kind:
     return "trouble" if symptom and (stated or (symptom.depth >= 2 and pattern.count >= 3)) else "routine"
 
 
-def _finding(pattern: Pattern, kind: Kind, watched: _Span) -> Finding:
+def _finding(pattern: Pattern, kind: Kind, watched: _Span, end: float | None) -> Finding:
     trend, onset, count = _trend(pattern, watched)
     if kind == "routine" and trend != "new" and (slowdown := _slowdown(pattern)):
         kind, trend, (onset, count) = "trouble", "slower", slowdown
@@ -149,6 +157,8 @@ def _finding(pattern: Pattern, kind: Kind, watched: _Span) -> Finding:
     quiet = watched.end - pattern.last
     usual_gap = (pattern.last - onset) / max(count - 1, 1)
     ongoing = quiet <= max(3 * usual_gap, min(0.1 * (watched.end - watched.start), 600))
+    if end is not None:
+        ongoing = 0 <= end - pattern.last <= max(3 * usual_gap, 0.2 * (pattern.last - onset), 15)
     shown = pattern.latest if trend in ("surge", "slower") else pattern.earliest
     return Finding(pattern, kind, trend, onset, count, symptom, ongoing, shown)
 

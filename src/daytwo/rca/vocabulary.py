@@ -46,6 +46,8 @@ class Symptom:
     changes: str
     remote: bool = False
     outside: bool = False
+    shared: bool = False
+    of_server: bool = False
     statuses: tuple[int, ...] = ()
 
 
@@ -57,9 +59,15 @@ def _symptoms() -> list[Symptom]:
     return [Symptom(**entry) for entry in entries]
 
 
+def symptom_named(name: str) -> Symptom:
+    return next(each for each in _symptoms() if each.name == name)
+
+
 def symptom_of(text: str, status: int = 0) -> Symptom | None:
     lower = text.lower()
-    return next((each for each in _symptoms() if status in each.statuses or each.pattern.search(lower)), None)
+    stated = next((each for each in _symptoms() if each.pattern.search(lower)), None)
+    by_status = next((each for each in _symptoms() if status in each.statuses), None)
+    return by_status if by_status and (not stated or by_status.depth > stated.depth) else stated
 
 
 @lru_cache(maxsize=4096)

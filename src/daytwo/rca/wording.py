@@ -3,6 +3,7 @@
 import re
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_TOKEN = re.compile(r"[A-Za-z][a-z]{0,4}|[^ ]")
 _LAST_WORD = re.compile(r"(?:\s[\d+(][\d ().-]{0,30})?\s?\S*$")
 
 
@@ -19,6 +20,11 @@ def shortened(text: str, length: int) -> str:
     start = max(head.rfind(" "), head.rfind("\n"), 0)
     cut = _LAST_WORD.search(head, max(start - 32, 0))
     return f"{head[: cut.start() if cut else start]} ...".lstrip()
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side: small models spend a token on each digit and mark."""
+    return len(_TOKEN.findall(text))
 
 
 def counted(number: int, noun: str) -> str:

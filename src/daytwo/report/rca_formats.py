@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from daytwo.rca.issues import Issue
+from daytwo.rca.issues import Candidate, Issue
 from daytwo.record.base import Stored
 
 
@@ -19,6 +19,7 @@ class AnalysisReport(Stored):
     input: AnalysisInput
     cause_found: bool
     issues: list[Issue]
+    candidates: list[Candidate] = []
     warnings: list[str]
 
 

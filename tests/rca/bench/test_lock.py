@@ -23,3 +23,5 @@ def test_a_lock_sees_changes_and_never_forgets_that_the_analysis_changed(tmp_pat
     assert lock.changes("held_out") == ["h01/a.log", "h01/b.log"]
     lock.write()
     assert (lock.changes("held_out"), lock.changes("analysis")) == ([], ["rules.py"])
+    lock.write(freeze=True)
+    assert lock.changes("analysis") == []

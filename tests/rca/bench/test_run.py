@@ -32,12 +32,21 @@ def bench(rca, monkeypatch):
     return with_model
 
 
-def test_the_rules_pass_the_tuned_set_with_no_key(rca):
+def test_the_rules_pass_the_tuned_set_with_no_key_but_for_one_word(rca):
     ran = rca("bench", "--set", "tuned", "--json", "-")
-    assert (ran.code, ran.json["stopped"], len(ran.json["results"])) == (0, None, 13)
-    assert {
-        each["id"]: each["reasons"] for each in ran.json["results"] if each["reasons"].keys() - {"strict"}
-    } == {}
+    assert (ran.code, ran.json["stopped"], len(ran.json["results"])) == (0, None, 17)
+    [missed] = [each for each in ran.json["results"] if each["reasons"].keys() - {"strict"}]
+    # The rules name the service and the commit here, but cannot tell from a diff that it leaks.
+    scenario, top = load_scenario(BUILT_IN / "tuned" / "s01-connection-leak"), missed["issues"][0]
+    assert (missed["id"], top["component"], top["linked_commits"]) == (
+        scenario.id,
+        "checkout",
+        [scenario.culprit],
+    )
+    assert (set(missed["reasons"]), "leak" in missed["reasons"]["root_cause"]) == (
+        {"root_cause", "lenient", "strict"},
+        True,
+    )
     assert ran.json["summary"]["sets"]["tuned"]["baselines"]["echo_logs"]["strict"]["passed"] == 0
     assert str(BUILT_IN) not in ran.out
     assert organisations() == []
@@ -116,6 +125,15 @@ def test_ctrl_c_writes_the_report_and_deletes_the_organisation(rca, monkeypatch)
         1,
     )
     assert organisations() == []
+
+
+def test_the_markdown_shows_the_evidence_and_the_other_candidates_of_a_failure(rca):
+    outcome = rca("bench", "--only", "s01", "--json", "-").json
+    other = {"component": "edge", "confidence": 0.3, "root_cause": "It times out."}
+    outcome["results"][0]["issues"][0]["alternatives"] = [other]
+    text = report.markdown(outcome)
+    assert "> - log, checkout.log:" in text
+    assert "> - Candidate 2: edge, confidence 0.3. It times out." in text
 
 
 def test_the_markdown_quotes_a_failure_as_text(bench):

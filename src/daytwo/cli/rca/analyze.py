@@ -1,4 +1,4 @@
-"""`daytwo rca analyze`: the likely cause of an incident, from logs and a repository."""
+"""`daytwo rca analyze`: the likely cause of an incident, from logs, cluster state, telemetry and commits."""
 
 import argparse
 import dataclasses
@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,9 +17,12 @@ from daytwo.cli.rca import options
 from daytwo.errors import UsageError
 
 if TYPE_CHECKING:
+    from daytwo.rca.case import Case
     from daytwo.rca.logs.reader import Window
 
 _EXAMPLES = """examples:
+  daytwo rca analyze --namespace shop
+  daytwo rca analyze pods.txt metrics.csv traces.json deploys.json
   daytwo rca analyze logs/ --repo .
   kubectl logs -l app=shop --prefix --timestamps --tail=-1 | daytwo rca analyze -
   daytwo rca analyze 'logs/*.gz' --repo . --deployed v1.4.0..v1.5.0 --provider claude --dry-run"""
@@ -28,7 +32,19 @@ _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     add = parser.add_argument
-    add("logs", nargs="*", metavar="LOG", help="files, folders, globs, or - for standard input")
+    add(
+        "logs",
+        nargs="*",
+        metavar="FILE",
+        help="logs, kubectl output, metrics, traces, deploys, flags or alerts; also folders, globs or -",
+    )
+    add(
+        "--namespace",
+        action="append",
+        metavar="NS",
+        help="read this namespace's state, events and logs with kubectl; may be repeated",
+    )
+    add("--context", metavar="C", help="the kubectl context of that cluster (the current one)")
     add("--repo", type=Path, metavar="DIR", help="a git repository in which to look for the commit at fault")
     add("--deployed", metavar="GOOD..BAD", help="the range of commits that shipped")
     add(
@@ -83,8 +99,12 @@ def _window(args: argparse.Namespace) -> "Window":
 
 
 def _check(args: argparse.Namespace) -> None:
-    if not args.logs and sys.stdin.isatty():
-        raise UsageError("name the logs to read: files, folders, globs, or - for standard input.")
+    if args.context and args.namespace is None:
+        raise UsageError("--context says which cluster --namespace reads. Add --namespace NS.")
+    if not args.logs and args.namespace is None and sys.stdin.isatty():
+        raise UsageError(
+            "name the logs to read (files, folders, globs, or - for standard input), or add --namespace NS."
+        )
     if args.deployed and not args.repo:
         raise UsageError("--deployed names commits of a repository. Add --repo DIR.")
     if not args.project and (args.org or args.monthly_cap_usd is not None):
@@ -98,12 +118,24 @@ def _check(args: argparse.Namespace) -> None:
     options.require_writable(args.json)
 
 
+def _open_case(args: argparse.Namespace) -> "Case":
+    from daytwo.rca.case import open_case
+    from daytwo.rca.cluster.collection import collect
+    from daytwo.rca.history import Repository
+
+    history = Repository(args.repo, args.deployed).history if args.repo else None
+    window = _window(args)
+    if args.namespace is None:
+        return open_case(args.logs or ["-"], window, history)
+    with tempfile.TemporaryDirectory(prefix="daytwo-rca-") as folder:
+        collection = collect(args.namespace, args.context, window.since, Path(folder))
+        return open_case(args.logs, window, history, collection=collection)
+
+
 def run(args: argparse.Namespace) -> int:
     from daytwo.rca import screen
     from daytwo.rca.analysis import analyze
-    from daytwo.rca.case import open_case
     from daytwo.rca.digest import build_digest
-    from daytwo.rca.history import Repository
     from daytwo.rca.model import HOSTED_BUDGET
     from daytwo.rca.reply import AnalysisError
     from daytwo.rca.store import BudgetReached, open_store
@@ -114,11 +146,12 @@ def run(args: argparse.Namespace) -> int:
         model = dataclasses.replace(model, key=model.provider.key_from_environment())
     if model and not args.dry_run:
         model.require_key()
-    history = Repository(args.repo, args.deployed).history if args.repo else None
-    case = open_case(args.logs or ["-"], _window(args), history)
+    case = _open_case(args)
     if args.dry_run:
         digest = build_digest(case, model.token_budget if model else args.token_budget or HOSTED_BUDGET)
-        print("\n".join(screen.describe_input(case.files, case.warnings)), file=sys.stderr)
+        print(
+            "\n".join(screen.describe_input(case.files, case.warnings, case.scene.holdings)), file=sys.stderr
+        )
         print(f"{digest.instructions}\n\n{digest.text}")
         return 0
 

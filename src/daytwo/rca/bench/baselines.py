@@ -7,11 +7,14 @@ from daytwo.rca.bench.scenario import Scenario
 from daytwo.rca.issues import Issue
 from daytwo.rca.logs.reader import Window, read_logs
 from daytwo.rca.logs.record import Record
+from daytwo.rca.scene.reading import SceneReader
 
 
 def records_of(scenario: Scenario) -> list[Record]:
     records: list[Record] = []
-    read_logs([str(scenario.logs)], Window(), lambda _, record: records.append(record))
+    read_logs(
+        [str(scenario.logs)], Window(), lambda _, record: records.append(record), claim=SceneReader().claim
+    )
     return records
 
 

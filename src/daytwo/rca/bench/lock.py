@@ -1,8 +1,10 @@
 """The lock on the held-out set: digests of its files, and of the analysis as it was when they were written.
 
-Maintainers write it with `python -m daytwo.rca.bench.lock`.
+`python -m daytwo.rca.bench.lock` locks the scenarios. With `--freeze` it also locks the analysis anew,
+which is done once before a held-out set is written or refilled.
 """
 
+import argparse
 import hashlib
 import json
 import sys
@@ -32,10 +34,10 @@ class Lock:
         now = self._now()[part]
         return sorted(name for name in locked.keys() | now.keys() if locked.get(name) != now.get(name))
 
-    def write(self) -> None:
-        """The analysis is locked once. Locking it again would hide that it changed after it saw the set."""
+    def write(self, freeze: bool = False) -> None:
+        """The analysis stays as frozen, or the lock would hide that it changed after it saw the set."""
         content = self._now()
-        if self.path.exists():
+        if self.path.exists() and not freeze:
             content["analysis"] = json.loads(self.path.read_text("utf-8"))["analysis"]
         self.path.write_text(
             json.dumps({"format_version": 1, **content}, indent=2) + "\n", "utf-8", newline="\n"
@@ -54,8 +56,10 @@ def _digests(folder: Path) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    lock = Lock()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--freeze", action="store_true", help="lock the analysis too, as it is now")
+    freeze, lock = parser.parse_args().freeze, Lock()
     if not any(lock.held_out.glob("*/scenario.yaml")):
         sys.exit(f"There are no scenarios in {lock.held_out} to lock.")
-    lock.write()
+    lock.write(freeze)
     print(f"Wrote {lock.path}")

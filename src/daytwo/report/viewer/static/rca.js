@@ -56,6 +56,22 @@ export function rcaSections(benches, organisations) {
   ];
 }
 
+const SOURCES = { cluster: "cluster state", metric: "metrics", trace: "traces", change: "changes", alert: "alerts" };
+
+const objectName = ({ component, component_kind: kind }) =>
+  kind === "node" || kind === "namespace" ? `${kind} ${component}` : component;
+
+const evidenceQuote = ({ file, line, quote, source }) =>
+  html("blockquote", html("p", quote), html("span.quiet", `${SOURCES[source] ?? "logs"}, ${file}:${line}`));
+
+const alternativeFold = (candidate, place) =>
+  html(
+    "details",
+    html("summary", `Candidate ${place + 2}: ${objectName(candidate)}, ${percent(candidate.confidence)} sure`),
+    html("p", candidate.root_cause),
+    candidate.evidence.map(evidenceQuote),
+  );
+
 function issueCard(issue, ...aside) {
   const commits = issue.suspects.length
     ? issue.suspects.map(({ sha, subject, why }) =>
@@ -67,7 +83,7 @@ function issueCard(issue, ...aside) {
     html(
       ".toolbar",
       badge(issue.severity, SEVERITIES[issue.severity]),
-      html("h3", issue.component),
+      html("h3", objectName(issue)),
       html("span.quiet.grows", `${percent(issue.confidence)} sure`),
       aside,
     ),
@@ -83,10 +99,9 @@ function issueCard(issue, ...aside) {
       html(
         "details",
         html("summary", counted(issue.evidence.length, "quoted line")),
-        issue.evidence.map(({ file, line, quote }) =>
-          html("blockquote", html("p", quote), html("span.quiet", `${file}:${line}`)),
-        ),
+        issue.evidence.map(evidenceQuote),
       ),
+    issue.alternatives.map(alternativeFold),
   );
 }
 
