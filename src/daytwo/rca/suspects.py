@@ -94,6 +94,6 @@ def rank_commits(
 
 
 def _is_of(path: str, service: str) -> bool:
-    """Whether a file is this service's: `cart/main.go` is of `cartservice`."""
+    """Whether a file is this service's: `tax/main.go` is of `taxservice`."""
     folders = PurePosixPath(path).parts[:-1]
     return mentions(path, service) or any(name_stems(folder) == name_stems(service) for folder in folders)

@@ -44,7 +44,7 @@ def terms(text: str) -> dict[str, str]:
 
 
 def name_stems(service: str) -> list[str]:
-    """What tells this service's name apart: `cart` in `cartservice` or `cart-api`."""
+    """What tells this service's name apart: `tax` in `taxservice` or `tax-api`."""
     parts = [re.sub(r"(?<=\w{2})(?:service|svc)$", "", part.lower()) for part in _PART.findall(service)]
     return [_stem(part) for part in parts if part not in _GENERIC_NAME_PARTS] or stems(service)
 

@@ -32,7 +32,7 @@ def address_leads(case: Case) -> Iterator[Lead]:
 
 @lru_cache(maxsize=4096)
 def _core(name: str) -> str:
-    """`cart` for `CART_SERVICE_ADDR`, `cartservice` and `cart-api`."""
+    """`tax` for `TAX_SERVICE_ADDR`, `taxservice` and `tax-api`."""
     return _GENERIC.sub("", re.sub(r"[\W_]", "", name.lower())[:100])
 
 
