@@ -35,7 +35,7 @@ def terms(text: str) -> dict[str, str]:
             parts = _PART.findall(piece)
             words = [_stem(part.lower()) for part in parts]
             telling = [len(word) > 2 and word not in _FILLER_STEMS for word in words]
-            if len(words) > 1 and any(telling) and sum(map(len, words)) > 6:
+            if len(words) > 1 and any(telling) and len(piece) > 6:
                 found.setdefault(" ".join(words), piece)
             for word, part, tells in zip(words, parts, telling, strict=True):
                 if tells:
@@ -44,7 +44,7 @@ def terms(text: str) -> dict[str, str]:
 
 
 def name_stems(service: str) -> list[str]:
-    """What tells this service's name apart: `cart` in `cartservice` or `cart-api`."""
+    """What tells this service's name apart: `tax` in `taxservice` or `tax-api`."""
     parts = [re.sub(r"(?<=\w{2})(?:service|svc)$", "", part.lower()) for part in _PART.findall(service)]
     return [_stem(part) for part in parts if part not in _GENERIC_NAME_PARTS] or stems(service)
 
