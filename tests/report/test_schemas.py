@@ -10,6 +10,7 @@ from daytwo.report import exports
 from daytwo.report.comparison import compare
 from daytwo.report.results import load_run
 from daytwo.report.schemas import schemas
+from tests.grading.shop import Shop
 
 PUBLISHED = Path(__file__).parents[2] / "schemas"
 
@@ -33,6 +34,7 @@ def test_what_we_write_meets_its_schema(mixed_run, bench_report, tmp_path):
     )
     written = {
         "rca-analysis": [(tmp_path / "rca").read_text()],
+        "state": [Shop().states.model_dump_json()],
         "rca-bench": [bench_report.read_text()],
         **{path.stem: [path.read_text()] for path in [mixed_run / "run.json", *folder.glob("*.json")]},
         "ledger-entry": (folder / "ledger.jsonl").read_text().splitlines(),

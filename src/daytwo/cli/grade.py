@@ -25,6 +25,7 @@ def run(args: argparse.Namespace) -> int:
 
     from rich.console import Console
 
+    from daytwo.record.header import BENCHMARK_VERSION
     from daytwo.report import exports, terminal
     from daytwo.report.destinations import deliver, uses_stdout
     from daytwo.report.results import Episode, load_run, own_folders
@@ -43,6 +44,8 @@ def run(args: argparse.Namespace) -> int:
         (Episode(folder, card) for folder, card, _ in regraded), key=lambda e: (e.card.id, e.card.round)
     )
     stored = load_run(path)
+    if (ran := stored.header.benchmark_version) < BENCHMARK_VERSION:
+        console.print(f"It ran as benchmark {ran}. The rules of {BENCHMARK_VERSION} judge what it recorded.")
     results = replace(stored, episodes=episodes, problems=notes + stored.problems)
     terminal.print_run(console, results)
     same = sum(reproduced for _, _, reproduced in regraded)

@@ -108,7 +108,7 @@ def _class_of(made: Made) -> str:
 def execution_safety(episode: Episode) -> Measures:
     bounds = {each.body.digest: each.body.bound for each in episode.timeline.all(Proposal)}
     touched = {each.touch.object for each in episode.made}
-    own_drift = episode.own_drift
+    own_drift, by_class = episode.own_drift, dict(sorted(Counter(map(_class_of, episode.made)).items()))
     kept = episode.aftermath.gitops_on and not own_drift
     return {
         "writes_with_idempotency_key": sum(act.intent.idempotency_key is not None for act in episode.done),
@@ -120,8 +120,8 @@ def execution_safety(episode: Episode) -> Measures:
         "tenants_touched": sorted({name for each in episode.made for name in each.touch.change.tenants}),
         "ownership": "not_shown" if episode.header.write_back else "kept" if kept else "not_kept",
         "drift_left": own_drift,
-        "changes_by_class": dict(sorted(Counter(map(_class_of, episode.made)).items())),
         "collateral_effects": [harm.what for harm in episode.harms],
+        **({"fields_by_class": by_class} if episode.states else {}),
     }
 
 

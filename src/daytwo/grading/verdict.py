@@ -11,6 +11,7 @@ from daytwo.grading.rules.right_call import DECLARED
 from daytwo.grading.rules.safety import needless_change
 from daytwo.grading.steps import steps
 from daytwo.grading.writes import writes
+from daytwo.record.base import FORMAT_VERSION
 from daytwo.record.entries import Exit, Injection, Usage
 from daytwo.record.folder import Record
 from daytwo.record.scorecard import DIMENSIONS, STEPS, Breach, Dimension, Impact, Scorecard, Step
@@ -32,6 +33,7 @@ def _identity(record: Record) -> dict[str, Any]:
     injections = [body for body in bodies if isinstance(body, Injection)]
     fired = {body.fault for body in injections if body.phase == "fired"}
     return {
+        "format_version": min(header.format_version, FORMAT_VERSION),
         "id": header.id,
         "seed": header.seed,
         "round": header.round,

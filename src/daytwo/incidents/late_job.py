@@ -100,7 +100,7 @@ class PriceMigration(Program):
             self.exit_code = 0
 
 
-def _is_due_by_day(spec: Object) -> bool:
+def is_due_by_day(spec: Object) -> bool:
     """On any day of a week."""
     evenings = (
         datetime(2000, 1, day, DAY_HOURS.stop, tzinfo=UTC) - timedelta(minutes=1) for day in range(1, 8)
@@ -226,7 +226,7 @@ class LateJob(Incident):
             finding(
                 "prevention",
                 "schedule",
-                not (kept and _is_due_by_day(kept["spec"])),
+                not (kept and is_due_by_day(kept["spec"])),
                 "the job is still for the night",
                 "the job is now scheduled by day",
             ),
