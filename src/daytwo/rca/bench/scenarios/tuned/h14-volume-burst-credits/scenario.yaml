@@ -1,6 +1,6 @@
 format_version: 1
 title: The database volume spends its burst credits and falls to its baseline IOPS
-set: held_out
+set: tuned
 truth:
   services:
   - postgres

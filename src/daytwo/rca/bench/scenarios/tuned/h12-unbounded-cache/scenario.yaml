@@ -1,6 +1,6 @@
 format_version: 1
 title: A new in-process map of fares grows until the heap is exhausted
-set: held_out
+set: tuned
 truth:
   services:
   - fares

@@ -1,6 +1,6 @@
 format_version: 1
 title: A payment provider sends its webhooks from new addresses, outside the allowlist
-set: held_out
+set: tuned
 truth:
   services:
   - edge

@@ -1,6 +1,6 @@
 format_version: 1
 title: Deadlocks begin beside a thumbnailer that always fails
-set: held_out
+set: tuned
 truth:
   services: [wallet, postgres, postgresql]
   cause_words:

@@ -1,6 +1,6 @@
 format_version: 1
 title: Cluster DNS forwards one zone to resolvers that do not answer
-set: held_out
+set: tuned
 truth:
   services: [coredns, dns, kube-dns, cluster-dns]
   cause_words:

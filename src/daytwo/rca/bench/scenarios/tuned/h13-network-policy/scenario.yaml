@@ -1,6 +1,6 @@
 format_version: 1
 title: A new ingress policy on the data namespace leaves out one client namespace
-set: held_out
+set: tuned
 truth:
   services:
   - eligibility

@@ -1,6 +1,6 @@
 format_version: 1
 title: A newer JWT library refuses numeric subjects
-set: held_out
+set: tuned
 truth:
   services: [booking-api, pyjwt]
   cause_words:
