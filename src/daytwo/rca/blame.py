@@ -16,6 +16,7 @@ _HOST = re.compile(
     r"|(?<![\w./@-])((?:[a-z\d-]+\.)+(?:com|net|org|io|dev|cloud|internal|local|example|svc))(?![\w.-]*\w)"
     r"|(?<![\w./-])([a-z][a-z\d-]{2,}):\d{2,5}\b"
 )
+_CALLEE = re.compile(r"(?:://|\b(?:upstream|peer|target|dependency|backend)[=:] ?[\"']?(?!\w+://))([\w-]+)")
 _WORKLOAD = re.compile(
     r"(?i)\b(?:pod|deployment|statefulset|daemonset|container|hpa|(?:involved)?object(?:\.name)?)"
     r"(?=(?:=\"?|/| \"?)(?:[\w-]+/)?([\w-]+))"
@@ -120,12 +121,16 @@ class Blame:
         blamed = self._received[finding.service] / max(self._received.total(), 1)
         remote = finding.symptom is not None and finding.symptom.remote and finding.depth < 3
         passes_blame = remote and self._accused[finding] in self._troubled
+        if not finding.symptom and not finding.sample.detail:
+            callees = _CALLEE.findall(finding.sample.text)
+            passes_blame = bool(self._troubled.intersection(callees) - {finding.service})
         # What stopped while the trouble went on does not explain it.
         outlasted = finding.count >= 5 and finding.ongoing < self._findings[0].ongoing
         heft = finding.weight / self._findings[0].weight
         return (
             finding.depth * min(1.0, 0.4 + 2 * heft) * (not outlasted)
             + 0.5 * finding.is_error
+            + 0.3 * bool(finding.sample.detail)
             + 2.0 * math.sqrt(heft)
             + math.exp(-abs(delay) / 180)
             + blamed

@@ -13,6 +13,10 @@ from daytwo.rca.timeline import Timeline
 from daytwo.rca.wording import lasting
 
 _BUILD = re.compile(r"\b[\da-f]{7,40}\b|(?<![\d.])\d+(?:\.\d+)+")
+_TARGET = re.compile(
+    r"(?i)\b(?:app|application|service|deployment|deploying|deployed|release|workload)[=/ ]\"?([\w-]+)"
+)
+_RELEASE_SECONDS = 2 * 86400
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,22 @@ def _mentions_of_builds(
             yield change.time, change.commit, f"{change.place.file}:{change.place.line}", change.service
     for finding in timeline.findings:
         pattern = finding.pattern
-        for sample in (pattern.earliest, *pattern.samples, pattern.latest) if pattern.timed else ():
+        for sample in (
+            (pattern.earliest, *pattern.samples, *pattern.trail, pattern.latest) if pattern.timed else ()
+        ):
             if sample.time <= onset + 60:
-                yield sample.time, sample.text, f"{sample.file}:{sample.line}", finding.service
+                yield (
+                    sample.time,
+                    sample.text,
+                    f"{sample.file}:{sample.line}",
+                    _deployed(sample.text, finding.service, timeline),
+                )
+
+
+def _deployed(text: str, writer: str, timeline: Timeline) -> str:
+    """A deploy tool's line is about the service that it names."""
+    named = _TARGET.findall(text)
+    return next((name for name in named if name in timeline.lines_by_service), writer)
 
 
 def find_shipped(
@@ -59,10 +76,14 @@ def find_shipped(
         if not (sha in shipped and (shipped[sha].service or time > onset + 60)):
             shipped[sha] = Shipment(time, f"it was running at {place}{before}", service or place)
         waiting = list(by_sha[sha].parents) if time <= onset + 60 else []
+        # A tagged release ships what its service gained since the tag before.
+        reach = _RELEASE_SECONDS if by_sha[sha].tags else 3600
         while waiting:
             if (commit := by_sha.get(waiting.pop())) and commit.sha not in shipped:
                 # An ancestor is in that build too, but may have shipped long before.
-                is_own = time - commit.time < 3600 and any(mentions(path, service) for path in commit.paths)
+                is_own = any(mentions(path, service) for path in commit.paths)
+                reach = 3600 if is_own and commit.tags else reach
+                is_own = is_own and time - commit.time < reach
                 how = f"it is in the build seen at {place}"
                 shipped[commit.sha] = Shipment(time, how, service) if is_own else Shipment(commit.time, how)
                 waiting += commit.parents

@@ -62,6 +62,17 @@ def retuned(lines: list[str]) -> dict[str, str]:
     return {line: value for line, (name, value) in after.items() if before.get(name, value) != value}
 
 
+def raised(lines: list[str]) -> list[str]:
+    """The names of the settings that are raised, if the lines do nothing else."""
+    before, after = (
+        dict(filter(None, (_setting(line) for line in lines if line[0] == sign))) for sign in "-+"
+    )
+    is_all = len(lines) == 2 * len(after) and before.keys() == after.keys()
+    return (
+        list(after) if is_all and all(_verb(before[name], after[name]) == "raises" for name in after) else []
+    )
+
+
 def describe(key_lines: list[str], lines: list[str], quote: Callable[[str], str]) -> list[str]:
     """A phrase for each of `key_lines`, among all changed `lines`. `quote` makes a line safe to show."""
     phrases = []

@@ -19,11 +19,13 @@ _MOST_SHAPES = 30_000
 _MOST_TIMES = 128
 _MOST_QUIET_TIMES = 48
 _FIRST_SAMPLES = 6
+_MOST_IN_TRAIL = 24
+_MOST_TRAILS = 1000
 _FAMILY = 4
 _DIGITS = b"0123456789"
 _HEX_ID = re.compile(r"[0-9a-f]{7}")
 _THREAD_AND_LOGGER = re.compile(
-    r"^(?:\[?\d+\]? )?(?:--- )?(?:\[[^\]]*\] ){1,2}[\w.$]+ *(?::| -) |^\[[\w.-]+\] "
+    r"^(?:\[?\d+\]? )?(?:--- )?(?:\[[^\]]*\] ){1,2}[\w.$][\w.$/\[\]]* *(?::| -) |^\[[\w.-]+\] "
 )
 
 _Key = tuple[str, str, str, int, bool]
@@ -58,6 +60,9 @@ class Pattern:
     instances: set[str] = field(default_factory=set)
     samples: list[Sample] = field(default_factory=list)
     """Every line, while there are only a few."""
+    trail: list[Sample] = field(default_factory=list)
+    """A few lines spread over its whole time, to see how their numbers move."""
+    trail_gap: float = 0.0
     successor: "Pattern | None" = None
     """The pattern that absorbed this one."""
 
@@ -75,6 +80,13 @@ class Pattern:
         self.count += 1
         return self
 
+    def mark(self, sample: Sample) -> None:
+        if not self.trail or sample.time > self.trail[-1].time + self.trail_gap:
+            self.trail.append(sample)
+            if len(self.trail) > _MOST_IN_TRAIL:
+                self.trail = self.trail[::2]
+                self.trail_gap = (sample.time - self.trail[0].time) / _MOST_IN_TRAIL
+
     def thin(self) -> None:
         self.times, self.durations, self.stride = self.times[::2], self.durations[::2], self.stride * 2
 
@@ -91,6 +103,9 @@ class Pattern:
         self.latest = max(self.latest, other.latest, key=lambda sample: sample.time)
         self.instances |= other.instances if len(self.instances) < 20 else set()
         self.samples = self.samples + other.samples if self.count <= _FIRST_SAMPLES else []
+        trail, self.trail = sorted(self.trail + other.trail, key=lambda sample: sample.time), []
+        for sample in trail:
+            self.mark(sample)
         other.successor, other.stride = self, 1
 
 
@@ -140,6 +155,8 @@ class PatternTable:
         sample = _sample(file, record, time) if pattern.count else pattern.earliest
         if time >= pattern.latest.time:
             pattern.latest = sample
+            if not sample.detail and (len(pattern.trail) > 1 or len(self._patterns) < _MOST_TRAILS):
+                pattern.mark(sample)
         if pattern.count < _FIRST_SAMPLES and not sample.detail:
             pattern.samples.append(sample)
         else:

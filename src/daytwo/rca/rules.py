@@ -14,6 +14,7 @@ from daytwo.rca.timeline import Finding, Outbreak
 from daytwo.rca.wording import counted, lasting
 
 _MOST_CLUES = 7
+_SHORT_CAUSE = 580
 
 
 def conclude(case: Case) -> list[Issue]:
@@ -57,13 +58,22 @@ def _chain(suspicion: Suspicion) -> list[Clue | Finding]:
     return list(dict.fromkeys([*first.chain[:4], *agreeing.values(), *effects]))
 
 
+def _told(case: Case, lead: Lead, ending: str = "") -> str:
+    """The cause, with those of its asides that leave it short."""
+    cause = case.quote(lead.cause, 1000)
+    for aside in map(case.quote, lead.asides):
+        if len(cause) + len(aside) + len(ending) < _SHORT_CAUSE:
+            cause += f" {aside}"
+    return cause + ending
+
+
 def _candidate(case: Case, suspicion: Suspicion) -> Candidate:
     lead = suspicion.lead
     return Candidate(
         component=case.quote(lead.component),
         component_kind=lead.kind,
         confidence=round(suspicion.score, 2),
-        root_cause=case.quote(lead.cause, 1000),
+        root_cause=_told(case, lead),
         evidence=[case.evidence(each) for each in _chain(suspicion)[:3]],
     )
 
@@ -75,17 +85,20 @@ def _issue(case: Case, suspicion: Suspicion, severity: Severity) -> Issue:
     affected = [
         name for each in related for name in each.affected or [each.component] * (each.kind == "workload")
     ]
-    component, cause, check = lead.component, case.quote(lead.cause, 1000), case.quote(lead.check, 1000)
+    component, blamed, check = lead.component, "", case.quote(lead.check, 1000)
     if suspect:
         if lead.source == "log" and len(suspect.services) == 1 and suspect.services[0] in affected:
             component = suspect.services[0]
-        cause += _about_commit(case, suspect)
+        blamed = _about_commit(case, suspect, _SHORT_CAUSE - len(lead.cause))
         first = "Read" if suspect.deployed else "Find out whether it was deployed, then read"
         check = f"{first} `git show {suspect.commit.sha[:7]}`, and roll it back if it fits. {check}"
     change = change_before(trouble, case)
     if change and _is_worth_naming(change, lead, has_commit=bool(suspect)):
         where = f" in {case.quote(change.service)}" if isinstance(change.seen, Finding) else ""
-        cause += f' It follows a change{where}: "{case.quote(change.text, 140)}".'
+        follows = (
+            f' It follows {vocabulary.kind_of_change(change.text)}{where}: "{case.quote(change.text, 140)}".'
+        )
+        blamed += follows if not suspect or len(lead.cause + blamed + follows) <= _SHORT_CAUSE else ""
         check = check if suspect else f"Review or undo that change. {check}"
     context = [*([change.seen] if change else []), *_alerts(case, [component, *affected])[:1]]
     onset = lead.onset if lead.outbreak else (lead.source == "cluster" and lead.onset) or trouble.onset
@@ -96,7 +109,7 @@ def _issue(case: Case, suspicion: Suspicion, severity: Severity) -> Issue:
         component_kind=lead.kind if component == lead.component else "workload",
         affected_services=[case.quote(name) for name in dict.fromkeys(affected)][:12],
         description=_description(case, related),
-        root_cause=cause,
+        root_cause=_told(case, lead, blamed),
         recommendation=check,
         linked_commits=[suspect.commit.sha] if suspect else [],
         suspects=[case.suspect(suspect)] if suspect else [],
@@ -114,13 +127,19 @@ def _is_worth_naming(change: Precursor, lead: Lead, has_commit: bool) -> bool:
         return not has_commit and (
             change.service == lead.component or bool(vocabulary.SETTING.search(change.text))
         )
-    return bool(vocabulary.SETTING.search(change.text))
+    # An upgrade that no commit accounts for is of the platform or of a server.
+    return bool(vocabulary.SETTING.search(change.text)) or (
+        not has_commit and "upgrad" in change.text.lower()
+    )
 
 
-def _about_commit(case: Case, suspect: Suspect) -> str:
-    phrases = edits.describe(suspect.key_lines, suspect.changed_lines, lambda line: case.quote(line, 80))
-    does = f", which {' and '.join(phrases)}" if phrases else ""
-    return f' Suspect commit {suspect.commit.sha[:7]}: "{case.quote(suspect.commit.subject, 100)}"{does}.'
+def _about_commit(case: Case, suspect: Suspect, room: int) -> str:
+    named = f' Suspect commit {suspect.commit.sha[:7]}: "{case.quote(suspect.commit.subject, 100)}"'
+    phrases = [case.quote(each) for each in suspect.gist]
+    phrases += edits.describe(suspect.key_lines, suspect.changed_lines, lambda line: case.quote(line, 80))
+    while len(phrases) > 1 and len(named) + len("; it ".join(phrases)) + 10 > room:
+        phrases.pop()
+    return f"{named}, which {'; it '.join(phrases)}." if phrases else f"{named}."
 
 
 def _alerts(case: Case, services: list[str]) -> list[Clue]:

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from daytwo.rca.deploys import deploy_follows, find_shipped
 from daytwo.rca.history import Commit, History
-from daytwo.rca.relevance import Comparison, Patch, Trouble
+from daytwo.rca.patch import Patch
+from daytwo.rca.relevance import Comparison, Trouble
 from daytwo.rca.signals.announcements import Change
 from daytwo.rca.terms import mentions, name_stems
 from daytwo.rca.timeline import Timeline
@@ -34,6 +35,8 @@ class Suspect:
     key_lines: list[str]
     """The changed lines that have most to do with the trouble."""
     changed_lines: list[str]
+    gist: list[str]
+    """What kind of change it is."""
 
 
 def rank_commits(
@@ -88,6 +91,7 @@ def rank_commits(
                 reasons,
                 shown,
                 patch.lines,
+                comparison.gist(patch),
             )
         )
     return sorted(suspects, key=lambda suspect: -suspect.score)

@@ -6,14 +6,31 @@
 # outside    this usually happens with no change to code, so a commit needs more evidence
 # shared     a client often repeats it from the server that it uses
 # of_server  it is always about that server, whoever logs it
+# server     the names of the programs that serve this, whose own complaint says more than a client's
 # check      what to look at next; COMPONENT stands for the one at fault
 # changes    the words of a diff that could bring this about
 
+- name: inodes
+  shared: true
+  depth: 3
+  outside: true
+  pattern: (?:out of|no free) inodes|inodes? (?:are |is )?(?:exhausted|full)|directory index full
+  meaning: The file system has run out of inodes, as when it holds too many small files
+  check: Count the files on the volume (df -i), and find what leaves them behind.
+  changes: clean|tmp|temp|retention|unlink|session
+- name: storage
+  shared: true
+  depth: 3
+  outside: true
+  pattern: stale (?:nfs )?file handle|nfs. server \S+ not responding|(?:buffer|blk_update_request.) i/o error|input/output error|medium error|slow f(?:data)?sync|multi-attach error
+  meaning: The storage fails or stalls, so that its disk or mount cannot be read and written
+  check: Check the device, the mount and the storage server behind COMPONENT.
+  changes: mount|volume|nfs|storage
 - name: disk
   shared: true
   depth: 3
   outside: true
-  pattern: no space left|enospc|disk (?:is )?full|disk (?:usage|pressure|quota|space)|diskpressure|out of disk|disk watermark|out of inodes|read-only file ?system
+  pattern: no space left|enospc|disk (?:is )?full|disk (?:usage|pressure|quota|space)|diskpressure|out of disk|disk watermark|read-only file ?system
   meaning: The disk is full or nearly so, and writes are refused
   check: See what is using the volume (df, du), then free or add space.
   changes: retention|rotat|volume|storage|log.?level|debug|sampl
@@ -38,6 +55,71 @@
   meaning: A TLS certificate has expired
   check: Read the certificate's dates (openssl s_client), renew it, and find why renewal did not run.
   changes: cert|tls
+- name: protocol
+  depth: 3
+  remote: true
+  pattern: no (?:shared|common) cipher|alert protocol version|protocol version not supported|(?:tls|ssl).{0,40}unsupported.(?:protocol|versions)|no appropriate protocol|dh key too small|no matching (?:host key type|key exchange|cipher)
+  meaning: The two sides no longer share a protocol version or cipher, so the handshake fails
+  check: Compare the versions and ciphers that each side accepts, and see which side changed.
+  changes: tls|ssl|cipher|protocol
+- name: signing key
+  depth: 3
+  outside: true
+  pattern: (?:unknown|no matching|unable to find a?) ?(?:signing key|kid\b|key id)|(?:\bkid\b|signing key).{0,40}not found|no key.{0,30}\bkid\b
+  meaning: Tokens are signed with a key that the verifier does not know, as when its key set is stale after a rotation
+  check: Compare the token's key id with the keys that COMPONENT has cached, and with the issuer's.
+  changes: jwks|kid|key|cache
+- name: account
+  depth: 3
+  outside: true
+  remote: true
+  statuses: [402]
+  pattern: (?:licen[cs]e|trial|domain) (?:key )?(?:has |is )?expired|account (?:is |has been )?suspended|insufficient.quota|spending (?:limit|cap)
+  meaning: A licence or account has expired, is suspended or has used up its quota
+  check: Look at the account with the provider.
+  changes: licen[cs]e|account|plan
+- name: retired
+  depth: 3
+  outside: true
+  remote: true
+  pattern: \b410 gone|(?:api|endpoint|version).{0,40}(?:has been|was|is) (?:retired|sunset|discontinued|decommissioned)
+  meaning: The API or version that is called has been retired
+  check: Read the provider's notice, and move to the version that replaces it.
+  changes: version|endpoint|url
+- name: access rule
+  depth: 3
+  outside: true
+  pattern: forbidden by rule|denied by server configuration|no pg_hba.conf entry|(?:\bip|address|host)\b.{0,40}\bnot (?:allowed|permitted|whitelisted|allowlisted)|not (?:in|on) (?:the )?(?:ip )?(?:allow|white).?list
+  meaning: An access rule refuses the callers, as when their source address is not on its allowlist
+  check: Compare the refused addresses with the rule, and with those that were let in before.
+  changes: allow|deny|cidr|hba|whitelist
+- name: reclaimed
+  depth: 3
+  outside: true
+  pattern: spot (?:instance )?(?:interruption|termination)|instance (?:was |is being )?(?:preempted|reclaimed)|insufficientinstancecapacity
+  meaning: The cloud provider reclaims machines, or has none to give, so capacity is lost
+  check: Look at the provider's notices, and at what replaces the lost machines.
+  changes: spot|preempt|instance
+- name: addresses
+  depth: 3
+  outside: true
+  pattern: failed to (?:assign|allocate) an? ip|no (?:available|free) ip|no ip addresses available|insufficientfreeaddresses
+  meaning: The subnet's IP addresses are exhausted, so nothing new can start
+  check: Count the free addresses of the subnet, and see what holds the rest.
+  changes: subnet|cidr|warm|replicas
+- name: local time
+  depth: 3
+  outside: true
+  pattern: (?:nonexistent|ambiguous) ?time|daylight.saving|offset-naive and offset-aware|unknown time ?zone|zoneinfonotfound
+  meaning: A local time cannot be placed in its time zone, as at a daylight saving change
+  check: See which zone COMPONENT runs in, and whether its clocks have just changed.
+  changes: zone|tz|utc
+- name: recursion
+  depth: 3
+  pattern: stack ?overflow ?(?:error|exception)|maximum (?:recursion depth|call stack)|too.many.redirects|redirect loop|stopped after \d+ redirects
+  meaning: Calls or redirects go round in an endless loop
+  check: Follow one request, and find the step that leads back to an earlier one.
+  changes: redirect|rewrite|recurs|forwarded
 - name: certificate
   depth: 2
   remote: true
@@ -50,6 +132,7 @@
   outside: true
   remote: true
   pattern: no such host|host not found|nxdomain|servfail|enotfound|eai_again|unknownhost|name resolution|name or service not known|(?:could not|cannot|unable to|failed to) (?:resolve|translate) host|lookup \S+ on \S+:53|gaierror
+  server: dns|unbound|^named$|resolved$
   meaning: DNS lookups fail
   check: Resolve the name from the failing host, and check the resolver's health.
   changes: dns|resolv|hostname|ndots|endpoint
@@ -153,6 +236,12 @@
   meaning: Requests are refused by a rate limit
   check: Compare the request rate with the quota, and find which caller grew.
   changes: concurren|parallel|rate|batch|interval|retr
+- name: threads
+  depth: 2
+  pattern: thread.?pool.{0,30}(?:exhaust|starv|is full)|all (?:\w+ )?(?:threads|workers) (?:\(\d+\) )?are (?:currently )?busy|maxrequestworkers|worker_connections are not enough
+  meaning: The pool of threads or workers is exhausted
+  check: Take a thread dump of COMPONENT, and see what the workers wait for.
+  changes: thread|workers|pool|executor|timeout
 - name: connections
   shared: true
   depth: 2
@@ -223,9 +312,15 @@
   meaning: Work is blocked on a lock
   check: Find the holder of the lock and how long it has held it.
   changes: lock|transaction|for update|migrat|alter table
+- name: encoding
+  depth: 2
+  pattern: invalid byte sequence|unicode\w+error|incorrect string value|malformedinputexception|codec can't (?:en|de)code
+  meaning: Text arrives in a character encoding that cannot be handled
+  check: Compare the encoding of a failing input with the one that COMPONENT expects.
+  changes: encod|charset|utf|locale
 - name: data
   depth: 2
-  pattern: deseriali[sz]|unmarshal|(?:cannot|could not|unable to|failed to) (?:parse|decode)|parse ?error|decode ?error|malformed|unexpected token|validation ?error|missing required field|unknown field|invalid byte sequence|unicode\w+error
+  pattern: deseriali[sz]|unmarshal|(?:cannot|could not|unable to|failed to) (?:parse|decode)|parse ?error|decode ?error|malformed|unexpected token|validation ?error|missing required field|unknown field
   meaning: Data arrives in a form that cannot be parsed or validated
   check: Compare a failing payload with one that worked, and see what changed in its producer or parser.
   changes: schema|json|serial|pars|field|encod|upgrade|bump
@@ -253,6 +348,13 @@
   meaning: The same record is written twice
   check: Find what sends the same write again, such as a retry or a second scheduler.
   changes: retr|idempot|unique|replicas|lock
+- name: idle connection
+  depth: 1
+  remote: true
+  pattern: server closed idle connection|nohttpresponseexception|idle.{0,30}connection.{0,20}(?:closed|reset)
+  meaning: Idle keep-alive connections are closed by the other end, and then reused
+  check: Compare the idle timeouts of the caller, of COMPONENT and of what stands between them.
+  changes: keep.?alive|idle|lifetime
 - name: unreachable
   depth: 1
   remote: true

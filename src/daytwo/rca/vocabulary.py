@@ -26,9 +26,20 @@ DEPLOY = re.compile(
 SETTING = re.compile(
     r"(?i)\b(?:migrat(?:ion|ed|ing)|reload(?:ed|ing)|reconfigur|scaled|rotated|failover|"
     r"(?:flag|toggle|config\w*|setting|policy)\b.{0,80}\b(?:updated|changed|enabled|disabled|applied|set to)|"
-    r"(?:updated|changed|enabled|applied)\b.{0,40}\b(?:flag|toggle|config))"
+    r"(?:updated|changed|enabled|applied)\b.{0,40}\b(?:flag|toggle|config)|"
+    r"[a-z]+/[\w./-]+ (?:result=|action=)?(?:created|configured|patched)\b|apply complete|sighup|"
+    r"promoted to|switchover|cordoned|unattended.upgrade)"
 )
-STARTUP = re.compile(r"(?i)\b(?:start(?:ed|ing)|listening|booting|initiali[sz]ing)\b")
+_SETTING_KINDS = {
+    "a feature flag's change": r"\bflag|toggle",
+    "a migration": "migrat",
+    "a credential's rotation": r"^(?=.*rotated).*(?:secret|password|credential|key|cert|token|role)",
+    "a failover": "failover|switchover|promoted to",
+    "a change of scale": "scaled",
+    "a reload of configuration": "reload|sighup",
+    "an upgrade of system packages": "unattended.upgrade",
+}
+STARTUP = re.compile(r"(?i)\b(?:start(?:ed|ing|up)|listening|booting|initiali[sz]ing)\b")
 # The last three are kubectl's own complaints, which end up in the logs that it saves.
 HARMLESS = re.compile(
     r"(?i)deprecat|is recommended|will be removed|previous terminated container|defaulted container|"
@@ -48,6 +59,7 @@ class Symptom:
     outside: bool = False
     shared: bool = False
     of_server: bool = False
+    server: str = ""
     statuses: tuple[int, ...] = ()
 
 
@@ -68,6 +80,12 @@ def symptom_of(text: str, status: int = 0) -> Symptom | None:
     stated = next((each for each in _symptoms() if each.pattern.search(lower)), None)
     by_status = next((each for each in _symptoms() if status in each.statuses), None)
     return by_status if by_status and (not stated or by_status.depth > stated.depth) else stated
+
+
+def kind_of_change(text: str) -> str:
+    return next(
+        (kind for kind, words in _SETTING_KINDS.items() if re.search(words, text.lower())), "a change"
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -34,7 +34,7 @@ def bench(rca, monkeypatch):
 
 def test_the_rules_pass_the_tuned_set_with_no_key_but_for_one_word(rca):
     ran = rca("bench", "--set", "tuned", "--json", "-")
-    assert (ran.code, ran.json["stopped"], len(ran.json["results"])) == (0, None, 17)
+    assert (ran.code, ran.json["stopped"], len(ran.json["results"])) == (0, None, 24)
     [missed] = [each for each in ran.json["results"] if each["reasons"].keys() - {"strict"}]
     # The rules name the service and the commit here, but cannot tell from a diff that it leaks.
     scenario, top = load_scenario(BUILT_IN / "tuned" / "s01-connection-leak"), missed["issues"][0]

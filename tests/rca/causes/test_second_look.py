@@ -59,3 +59,54 @@ def test_a_line_names_the_object_that_it_is_about_and_not_its_writer(rca, tmp_pa
         for second in LATE
     ]
     assert top(rca, tmp_path, exporter=ROUTINE + events, cart=ROUTINE)["component"] == "cart"
+
+
+def readings(line, value):
+    return [(second, "INFO", line.format(value(second))) for second in range(0, 1800, 60)]
+
+
+def test_a_reserve_that_drained_beneath_the_services_is_the_cause(rca, tmp_path):
+    issue = top(
+        rca,
+        tmp_path,
+        api=ROUTINE + [(second, "ERROR", "call timed out") for second in LATE],
+        nat=readings("gateway ports_free={}", lambda second: max(1200 - second, 0)),
+    )
+    assert (issue["component"], "ports_free drained from 1200 to 0" in issue["root_cause"]) == ("nat", True)
+
+
+def test_a_number_that_grew_up_to_the_onset_is_named_but_a_counter_is_not(rca, tmp_path):
+    vitals = readings("vitals bytes_total={0} open_files={0}", lambda second: 100 + second)
+    issue = top(rca, tmp_path, api=ROUTINE + vitals + [(second, "ERROR", "accept failed") for second in LATE])
+    assert "open_files grew steadily from 100" in issue["root_cause"]
+    assert "bytes_total" not in issue["root_cause"]
+
+
+def test_work_that_began_just_before_the_trouble_is_named(rca, tmp_path):
+    issue = top(
+        rca,
+        tmp_path,
+        api=ROUTINE + [(second, "ERROR", "statement timeout") for second in LATE],
+        jobs=ROUTINE + [(second, "INFO", "exported a ledger page") for second in range(1100, 1800, 20)],
+    )
+    assert 'jobs began to log "exported a ledger page"' in issue["root_cause"]
+
+
+def test_the_resolvers_own_complaint_is_put_before_its_clients(rca, tmp_path):
+    issue = top(
+        rca,
+        tmp_path,
+        api=ROUTINE + [(second, "ERROR", "getaddrinfo EAI_AGAIN") for second in LATE],
+        unbound=ROUTINE + [(second, "WARN", "all servers of the zone are lame") for second in LATE[::6]],
+    )
+    assert (issue["component"], "are lame" in issue["root_cause"]) == ("unbound", True)
+
+
+def test_a_callers_complaint_ranks_below_the_error_of_the_service_that_it_names(rca, tmp_path):
+    issue = top(
+        rca,
+        tmp_path,
+        web=ROUTINE + [(second, "ERROR", "giving up upstream=pay") for second in LATE],
+        pay=ROUTINE + [(second, "ERROR", "tariff has no row") for second in LATE[::2]],
+    )
+    assert issue["component"] == "pay"

@@ -13,6 +13,7 @@ from daytwo.rca.timeline import Finding
 
 _CHANGE_SECONDS = 1800
 _SUDDEN_SECONDS = 600
+_PROVEN_SECONDS = 12 * 3600
 
 
 def trouble_of(leads: list[Lead], case: Case) -> Trouble:
@@ -52,6 +53,13 @@ def is_from_outside(lead: Lead) -> bool:
     )
 
 
+def _is_elsewhere(suspect: Suspect, lead: Lead) -> bool:
+    """Whether it changes only services other than the one where the trouble starts, or that reports it."""
+    first = lead.chain[0]
+    near = {lead.component, first.service} if isinstance(first, Finding) else {lead.component}
+    return lead.source == "log" and bool(suspect.services) and near.isdisjoint(suspect.services)
+
+
 def culprit(lead: Lead, trouble: Trouble, case: Case) -> Suspect | None:
     """Being recent or deployed is never enough: the change must have something to do with the trouble."""
     ranked = rank_commits(case.history, case.timeline, trouble, case.scene.changes)
@@ -61,12 +69,18 @@ def culprit(lead: Lead, trouble: Trouble, case: Case) -> Suspect | None:
         needed += 2.0 * is_from_outside(lead)
         # A change to one application is an unlikely cause of a whole node's trouble.
         needed += 2.0 * bool(lead.kind == "node" and suspect.services)
+        needed += 0.5 * _is_elsewhere(suspect, lead)
+        # What ran well for hours needs more evidence, unless the trouble took that long to build up.
+        running = (trouble.first_sign or 0) - (suspect.shipped_at or suspect.commit.time)
+        is_proven = suspect.deployed and case.history.shipped is None and running > _PROVEN_SECONDS
+        needed += 1.0 * (is_proven and not lead.was_building)
         if suspect.relevance >= needed:
             return suspect
     # When trouble follows a deploy within minutes, and no setting changed since, a slighter bond will do.
     change = change_before(trouble, case)
     rival = change.time if change and vocabulary.SETTING.search(change.text) else -math.inf
-    for suspect in ranked if trouble.first_sign and not is_from_outside(lead) else ():
+    is_sudden = trouble.first_sign and not (is_from_outside(lead) or lead.was_building)
+    for suspect in (each for each in ranked if is_sudden and not _is_elsewhere(each, lead)):
         when = suspect.shipped_at or -math.inf
         if (
             rival <= when

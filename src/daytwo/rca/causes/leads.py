@@ -36,5 +36,9 @@ class Lead:
     outbreak: Outbreak | None = None
     severity: Severity | None = None
     """These two are of a lead from the logs."""
+    asides: list[str] = field(default_factory=list)
+    """More sentences for the cause, the most telling first, to be said while there is room."""
+    was_building: bool = False
+    """Something was running out or piling up well before the onset."""
     is_runner_up: bool = False
     """Another reading of an outbreak that already has a lead."""

@@ -5,11 +5,21 @@ from collections.abc import Iterator
 
 from daytwo.rca.blame import Blame, is_daemon, owner
 from daytwo.rca.case import Case
+from daytwo.rca.causes.gauges import DRAINED, Drift, drifts
 from daytwo.rca.causes.leads import Lead
-from daytwo.rca.causes.second_look import first_trouble, forerunner, lone_silence, origin, silence
+from daytwo.rca.causes.second_look import (
+    companion,
+    first_trouble,
+    forerunners,
+    lone_silence,
+    newcomer,
+    origin,
+    silence,
+)
 from daytwo.rca.issues import Severity
 from daytwo.rca.logs.times import iso
 from daytwo.rca.timeline import Finding, Outbreak
+from daytwo.rca.vocabulary import Symptom
 from daytwo.rca.wording import lasting, shortened
 
 _BLIP_SECONDS = 120
@@ -90,7 +100,8 @@ def log_leads(case: Case) -> Iterator[Lead]:
 def _lead(case: Case, outbreak: Outbreak, blame: Blame) -> Lead:
     names, seen = case.graph.names, blame.root
     root, component, affected = seen, blame.component(), blame.affected()
-    earlier = forerunner(outbreak, seen, case.timeline, names)
+    rare = forerunners(outbreak, seen, case.timeline, names)
+    earlier = next(iter(rare), None)
     # The loudest line is often not the one that says most about the same object.
     deeper = [
         each
@@ -101,39 +112,78 @@ def _lead(case: Case, outbreak: Outbreak, blame: Blame) -> Lead:
     if behind := origin(seen, case.timeline, names) or next(iter(explanations), None):
         root, component = behind, blame.subject(behind)
         affected = list(dict.fromkeys([owner(behind.service, names), *affected]))
-    cause = _cause(case, root, component)
+    is_served = bool(seen.symptom and seen.symptom.server and re.search(seen.symptom.server, root.service))
+    symptom = seen.symptom if is_served else root.symptom
+    component = owner(root.service, names) if is_served else component
+    cause = _cause(case, root, component, symptom)
     if root is not seen:
         cause += f' Then {seen.service} logs "{_clause(case, seen, 90)}".'
-    if earlier and earlier is not root:
-        cause += f' Near the onset, {earlier.service} logged "{_clause(case, earlier, 120)}".'
-    first = first_trouble(outbreak, root) if root is seen else None
-    if first and first is not earlier:
-        cause += f' First, {first.service} logged "{_clause(case, first, 110)}".'
-    stopped = silence(outbreak, root, [component, *affected], case.timeline)
-    if stopped and outbreak.onset:
-        gap = outbreak.onset - stopped.pattern.last
-        when = f"{lasting(gap)} before the onset" if gap > 60 else "at the onset"
-        cause += f' {stopped.service} stopped logging "{_clause(case, stopped, 70)}" {when}.'
-    check = root.symptom.check if root.symptom else "Read COMPONENT's log around the first of these lines."
+    moved = drifts(outbreak, case.timeline, [component, *affected])
+    is_node = component in case.graph.nodes or (component not in names.services and is_daemon(root.service))
+    chain = [root]
+    if root.depth < 3 and moved and moved[0].course == DRAINED and moved[0].finding.service not in affected:
+        # What ran out beneath the services explains what they suffer. Its watcher speaks for the machine.
+        spent, hosts = moved[0].finding, moved[0].finding.pattern.instances
+        affected = list(dict.fromkeys([component, *affected] if component in names.services else affected))
+        is_node = len(hosts) == 1 and owner(min(hosts), names) not in names.services
+        component = min(hosts) if is_node else owner(spent.service, names)
+        cause = f"A reserve ran out ({component}): {case.quote(moved.pop(0).phrase)}. {cause}"
+        chain.insert(0, spent)
+    asides = _asides(case, outbreak, [root, seen], rare, moved, [component, *affected])
+    check = symptom.check if symptom else "Read COMPONENT's log around the first of these lines."
     check = f"Fetch earlier logs, to see how it began. {check}" if outbreak.began_earlier else check
     elsewhere = re.search(rf"\b{re.escape(component)}\.([a-z\d-]+)\.svc\b", root.sample.text)
     if elsewhere and case.scene.cluster and not case.scene.cluster.all("Service", namespace=elsewhere[1]):
         check = f"Add the state of the namespace {elsewhere[1]} (--namespace {elsewhere[1]}). {check}"
-    is_node = component in case.graph.nodes or (component not in names.services and is_daemon(root.service))
     return Lead(
         component,
         "log",
         0.0,
         cause,
         check.replace("COMPONENT", component),
-        list(dict.fromkeys(filter(None, [root, earlier, first, stopped, seen, *_supporting(blame)]))),
+        list(dict.fromkeys([*chain, *list(asides)[:2], seen, *asides, *_supporting(blame)])),
         "node" if is_node else "workload" if component in names.services else "dependency",
         None if outbreak.began_earlier else outbreak.onset,
         affected,
-        passive=root.depth < 2,
-        symptom=root.symptom,
+        passive=root.depth < 2 and not is_served,
+        symptom=symptom,
         outbreak=outbreak,
+        asides=list(asides.values()),
+        was_building=len(chain) > 1 or any(each.is_gradual for each in moved),
     )
+
+
+def _asides(
+    case: Case,
+    outbreak: Outbreak,
+    quoted: list[Finding],
+    rare: list[Finding],
+    moved: list[Drift],
+    services: list[str],
+) -> dict[Finding, str]:
+    """What else bears on the cause, the most telling first."""
+    root, seen = quoted
+    said: dict[Finding, str] = {}
+    for drift in [each for each in moved if each.is_gradual][:1]:
+        said[drift.finding] = f"Before that, in {drift.finding.service}, {case.quote(drift.phrase)}."
+    for earlier in [each for each in rare[:1] if each is not root]:
+        said[earlier] = f'Near the onset, {earlier.service} logged "{_clause(case, earlier, 120)}".'
+    if root is seen and (first := first_trouble(outbreak, root)):
+        said.setdefault(first, f'First, {first.service} logged "{_clause(case, first, 110)}".')
+    if outbreak.onset and (stopped := silence(outbreak, root, services, case.timeline)):
+        gap = outbreak.onset - stopped.pattern.last
+        when = f"{lasting(gap)} before the onset" if gap > 60 else "at the onset"
+        said[stopped] = f'{stopped.service} stopped logging "{_clause(case, stopped, 70)}" {when}.'
+    if fresh := newcomer(outbreak, case.timeline):
+        verb = "began to log" if fresh.trend == "new" else "logged far more of"
+        said.setdefault(fresh, f'Just before, {fresh.service} {verb} "{_clause(case, fresh, 110)}".')
+    for second in [each for each in rare[1:] if each is not root]:
+        said.setdefault(second, f'{second.service} also logged "{_clause(case, second, 110)}".')
+    if other := companion(outbreak, [*quoted, *said]):
+        said[other] = f'With it, {other.service} logs "{_clause(case, other, 100)}".'
+    for drift in [each for each in moved if not each.is_gradual][:1]:
+        said[drift.finding] = f"In {drift.finding.service}, {case.quote(drift.phrase)}."
+    return said
 
 
 def _runners_up(case: Case, blame: Blame, first: Lead) -> Iterator[Lead]:
@@ -147,7 +197,7 @@ def _runners_up(case: Case, blame: Blame, first: Lead) -> Iterator[Lead]:
                 name,
                 "log",
                 first.strength * (0.7 - 0.1 * len(named)),
-                _cause(case, finding, name),
+                _cause(case, finding, name, finding.symptom),
                 check.replace("COMPONENT", name),
                 [finding],
                 "workload" if name in case.graph.names.services else "dependency",
@@ -157,10 +207,10 @@ def _runners_up(case: Case, blame: Blame, first: Lead) -> Iterator[Lead]:
             )
 
 
-def _cause(case: Case, root: Finding, component: str) -> str:
+def _cause(case: Case, root: Finding, component: str, symptom: Symptom | None) -> str:
     meaning = "Work became much slower" if root.trend == "slower" else "A new kind of failure appears"
-    meaning = root.symptom.meaning if root.symptom else meaning
-    if root.trend == "steady" and not root.symptom:
+    meaning = symptom.meaning if symptom else meaning
+    if root.trend == "steady" and not symptom:
         meaning = "The same failure repeats"
     where = component if component == root.service else f"{component}, as seen from {root.service}"
     everywhere = {
@@ -171,16 +221,21 @@ def _cause(case: Case, root: Finding, component: str) -> str:
     }
     if len(root.pattern.instances) == 1 < len(everywhere) and root.count >= 5:
         where += f", only on {next(iter(root.pattern.instances))}"
-    return f'{meaning} ({where}): "{_clause(case, root, 160)}".'
+    return f'{meaning} ({where}): "{_clause(case, root, 160 if symptom else 220)}".'
 
 
 def _clause(case: Case, finding: Finding, length: int) -> str:
     """Of a long line, the part from the clause that shows the symptom."""
     text = case.quote(finding.sample.text, 1000)
     shows = finding.symptom.pattern.search(text.lower()) if finding.symptom else None
+    innermost = text.rfind(" | ") + 3 if finding.sample.detail else 0
+    if len(text) > length and innermost > 3 and (not shows or shows.start() >= innermost):
+        # What wraps an exception says less than the exception does.
+        text = text[innermost:]
+        shows = finding.symptom.pattern.search(text.lower()) if finding.symptom else None
     if shows and shows.end() > length - 20:
         start = max(shows.end() - length + 40, 0)
-        clause = re.search(r"[:|=] ?\"?(?=\w)", text[start : shows.start()])
+        clause = re.search(r"(?:[:|] |=)\"?(?=\w)", text[start : shows.start()])
         text = text[start + clause.end() :] if clause else text[shows.start() :]
     return shortened(text, length)
 

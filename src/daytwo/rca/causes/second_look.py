@@ -32,6 +32,17 @@ def _words(finding: Finding) -> set[str]:
 
 def origin(root: Finding, timeline: Timeline, names: Names) -> Finding | None:
     """The server's own, earlier complaint, where the root is only a client that repeats it."""
+    if root.symptom and root.symptom.server and not re.search(root.symptom.server, root.service):
+        complaints = (
+            each
+            for each in timeline.findings[:500]
+            if each.kind == "trouble"
+            and each.trend != "steady"
+            and each.count >= 3
+            and abs(each.onset - root.onset) <= _AFTER_SECONDS
+            and re.search(root.symptom.server, each.service)
+        )
+        return next(complaints, None)
     if not (root.symptom and root.symptom.shared):
         return None
     alike = [
@@ -46,10 +57,10 @@ def origin(root: Finding, timeline: Timeline, names: Names) -> Finding | None:
     return max(alike, key=lambda each: len(_words(each) & _words(root)), default=None)
 
 
-def forerunner(outbreak: Outbreak, root: Finding, timeline: Timeline, names: Names) -> Finding | None:
-    """A rare new line near the onset that shares a node, pod, port, trace or subject with the symptom."""
+def forerunners(outbreak: Outbreak, root: Finding, timeline: Timeline, names: Names) -> list[Finding]:
+    """Rare new lines near the onset that share a node, pod, port, trace or subject with the symptom."""
     if outbreak.onset is None or outbreak.began_earlier:
-        return None
+        return []
     symptoms = [root, *(each for each in outbreak.findings[:5] if each.count > _RARE)]
     handles = {handle for each in symptoms for handle in _handles(each)}
     # What most lines carry, such as the only host's name, ties nothing together.
@@ -80,7 +91,7 @@ def forerunner(outbreak: Outbreak, root: Finding, timeline: Timeline, names: Nam
         )
         if bond >= 2:
             ranked.append((bond + each.depth - abs(lead_time) / _BEFORE_SECONDS, each))
-    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
+    return [each for _, each in sorted(ranked, key=lambda pair: -pair[0])[:2]]
 
 
 def first_trouble(outbreak: Outbreak, root: Finding) -> Finding | None:
@@ -95,6 +106,38 @@ def first_trouble(outbreak: Outbreak, root: Finding) -> Finding | None:
         and not (each.symptom and each.symptom is root.symptom)
     ]
     return None if outbreak.began_earlier else min(earlier, key=lambda each: each.onset, default=None)
+
+
+def companion(outbreak: Outbreak, quoted: list[Finding]) -> Finding | None:
+    """The deepest trouble of another kind than what is already said, if it came no later."""
+    told = [each.symptom for each in quoted]
+    others = [
+        each
+        for each in outbreak.findings[:60]
+        if each.depth >= 2
+        and each.symptom not in told
+        and not each.pattern.status
+        and each.onset <= quoted[0].onset + _JUST_BEFORE_SECONDS
+    ]
+    return max(others, key=lambda each: each.depth, default=None)
+
+
+def newcomer(outbreak: Outbreak, timeline: Timeline) -> Finding | None:
+    """Work that is logged as normal, began just before the trouble, and went on beside it."""
+    if outbreak.onset is None or outbreak.began_earlier:
+        return None
+    fresh = [
+        each
+        for each in timeline.findings
+        if each.kind == "routine"
+        and each.trend in ("new", "surge")
+        and each.count >= 5
+        and each.pattern.timed
+        and 5 <= outbreak.onset - each.onset <= _AFTER_SECONDS
+        and each.pattern.last > outbreak.onset
+        and not STARTUP.search(each.pattern.template)
+    ]
+    return max(fresh, key=lambda each: each.count, default=None)
 
 
 def lone_silence(timeline: Timeline) -> Finding | None:
