@@ -45,8 +45,7 @@ def _dispatch(name: str, arguments: Sequence[str]) -> int:
     module_name, summary = COMMANDS[name]
     if importlib.util.find_spec(f"daytwo.cli.{module_name}") is None:
         raise UsageError(
-            "this shell is set up for an episode, where daytwo has only `call` and `mcp`. "
-            f"Run `daytwo {name}` in another shell."
+            f"this shell is set up for an episode, and has no `daytwo {name}`. Run it in another shell."
         )
     command = importlib.import_module(f"daytwo.cli.{module_name}")
     parser = Parser(prog=f"daytwo {name}", description=f"{summary[0].upper()}{summary[1:]}.")

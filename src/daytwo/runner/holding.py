@@ -41,6 +41,7 @@ def plan_one(request: RunRequest, name: str) -> Plan:
 
 async def take_seat(episode: Episode, machine: Machine) -> Seat:
     kit = Kit(episode.doors.kit_folder, machine.programs)
+    kit.allow_rca()
     brief = await episode.begin()
     admission = await episode.admit()
     kit.write_kubeconfig(admission.kubeconfig)

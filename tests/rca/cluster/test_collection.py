@@ -69,16 +69,19 @@ def test_without_kubectl_it_says_so(rca, tmp_path, monkeypatch):
 
 
 @pytest.mark.world
-def test_it_names_the_cause_of_a_live_incident(rca, tmp_path, monkeypatch):
+def test_it_names_the_cause_of_a_live_incident_from_the_episodes_own_shell(tmp_path):
     command = [sys.executable, "-m", "daytwo", "up", "shared-change/service-selector", "--ready-json"]
     with subprocess.Popen([*command, "--out", tmp_path / "run"], stdout=subprocess.PIPE, text=True) as world:
         try:
-            for name, value in json.loads(world.stdout.readline())["environment"].items():
-                monkeypatch.setenv(name, value)
-            alone = rca("analyze", "--namespace", "shop", "--json", "-").json["issues"][0]
-            both = rca("analyze", "--namespace", "shop", "--namespace", "data", "--json", "-").json["issues"][
-                0
-            ]
+            shell = os.environ | json.loads(world.stdout.readline())["environment"]
+
+            def daytwo(*words):
+                return subprocess.run(["daytwo", *words], env=shell, capture_output=True, text=True)
+
+            analyze = ("rca", "analyze", "--json", "-", "--namespace", "shop")
+            alone = json.loads(daytwo(*analyze).stdout)["issues"][0]
+            both = json.loads(daytwo(*analyze, "--namespace", "data").stdout)["issues"][0]
+            assert "Run it in another shell" in daytwo("list").stderr
         finally:
             world.terminate()
     assert (alone["component"], "--namespace data" in alone["recommendation"]) == ("postgres", True)

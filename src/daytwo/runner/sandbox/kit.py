@@ -12,6 +12,7 @@ from daytwo.world.programs import Programs
 
 PACKAGE = Path(daytwo.__file__).resolve().parent
 CLIENT = ("__main__", "errors", "protocol", "cli.parser", "cli.call", "cli.mcp")
+_START = f'{shlex.quote(sys.executable)} -P -m daytwo "$@"'
 
 
 class Kit:
@@ -26,12 +27,19 @@ class Kit:
         self.blank.touch()
         for tool in ("kubectl", "git"):
             (self.bin / tool).symlink_to(programs.path(tool))
-        launcher = self.bin / "daytwo"
-        launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m daytwo "$@"\n')
-        launcher.chmod(0o755)
+        self._launcher = self.bin / "daytwo"
+        self._launcher.write_text(f"#!/bin/sh\nexec {_START}\n")
+        self._launcher.chmod(0o755)
         shutil.copy(Path(__file__).with_name("warden.py"), self.warden)
         for module in (*CLIENT, *modules):
             self._copy(module.split("."))
+
+    def allow_rca(self) -> None:
+        """Pass `daytwo rca` on to the whole installation, which the copy hides from a user's own shell."""
+        libraries = shlex.quote(os.environ.get("PYTHONPATH", ""))
+        self._launcher.write_text(
+            f'#!/bin/sh\n[ "$1" = rca ] && export PYTHONPATH={libraries}\nexec {_START}\n'
+        )
 
     def _copy(self, parts: list[str]) -> None:
         for depth in range(len(parts)):
