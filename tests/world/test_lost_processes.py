@@ -75,3 +75,12 @@ def test_a_pod_that_was_ended_from_outside_is_lost(end, cause, tmp_path):
     _, forker = after_ending_a_pod(end, tmp_path)
     with pytest.raises(WorldError, match=cause):
         forker.check()
+
+
+def test_a_pod_inherits_no_handler_from_the_process_that_started_its_parent(tmp_path):
+    usual = signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    try:
+        code, _ = after_ending_a_pod(lambda process, parent: os.kill(process.pid, signal.SIGTERM), tmp_path)
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+    assert code == 128 + signal.SIGTERM

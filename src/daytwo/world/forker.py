@@ -110,6 +110,8 @@ def _serve(connection: "Connection[Any, Any]") -> NoReturn:
     try:
         isolation.die_with_parent()
         os.environ.clear()  # The user's proxy and OpenTelemetry settings are not the pods'.
+        for number in (signal.SIGTERM, signal.SIGHUP):  # An inherited handler would hide what ended a pod.
+            signal.signal(number, signal.SIG_DFL)
         woken, wake = os.pipe2(os.O_NONBLOCK)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         signal.set_wakeup_fd(wake)
