@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import ray
-from ray.exceptions import RayError
+from ray.exceptions import ActorDiedError, RayError
 
 from daytwo.errors import UsageError
 from daytwo.llm.budget import Budget
@@ -30,6 +30,10 @@ def _store(folder: Path, news: dict[str, bytes]) -> None:
         if name in news:
             with (folder / name).open("ab" if name in GROWING else "wb") as file:
                 file.write(news[name])
+
+
+def _living_nodes() -> set[str]:
+    return {node["NodeID"] for node in ray.nodes() if node["Alive"]}  # type: ignore[no-untyped-call]
 
 
 class Dispatcher:
@@ -60,9 +64,23 @@ class Dispatcher:
             self._watcher.on_verdict(job, files.read(folder / files.SCORECARD, Scorecard))
             return
 
-    async def _follow(self, job: Job, folder: Path) -> None:
+    async def _place(self, job: Job) -> Any:
+        """Ray uses a dead node until it has missed its heartbeats. An actor sent there never ran."""
         private = [self._run.resolve(), runfolder.RUNS]
-        actor = self._actors.remote(job, self._parcel, self._budget.limit_usd, self._seal, private)
+        while True:
+            alive = _living_nodes()
+            actor = self._actors.remote(job, self._parcel, self._budget.limit_usd, self._seal, private)
+            try:
+                await actor.arrive.remote()
+            except BaseException as loss:
+                ray.kill(actor)
+                if not (isinstance(loss, ActorDiedError) and alive - _living_nodes()):
+                    raise
+            else:
+                return actor
+
+    async def _follow(self, job: Job, folder: Path) -> None:
+        actor = await self._place(job)
         phase, spent = None, 0.0
         try:
             while True:

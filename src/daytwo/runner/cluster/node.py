@@ -62,6 +62,9 @@ class NodeEpisode:
         job = dataclasses.replace(self._job, candidate=candidate)
         await play(job, self._folder, machine, attend, machine.unsealed_because is None, self._note)
 
+    async def arrive(self) -> None:
+        """Answers once the actor runs on a node, and starts nothing."""
+
     async def report(self, spent_elsewhere_usd: float) -> Report:
         """The first call starts the episode."""
         self._budget.spent_usd += spent_elsewhere_usd - self._spent_elsewhere
