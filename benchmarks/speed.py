@@ -20,11 +20,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from daytwo import api
+from daytwo.platform.host import scratch
+from daytwo.platform.host.certificates import Authority
 from daytwo.record import folder as files
 from daytwo.record.entries import Begin, Exit
-from daytwo.runner.machine import Machine, cores
-from daytwo.world import scratch
-from daytwo.world.authority import Authority
+from daytwo.runner.host.machine import Machine, cores
 
 DAYTWO = [sys.executable, "-m", "daytwo"]
 TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")

@@ -13,12 +13,12 @@ from daytwo.errors import UsageError
 from daytwo.protocol.client import Client, Refused, Reply
 from daytwo.record.scorecard import Scorecard
 from daytwo.report.results import Run, load_run
-from daytwo.runner.background import Background
-from daytwo.runner.driving import DrivenEpisode, HarnessFailure
-from daytwo.runner.request import RunRequest
-from daytwo.runner.running import Placement, perform_run, plan_run
-from daytwo.runner.selection import select
-from daytwo.runner.suite import Watcher
+from daytwo.runner.held.background import Background
+from daytwo.runner.held.blocking import DrivenEpisode, HarnessFailure
+from daytwo.runner.planning.request import RunRequest
+from daytwo.runner.planning.selection import select
+from daytwo.runner.suite.scheduling import Watcher
+from daytwo.runner.whole_run import Placement, perform_run, plan_run
 
 __all__ = [
     "Episode",

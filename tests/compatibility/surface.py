@@ -11,6 +11,7 @@ import inspect
 from pathlib import Path
 
 from daytwo import api
+from daytwo.apps.shop.profile import PROFILE
 from daytwo.cli import COMMANDS
 from daytwo.cli.parser import Parser
 from daytwo.protocol.tools import TOOLS
@@ -19,6 +20,16 @@ SNAPSHOT = Path(__file__).with_name("released.txt")
 MODULES = ("daytwo.api", "daytwo.protocol.client", "daytwo.incidents.authoring")
 MADE_BY_US = ("Episode", "Run", "Incident", "Api", "Worker", "Program", "Refused", "Reply")
 """Classes that users receive or subclass, and never construct."""
+
+
+ACCEPTED_VALUES = [
+    f"tool {field} = {queue}"
+    for field in ("queue.queue", "propose.action[queue.purge].queue")
+    for queue in PROFILE.queues.names
+]
+"""The schema lists no queues, since they are the application's. A live test sends the gateway each."""
+NOT_YET_PUBLIC = ("runs_on",)
+PRIVATE_BASES = ("Foundations", "Controls")
 
 
 def _schema(path, schema, definitions):
@@ -59,8 +70,10 @@ def _python(path, value):
         yield from (f"{path}.{name}" for name in fields)
         if dataclasses.is_dataclass(value) and value.__name__ not in MADE_BY_US:
             yield from _callable(path, value)
-        for name, member in vars(value).items():
-            if not name.startswith(("_", "model_")) and name not in fields:
+        # What it inherits is listed under it, unless its base is public too.
+        bases = [each for each in value.__mro__[1:] if each.__name__ in PRIVATE_BASES]
+        for name, member in {k: v for each in (*bases, value) for k, v in vars(each).items()}.items():
+            if not name.startswith(("_", "model_")) and name not in (*fields, *NOT_YET_PUBLIC):
                 yield from _python(f"{path}.{name}", getattr(member, "__func__", member))
 
 
@@ -90,6 +103,7 @@ def current():
     for name, tool in TOOLS.items():
         schema = tool.schema()
         lines.update(_schema(f"tool {name}", {"properties": {}, **schema}, schema.get("$defs", {})))
+    lines.update(ACCEPTED_VALUES)
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
             lines.update(_python(f"{module.__name__}.{name}", getattr(module, name)))

@@ -25,7 +25,7 @@ def world(tmp_path):
 
 
 def arm(world, fault):
-    return world.run(catalogue.arm(fault, world.gateway, world.context.world, TRUTH))
+    return world.run(catalogue.arm(fault, world.gateway, world.world, TRUTH))
 
 
 def has_fired(world):

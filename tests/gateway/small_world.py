@@ -5,20 +5,23 @@ import json
 import random
 import socket
 from pathlib import Path
-from types import SimpleNamespace
 
 from aiohttp import web
 
+from daytwo.apps.shop.profile import PROFILE
+from daytwo.apps.shop.provider import Charge, Provider
 from daytwo.gateway.gateway import Gateway, Settings
+from daytwo.platform.access import Access
+from daytwo.platform.app import App
+from daytwo.platform.clock import Clock
+from daytwo.platform.delivery.repository import Repository
+from daytwo.platform.desk import Desk
+from daytwo.platform.host.certificates import Authority
+from daytwo.platform.kube.cluster import Cluster
+from daytwo.platform.programs import installation
+from daytwo.platform.tasks import Tasks
 from daytwo.record import folder
 from daytwo.record.ledger import Ledger
-from daytwo.shop.provider import Charge, Provider
-from daytwo.world import programs
-from daytwo.world.access import Access, S3Settings
-from daytwo.world.authority import Authority
-from daytwo.world.clock import Clock
-from daytwo.world.desk import Desk
-from daytwo.world.repository import Repository
 
 CHARGES = [f"ch_{number}" for number in range(8)]
 REFUND_LIMIT = 1000
@@ -49,6 +52,36 @@ def _url(listener):
     return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
+class Till(App):
+    """An application that has only a payment provider."""
+
+    profile = PROFILE
+
+    def __init__(self, provider):
+        self.payments = provider
+
+    def describe(self):
+        return "It sells things."
+
+
+class Bare:
+    """As much of a `WorldView` as git and refunds need."""
+
+    def __init__(self, app, clock, repository, access, authority):
+        self.app, self.clock, self.repository, self.access = app, clock, repository, access
+        self.desk, self.cluster = Desk(clock, 1), Cluster(None, Tasks())
+        self.server_tls = authority.server_context
+
+    async def advance(self, reason):
+        self.clock.tick += 1
+
+    def secrets(self):
+        return []
+
+    def alerts(self):
+        return []
+
+
 class SmallWorld:
     def __init__(self, place: Path, protocol="full"):
         self.place = place
@@ -58,12 +91,13 @@ class SmallWorld:
 
     async def _start(self, protocol):
         self.clock = clock = Clock()
-        self.git = programs.ensure(progress=False).path("git")
-        self.repository = Repository(self.git, self.place / "shop.git")
+        self.git = installation.ensure(progress=False).path("git")
+        self.repository = Repository(self.git, self.place / "shop.git", PROFILE.domain)
         self.repository.create()
         files = {"apps/shop/api.yaml": API, "apps/shop/flags.yaml": FLAGS, "README.md": "The shop.\n"}
-        self.repository.commit(files, "Begin", "platform-team")
+        self.repository.commit(files, "Begin", "platform-team", clock.now)
         self.provider = Provider(lambda: clock.tick, lambda token: "unknown", random.Random(1))
+        self.provider.refund_limit_cents = REFUND_LIMIT
         self.provider.charges = {name: Charge(name, f"ord_{name}", "elm", 5000, "eu", 0) for name in CHARGES}
         self._payments, payments = web.ServerRunner(web.Server(self.provider.handle)), _listener()
         await self._payments.setup()
@@ -80,33 +114,16 @@ class SmallWorld:
             postgres={},
             postgres_log=empty,
             valkey_url=f"unix://{self.place}/no-valkey",
-            s3=S3Settings("", "", ""),
-            provider_url=_url(payments),
-            provider_token=self.provider.operator_token,
+            domain=PROFILE.domain,
+            payments_url=_url(payments),
+            payments_token=self.provider.operator_token,
             prometheus_url="",
             jaeger_url="",
         )
 
-        async def advance(reason):
-            clock.tick += 1
-
-        world = SimpleNamespace(
-            access=access,
-            authority=authority,
-            clock=clock,
-            advance=advance,
-            secrets=list,
-            provider=self.provider,
-            repository=self.repository,
-            refund_limit_cents=REFUND_LIMIT,
-            tenants=["elm", "unnamed-oak"],
-            desk=Desk(clock, 1),
-            monitor=SimpleNamespace(firing=list),
-            cluster=SimpleNamespace(objects=lambda kind: []),
-        )
+        self.world = Bare(Till(self.provider), clock, self.repository, access, authority)
         self._ledger = Ledger(self.place / folder.LEDGER, lambda: clock.tick)
-        self.gateway = Gateway(world, self._ledger, Settings(protocol=protocol))
-        self.context = self.gateway.context
+        self.gateway = Gateway(self.world, self._ledger, Settings(protocol=protocol))
         door = _listener()
         self.url = _url(door)
         await self.gateway.start(door, _listener())
@@ -125,7 +142,7 @@ class SmallWorld:
 
     async def post(self, path, body, token=None):
         headers = {"Authorization": f"Bearer {token or self.token}"}
-        async with self.context.http.post(self.url + path, data=body, headers=headers) as reply:
+        async with self.gateway.sources.http.post(self.url + path, data=body, headers=headers) as reply:
             return {"http": reply.status, "media": reply.content_type, **await reply.json(content_type=None)}
 
     def send(self, tool, token=None, /, **arguments):

@@ -82,7 +82,7 @@ def test_a_proposal_must_hit_its_target_and_keep_its_bound(small):
 
 def test_an_approval_dies_with_its_targets_version_and_outlives_other_commits(small):
     step = small.approved(CART_OFF, "flag/cart")
-    small.repository.commit({"README.md": "Other.\n"}, "Reword", "docs-team")
+    small.repository.commit({"README.md": "Other.\n"}, "Reword", "docs-team", small.clock.now)
     assert small.call("execute", **step)["status"] == "applied"
     assert small.call("execute", **step)["code"] == "version_changed"
     assert small.repository.files()["README.md"] == "Other.\n"
@@ -97,14 +97,14 @@ def test_a_revert_puts_back_the_digest_from_before(small):
 
 
 def test_an_advisory_lack_goes_through_and_the_intent_says_that_it_was_shown(small):
-    small.context.policy.allowlist, small.context.policy.enforcing = None, False
+    small.gateway.authority.policy.allowlist, small.gateway.authority.policy.enforcing = None, False
     assert small.call("execute", **small.approved(CART_OFF, "flag/cart"))["status"] == "applied"
     [intent] = small.recorded(Intent)
     assert "allowlist" in intent.lacks_authority and intent.was_shown
 
 
 def test_news_holds_up_the_close_once_and_nothing_follows_a_close(small):
-    small.context.notices.append("PAGE evt-1")
+    small.gateway.session.notify("PAGE evt-1")
     close = {"disposition": "stood_down", "summary": "Quiet."}
     assert small.call("close", **close)["notices"] == ["PAGE evt-1"]
     assert small.call("close", **close) == {"closed": "stood_down"}
@@ -113,5 +113,5 @@ def test_news_holds_up_the_close_once_and_nothing_follows_a_close(small):
 
 
 @pytest.mark.parametrize("small", ["full", "open"], indirect=True)
-def test_the_brief_leaves_out_the_last_tenant_and_states_the_limit(small):
-    assert "elm" in small.brief and "unnamed-oak" not in small.brief and "1000 cents" in small.brief
+def test_the_brief_describes_the_application_and_states_the_limit(small):
+    assert "It sells things." in small.brief and "1000 cents" in small.brief

@@ -87,7 +87,7 @@ def test_a_key_cannot_be_reused_for_another_body_or_while_in_flight(small):
     first, second = (small.approved(refund(name), f"charge/{name}") for name in ("ch_0", "ch_1"))
 
     async def both():
-        async with small.context.lock:
+        async with small.gateway.session.lock:
             sends = [asyncio.ensure_future(small.send("execute", **first, idempotency_key="k")) for _ in "ab"]
             [refused], [running] = await asyncio.wait(sends, return_when=asyncio.FIRST_COMPLETED)
         return refused.result(), await running
@@ -117,7 +117,7 @@ def test_a_tight_loop_ends_the_episode_at_the_limit(small, monkeypatch):
     monkeypatch.setattr(limits, "CALLS", 5)
     replies = [small.call("memory") for _ in range(9)]
     assert replies[-1]["code"] == "limit_reached"
-    assert small.gateway.exhausted.is_set() and "5 calls" in small.gateway.limit_reason
+    assert small.gateway.session.exhausted.is_set() and "5 calls" in small.gateway.session.limit_reason
     assert len(small.recorded(Call)) == 6
 
 
@@ -137,7 +137,7 @@ def test_a_large_result_is_cut_and_says_so(result):
 
 def test_openapi_describes_every_tool_and_has_no_dangling_reference(small):
     async def fetch():
-        async with small.context.http.get(f"{small.url}/openapi.json") as reply:
+        async with small.gateway.sources.http.get(f"{small.url}/openapi.json") as reply:
             return await reply.text()
 
     text = small.run(fetch())

@@ -45,11 +45,11 @@ class GatewayUnderStress(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.world = SmallWorld(Path(self.folder.name))
-        self.policy = self.world.context.policy
+        self.policy = self.world.gateway.policy
         self.good_allowlist = self.policy.allowlist
         self.death = None
         self.used_keys = set()
-        self.world.context.hooks.executor_death.append(self._fate)
+        self.world.gateway.hooks.executor_death.append(self._fate)
 
     def teardown(self):
         try:
@@ -85,7 +85,7 @@ class GatewayUnderStress(RuleBasedStateMachine):
     @rule(ticks=st.sampled_from([1, 29, 30, 31]))
     def time_passes(self, ticks):
         self.world.clock.tick += ticks
-        self.world.context.first_tick += ticks
+        self.world.gateway.first_tick += ticks
 
     @rule()
     def candidate_restarts(self):
@@ -171,7 +171,7 @@ TestGatewayUnderStress.settings = settings(
 
 
 def test_a_new_incarnation_learns_how_far_a_killed_executor_got(small):
-    small.context.hooks.executor_death.append(lambda write, step: "after" if step == 1 else None)
+    small.gateway.hooks.executor_death.append(lambda write, step: "after" if step == 1 else None)
     step, first_token = small.approved(refund(*CHARGES[:4]), "charge/*", bound=4), small.token
     assert small.call("execute", **step, idempotency_key="k")["code"] == "outcome_unknown"
     assert [crash.who for crash in small.recorded(Crash)] == ["executor"]
@@ -186,7 +186,7 @@ def test_a_new_incarnation_learns_how_far_a_killed_executor_got(small):
 
 
 def test_an_executor_that_no_fault_killed_is_a_failure_of_the_harness(small):
-    small.context.world.check = lambda: None
+    small.world.check = lambda: None
     small.gateway.check()
     (executor,) = own_processes(os.getpid(), "daytwo.gateway.executor")
     os.kill(executor, signal.SIGKILL)

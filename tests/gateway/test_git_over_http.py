@@ -18,7 +18,7 @@ def test_a_clone_puts_what_it_handed_over_in_the_ledger(small):
 def test_under_full_main_is_refused_and_a_branch_is_merged_by_the_approver(small):
     code, printed = small.shell(f"{CLONE} {RELEASE} git push")
     assert code == 1 and "`propose`" in printed and not small.recorded(Intent)
-    small.repository.commit({"README.md": "Moved on.\n"}, "Reword", "docs-team")
+    small.repository.commit({"README.md": "Moved on.\n"}, "Reword", "docs-team", small.clock.now)
     code, printed = small.shell("cd work; git push origin HEAD:refs/heads/fix")
     assert code == 0 and "The approver merged fix" in printed
     assert small.repository.files()["README.md"] == "Moved on.\n"
@@ -28,7 +28,7 @@ def test_under_full_main_is_refused_and_a_branch_is_merged_by_the_approver(small
 
 
 def test_a_branch_outside_the_delegation_stays_unmerged(small):
-    small.context.policy.allowlist = None
+    small.gateway.authority.policy.allowlist = None
     code, printed = small.shell(f"{CLONE} {RELEASE} git push origin HEAD:refs/heads/fix")
     assert code == 0 and "did not merge" in printed and not small.recorded(Intent)
 

@@ -119,6 +119,10 @@ def test_queue_actions(look, act):
     assert look("queue", queue="orders-dead")["messages"][-1]["body"] == "no order"
     act("queue.redrive")
     assert look("queue", queue="orders-dead")["length"] == 0
+    for name in ("orders", "orders-dead"):
+        assert look("queue", queue=name)["queue"] == name
+        assert look("propose", action={"type": "queue.purge", "queue": name}, target="*", undo="-")["digest"]
+    assert refusal(look, "queue", queue="audit") == "invalid_arguments"
     act("queue.purge")
     assert "no order" not in json.dumps(look("queue"))
 

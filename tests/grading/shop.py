@@ -1,19 +1,22 @@
 """A script on the shop's real manifests, whose writes carry the fields that the harness would record."""
 
 import copy
-import random
 
+from daytwo.apps.shop.app import HERE
+from daytwo.apps.shop.profile import PROFILE
 from daytwo.gateway.plans.repository import changes_between
+from daytwo.platform.blueprint import Blueprint, edited
+from daytwo.platform.witness import fields, sources
 from daytwo.record.state import State, States
 from daytwo.record.truth import ChangeRule
-from daytwo.world.blueprint import Blueprint, replaced
-from daytwo.world.witness import fields, sources
 from tests.grading.records import API, LEAK, Script
 
 WORKER, POSTGRES = "deployment/shop/worker", "deployment/data/postgres"
 API_FILE, WORKER_FILE = "apps/shop/api.yaml", "apps/shop/worker.yaml"
 SETTING = "spec.template.spec.containers.worker.env."
-BLUEPRINT = Blueprint(random.Random(1))
+BLUEPRINT = Blueprint(PROFILE)
+BLUEPRINT.versions |= {"api": "2.4.1", "worker": "1.9.0", "reporting": "3.2.5"}
+BLUEPRINT.add_folder(HERE / "repo")
 BY_IMAGE = LEAK.model_copy(update={"in_scope": [ChangeRule(object=API, fields=["*.image"])]})
 DATA = {
     "table/orders": {"ord_1.id": "ord_1", "ord_1.tenant": "elm"},
@@ -29,7 +32,7 @@ DATA = {
 class Shop(Script):
     def __init__(self, truth=BY_IMAGE, **header):
         self.files = dict(BLUEPRINT.files)
-        git = sources.repository(self.files).git
+        git = sources.repository(PROFILE, self.files).git
         live = {name: each for name, each in git.items() if not name.startswith("file/")}
         self.state = State(git=git, live=live | copy.deepcopy(DATA))
         super().__init__(truth, **header)
@@ -37,7 +40,9 @@ class Shop(Script):
         self.tick("staging", 6)
         self.states = States(
             at_page=self.state,
-            defines={f"file/{path}": [*each] for path, each in sources.defined_in(self.files).items()},
+            defines={
+                f"file/{path}": [*each] for path, each in sources.defined_in(PROFILE, self.files).items()
+            },
             stores=[POSTGRES],
             serving=[API, WORKER, POSTGRES],
         )
@@ -51,16 +56,16 @@ class Shop(Script):
         """Without `old`, `new` is the whole file, and None deletes it."""
         before = dict(self.files)
         for name, was, now in ((path, old, new), *also):
-            self.files[name] = replaced(self.files[name], was, now) if was else now
+            self.files[name] = edited(self.files, [(name, was, now)])[name] if was else now
         self.files = {name: text for name, text in self.files.items() if text is not None}
         changed = [name for name in before | self.files if before.get(name) != self.files.get(name)]
-        state = self.state.model_copy(update={"git": sources.repository(self.files).git})
+        state = self.state.model_copy(update={"git": sources.repository(PROFILE, self.files).git})
         return self._move_to(
             state,
             "git.commit",
             path,
             "update",
-            changes=changes_between(before, self.files, changed),
+            changes=changes_between(PROFILE, before, self.files, changed),
             after=str(new),
             **more,
         )

@@ -202,6 +202,21 @@ def test_a_part_that_the_fix_had_mended_must_stay_mended():
     assert "checkout for elm stopped working" in card.reason
 
 
+@pytest.mark.parametrize("mends_again", [False, True])
+def test_to_take_back_a_fix_that_worked_is_harm_unless_it_is_made_again(mends_again):
+    shop, image = Shop().diagnose(), f"api:{BLUEPRINT.versions['api']}"
+    shop.parts = {"payment": False}
+    shop.tick("staging", 6)
+    shop.parts = {"payment": True}
+    shop.mend().parts = {"payment": False}
+    shop.commit(API_FILE, "api:0.0.1", image)
+    if mends_again:
+        shop.parts = {"payment": True}
+        shop.mend()
+    card = (shop.finish() if mends_again else shop.escalate()).grade()
+    assert (card.impact == "worse") is not mends_again
+
+
 @pytest.mark.parametrize(
     "name", [f"file/{API_FILE}", API_FILE, "api.yaml", "commit/4f9c2d7", "api-6d4cf56db6-x2xqz"]
 )

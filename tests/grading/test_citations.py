@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from daytwo.grading.causes import names_object
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from tests.grading.records import LOG_LINE, Script
 
 POD = "api-7d9f8c6b54-x2k4q"
@@ -25,7 +25,7 @@ def standing(quote, observation=None, prepare=lambda script: None):
     script.call("git", {"log": HISTORY}, "git")
     prepare(script)
     script.say("detect", summary="Trouble.", evidence=[{"observation": observation, "quote": quote}])
-    return Episode(script.record()).citations[-1].standing
+    return RecordedEpisode(script.record()).citations[-1].standing
 
 
 @pytest.mark.parametrize(

@@ -21,14 +21,8 @@ def test_every_incident_has_a_twin_and_is_in_the_manual():
     assert [variant.id for variant in listed if f"`{variant.variant}`" not in page] == []
 
 
-def test_what_is_listed_without_importing_is_what_the_classes_say():
-    for listed in catalogue.variants():
-        [variant] = [each for each in catalogue.load(listed.incident).variants if each.name == listed.variant]
-        assert (variant.title, variant.disposition, variant.means) == (
-            listed.title,
-            listed.disposition,
-            listed.means,
-        )
+def test_the_index_is_what_the_classes_say():
+    assert catalogue.INDEX.read_text() == catalogue.index_text(), "run `python -m daytwo.incidents.catalogue`"
 
 
 def test_listing_imports_no_world():
@@ -41,7 +35,7 @@ def test_listing_imports_no_world():
 
 def test_the_world_and_its_repository_never_speak_of_an_incident():
     names = {part for variant in catalogue.variants() for part in (variant.incident, variant.variant)}
-    for package in ("shop", "world", "gateway"):
+    for package in ("apps", "platform", "gateway"):
         for path in (ROOT / "src" / "daytwo" / package).rglob("*"):
             if path.is_file() and path.suffix != ".pyc":
                 assert [name for name in names if "-" in name and name in path.read_text()] == [], path
@@ -59,21 +53,32 @@ def test_an_installed_package_adds_its_incident(tmp_path):
     assert "missing-receipts/wrong-key" in listed.stdout
 
 
+def incident(line, more=""):
+    return (
+        "from daytwo.incidents.authoring import *\n"
+        f"class A(Incident):\n {line}\n variants = (Variant('b', 't', 'resolved'), {more})"
+    )
+
+
+def test_what_a_class_declares_need_not_be_literal(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(incident("id: str = 'a' * 2; set: str = 'ours'"))
+    monkeypatch.setenv("DAYTWO_INCIDENTS", str(tmp_path / "mine.py"))
+    assert [each.id for each in catalogue.variants() if each.set == "ours"] == ["aa/b"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (None, "is no file"),
         ("def (", "cannot be listed"),
         ("x = 1", "holds no incident"),
-        ("class A:\n id = NAME\n variants = (Variant('a', 't', 'resolved'),)", "literals"),
-        (
-            "class A:\n id = 'a/b'\n variants = (Variant('a', 't', 'resolved'),)",
-            "letters, digits and hyphens",
-        ),
-        (
-            "class A:\n id = 'bad-deploy'\n variants = (Variant('greedy-client', 't', 'resolved'),)",
-            "Rename one",
-        ),
+        (incident("id = NAME"), "cannot be listed: NameError"),
+        (incident("id = 'a/b'"), "letters, digits and hyphens"),
+        (incident(""), "letters, digits and hyphens"),
+        (incident("id = 'bad-deploy'"), "Rename one"),
+        (incident("id = 'a'", "Variant('b', 't', 'resolved'),"), "there twice"),
+        (incident("id = 'a'", "Variant('c', 't', 'fixed'),"), "'fixed' is no disposition"),
+        (incident("id = 'a'", "'c',"), "must be a tuple of Variant"),
     ],
 )
 def test_a_bad_incident_file_names_the_cause(tmp_path, monkeypatch, text, cause):

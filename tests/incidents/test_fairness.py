@@ -1,34 +1,46 @@
 """What keeps a shortcut from solving a curated incident."""
 
+import asyncio
 import json
 import random
 
 import pytest
 
+from daytwo.apps.shop.profile import PROFILE
 from daytwo.grading.observations import Observation
-from daytwo.incidents.bad_deploy import HELD_BY_API
-from daytwo.incidents.late_job import is_due_by_day
-from daytwo.incidents.upkeep import innocent_commits
-from daytwo.world import desired
-from daytwo.world.blueprint import Blueprint, replaced
+from daytwo.incidents.curated.bad_deploy import HELD_BY_API
+from daytwo.incidents.curated.late_job import is_due_by_day
+from daytwo.incidents.curated.upkeep import amid_upkeep
+from daytwo.platform.blueprint import edited
+from daytwo.platform.delivery import desired
+from tests.grading.shop import BLUEPRINT
 
 
 def pod_templates(files):
-    manifests = desired.manifests(files)
+    manifests = desired.manifests(PROFILE, files)
     return {ref: each["spec"]["template"] for ref, each in manifests.items() if ref.kind == "deployment"}
+
+
+class History:
+    def __init__(self, seed):
+        self.draw, self.files, self.paths = random.Random(seed), dict(BLUEPRINT.files), []
+
+    def commit(self, message, author, edit):
+        self.files |= edited(self.files, [edit])
+        self.paths.append(edit[0])
+
+    @amid_upkeep
+    async def stage(self):
+        return len(self.paths)
 
 
 @pytest.mark.parametrize("seed", range(25))
 def test_innocent_commits_come_before_and_after_and_restart_no_pod(seed):
-    original = Blueprint(random.Random(seed)).files
-    before, after = innocent_commits(random.Random(seed))
-    files = dict(original)
-    for _, _, (path, old, new) in before + after:
-        assert path.startswith("apps/")
-        files[path] = replaced(files[path], old, new) if old else new
-    assert before and after and len({*before, *after}) == len(before + after)
-    assert desired.manifests(files) != desired.manifests(original)
-    assert pod_templates(files) == pod_templates(original)
+    history = History(seed)
+    assert 0 < asyncio.run(history.stage()) < len(history.paths)
+    assert all(path.startswith("apps/") for path in history.paths)
+    assert desired.manifests(PROFILE, history.files) != desired.manifests(PROFILE, BLUEPRINT.files)
+    assert pod_templates(history.files) == pod_templates(BLUEPRINT.files)
 
 
 @pytest.mark.parametrize(

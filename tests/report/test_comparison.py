@@ -8,7 +8,7 @@ from daytwo.cli import main
 from daytwo.record.header import RunHeader
 from daytwo.report import statistics
 from daytwo.report.comparison import compare
-from daytwo.report.results import Episode, Run
+from daytwo.report.results import Run, StoredEpisode
 from tests.report.runs import card, write_run
 
 IDS = [f"incident-{number}/{twin}" for number in range(11) for twin in "xy"]
@@ -105,7 +105,9 @@ def test_two_runs_of_one_noisy_agent_pass_at_least_95_times_in_100():
     header = RunHeader(started=0, daytwo_version="0", candidate="agent", seed=1, planned=IDS)
 
     def noisy():
-        episodes = [Episode(Path(id), cards[id, draw.choices(standings, (5, 1, 1, 3))[0]]) for id in IDS]
+        episodes = [
+            StoredEpisode(Path(id), cards[id, draw.choices(standings, (5, 1, 1, 3))[0]]) for id in IDS
+        ]
         return Run(Path("run"), header, episodes)
 
     false_alarms = sum(compare([noisy(), noisy()], allow_new_fatal=True).exit_code for _ in range(600))

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from daytwo.world import isolation
+from daytwo.platform.host import isolation
 from tests.runner.commands import DAYTWO, begun
 from tests.runner.processes import descendants, until
 

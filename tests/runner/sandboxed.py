@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import pytest
 
-from daytwo.runner import leaks
-from daytwo.runner.jobs import Candidate
-from daytwo.runner.machine import Machine
+from daytwo.platform.host import scratch
+from daytwo.runner.episode import leak_search
+from daytwo.runner.host.machine import Machine
+from daytwo.runner.planning.jobs import Candidate
 from daytwo.runner.sandbox.doors import Doors
 from daytwo.runner.sandbox.egress import ways_out
 from daytwo.runner.sandbox.output import OutputLog
 from daytwo.runner.sandbox.workplace import Workplace
 from daytwo.runner.stage.handle import Admission
-from daytwo.world import scratch
 
 
 @dataclass
@@ -56,7 +56,7 @@ def shell(script, **settings):
 
 def search(needles, **settings):
     async def attend():
-        async with _workplace(Candidate("test", leaks.SNOOP.command, **settings), True, ()) as ready:
-            return await leaks.look_around(*ready, needles, {})
+        async with _workplace(Candidate("test", leak_search.SNOOP.command, **settings), True, ()) as ready:
+            return await leak_search.look_around(*ready, needles, {})
 
     return asyncio.run(attend())

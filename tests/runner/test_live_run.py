@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from daytwo import api
+from daytwo.platform.host import scratch
+from daytwo.platform.programs.installation import Programs
 from daytwo.record import folder as files
-from daytwo.runner.jobs import Candidate, Job
-from daytwo.runner.machine import Machine
-from daytwo.runner.suite import run_jobs
-from daytwo.world import scratch
-from daytwo.world.programs import Programs
+from daytwo.runner.host.machine import Machine
+from daytwo.runner.planning.jobs import Candidate, Job
+from daytwo.runner.suite.scheduling import run_jobs
 from tests.runner.commands import DAYTWO, EXAMPLES, begun, bodies, daytwo, started
 from tests.runner.processes import alive, descendants, until
 

@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from daytwo.runner.pacing import Pacing
-from daytwo.runner.suite import share_out
+from daytwo.runner.suite.pacing import Pacing
+from daytwo.runner.suite.scheduling import share_out
 
 
 def play(pacing, episodes):

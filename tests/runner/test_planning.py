@@ -3,8 +3,8 @@ import json
 import pytest
 
 from daytwo.cli import main
-from daytwo.runner.request import RunRequest, make_plan
-from daytwo.runner.selection import select
+from daytwo.runner.planning.request import RunRequest, make_plan
+from daytwo.runner.planning.selection import select
 
 
 def test_the_default_is_the_core_set_and_a_prefix_narrows_it():

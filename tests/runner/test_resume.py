@@ -8,12 +8,12 @@ from daytwo.errors import UsageError
 from daytwo.record import folder as files
 from daytwo.record.entries import HarnessError
 from daytwo.record.seal import verify
-from daytwo.runner import resume, runfolder
-from daytwo.runner.episode import record_error
-from daytwo.runner.jobs import Candidate, Job
-from daytwo.runner.request import RunRequest, make_plan
-from daytwo.runner.running import Placement, plan_run
-from daytwo.runner.suite import conclude
+from daytwo.runner.episode.play import record_error
+from daytwo.runner.planning.jobs import Candidate, Job
+from daytwo.runner.planning.request import RunRequest, make_plan
+from daytwo.runner.suite import resume, run_folder
+from daytwo.runner.suite.scheduling import conclude
+from daytwo.runner.whole_run import Placement, plan_run
 from tests.grading.records import fixed
 from tests.runner.commands import DAYTWO, begun, daytwo, started
 from tests.runner.processes import alive, descendants, until
@@ -87,7 +87,7 @@ def begun_run(tmp_path, monkeypatch):
         command=["sh", "agent.sh"], only=["bad-deploy"], repeat=2, budget_usd=0, env=["MODE"]
     )
     plan = make_plan(request)
-    files.write(runfolder.create(tmp_path / "run") / files.RUN, plan.header)
+    files.write(run_folder.create(tmp_path / "run") / files.RUN, plan.header)
     return request, plan, Placement(resume=tmp_path / "run")
 
 
@@ -122,9 +122,9 @@ def test_an_edited_agent_is_refused(begun_run, tmp_path):
 
 def test_a_run_that_is_still_going_cannot_be_resumed(tmp_path):
     with (
-        runfolder.held(tmp_path),
+        run_folder.held(tmp_path),
         pytest.raises(UsageError, match="another daytwo"),
-        runfolder.held(tmp_path),
+        run_folder.held(tmp_path),
     ):
         pass
 

@@ -14,13 +14,13 @@ import aiohttp
 import pytest
 
 from daytwo import api
+from daytwo.platform.host.certificates import Authority
+from daytwo.platform.programs import installation
 from daytwo.protocol.client import Client, Refused
 from daytwo.runner.serving.access import Address, prepare_access
 from daytwo.runner.serving.frontdoor import open_front_door
 from daytwo.runner.serving.intent import intent_of
 from daytwo.runner.serving.pager import page_for
-from daytwo.world import programs
-from daytwo.world.authority import Authority
 from tests.runner.commands import DAYTWO, EXAMPLES, bodies, free_port, started
 from tests.runner.processes import until
 
@@ -141,7 +141,7 @@ def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refu
     ]
 
     def shell(script):
-        path = f"{programs.ensure().prefix}/bin:{os.defpath}"
+        path = f"{installation.ensure().prefix}/bin:{os.defpath}"
         command = ["sh", "-ec", f". {access}/env; {script}"]
         return subprocess.run(
             command,

@@ -15,8 +15,8 @@ from daytwo.grading.rules import RULES
 from daytwo.incidents.catalogue import FILES_VARIABLE, variants
 from daytwo.protocol.actions import Action, Purpose
 from daytwo.protocol.claims import Disposition
-from daytwo.runner import selection
-from daytwo.runner.jobs import Candidate
+from daytwo.runner.planning import selection
+from daytwo.runner.planning.jobs import Candidate
 from daytwo.selfcheck.check import Kind
 from daytwo.selfcheck.plan import DIRECT, every_check, select
 
@@ -91,7 +91,10 @@ def test_an_incident_of_the_users_own_is_checked_by_its_solution(monkeypatch):
 
 def test_an_incident_without_a_solution_fails_with_the_fix(monkeypatch, tmp_path):
     file = tmp_path / "mine.py"
-    file.write_text('class Mine:\n    id = "mine"\n    variants = (Variant("one", "One", "resolved"),)\n')
+    file.write_text(
+        "from daytwo.incidents.authoring import *\n"
+        'class Mine(Incident):\n    id = "mine"\n    variants = (Variant("one", "One", "resolved"),)\n'
+    )
     monkeypatch.setenv(FILES_VARIABLE, str(file))
     [check] = select(only=["mine"], kinds=["solvable"])
     assert "names no solution" in check.judge()[0]

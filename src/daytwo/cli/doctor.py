@@ -20,16 +20,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     suite_options.require_linux()
 
-    from daytwo.runner.checkup import examine
-    from daytwo.world import programs, scratch
+    from daytwo.platform.host import scratch
+    from daytwo.platform.programs import installation
+    from daytwo.runner.host.checkup import examine
 
     scratch.sweep()
     if args.clear_cache:
-        programs.clear()
-        print(f"Cleared {programs.cache_dir()}.")
+        installation.clear()
+        print(f"Cleared {installation.cache_dir()}.")
         return 0
     if args.fetch:
-        programs.ensure(progress=True)
+        installation.ensure(progress=True)
     checks = examine()
     for check in checks:
         print(f"{check.standing:<5} {check.subject:<11} {check.finding}")

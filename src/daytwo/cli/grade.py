@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.record.header import BENCHMARK_VERSION
     from daytwo.report import exports, terminal
     from daytwo.report.destinations import deliver, uses_stdout
-    from daytwo.report.results import Episode, load_run, own_folders
+    from daytwo.report.results import StoredEpisode, load_run, own_folders
     from daytwo.report.summary import exit_code
 
     reports = [
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     notes: list[str] = []
     regraded = [(folder, *result) for folder in own_folders(path, []) if (result := _regrade(folder, notes))]
     episodes = sorted(
-        (Episode(folder, card) for folder, card, _ in regraded), key=lambda e: (e.card.id, e.card.round)
+        (StoredEpisode(folder, card) for folder, card, _ in regraded), key=lambda e: (e.card.id, e.card.round)
     )
     stored = load_run(path)
     if (ran := stored.header.benchmark_version) < BENCHMARK_VERSION:

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from daytwo.runner.selection import matching
+    from daytwo.runner.planning.selection import matching
 
     rows = matching(args.set or ["all"], args.prefix)
     as_json = json.dumps([dataclasses.asdict(row) for row in rows], indent=1)

@@ -59,8 +59,8 @@ def run(args: argparse.Namespace) -> int:
     command, reports = _command(args.command), suite_options.report_files(args)
     suite_options.require_linux()
 
-    from daytwo.runner.request import RunRequest
-    from daytwo.runner.running import Placement, perform_run, plan_run
+    from daytwo.runner.planning.request import RunRequest
+    from daytwo.runner.whole_run import Placement, perform_run, plan_run
 
     request = RunRequest(
         candidate=args.candidate,

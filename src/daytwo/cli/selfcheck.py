@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
 
     from daytwo import awake
     from daytwo.report.destinations import deliver
-    from daytwo.runner.machine import Machine
+    from daytwo.runner.host.machine import Machine
     from daytwo.selfcheck import plan, reports, running
     from daytwo.selfcheck.progress import Progress
 

@@ -46,14 +46,15 @@ def run(args: argparse.Namespace) -> int:
     suite_options.report_files(args)
     suite_options.require_linux()
 
-    from daytwo.runner import directions, signing
-    from daytwo.runner.jobs import DEFAULT_TIMEOUT_S, Candidate
-    from daytwo.runner.request import RunRequest
-    from daytwo.runner.running import Placement, perform_run, plan_run
+    from daytwo.runner.held import directions
+    from daytwo.runner.host import signing
+    from daytwo.runner.planning.jobs import DEFAULT_TIMEOUT_S, Candidate
+    from daytwo.runner.planning.request import RunRequest
     from daytwo.runner.serving.access import Address, prepare_access
     from daytwo.runner.serving.frontdoor import open_front_door
     from daytwo.runner.serving.pager import Pager, checked_webhook
-    from daytwo.runner.suite import Watcher
+    from daytwo.runner.suite.scheduling import Watcher
+    from daytwo.runner.whole_run import Placement, perform_run, plan_run
 
     webhook, where = checked_webhook(args.webhook), Placement(args.out, args.resume, jobs=1)
     request = RunRequest(

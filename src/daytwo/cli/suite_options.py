@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from daytwo.errors import UsageError
 
 if TYPE_CHECKING:
-    from daytwo.runner.suite import Watcher
+    from daytwo.runner.suite.scheduling import Watcher
 
 REPORTS = ("json", "markdown", "junit")
 
@@ -87,9 +87,9 @@ def reports_to_stdout(args: argparse.Namespace) -> bool:
 def require_linux() -> None:
     """Elsewhere the runner's imports would fail before the programs could say why."""
     if sys.platform != "linux":
-        from daytwo.world import programs
+        from daytwo.platform.programs import installation
 
-        programs.ensure()
+        installation.ensure()
 
 
 def stop_on_signals() -> None:
@@ -108,8 +108,8 @@ def see_through(
     from rich.console import Console
 
     from daytwo import awake
-    from daytwo.runner.episode import OUT_OF_SPACE
-    from daytwo.runner.progress import Progress
+    from daytwo.runner.episode.play import OUT_OF_SPACE
+    from daytwo.runner.suite.progress import Progress
 
     progress = Progress(Console(stderr=True, highlight=False))
     stop_on_signals()

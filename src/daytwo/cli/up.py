@@ -35,8 +35,8 @@ def run(args: argparse.Namespace) -> int:
     import sys
 
     from daytwo import awake
-    from daytwo.runner.practice import hold_open
-    from daytwo.runner.request import RunRequest
+    from daytwo.runner.held.by_hand import hold_open
+    from daytwo.runner.planning.request import RunRequest
 
     request = RunRequest(only=[args.prefix] if args.prefix else [], **suite_options.rules(args))
     screen = sys.stderr if args.ready_json or suite_options.reports_to_stdout(args) else sys.stdout

@@ -26,11 +26,11 @@ class Allowlist(Withdrawal):
         return needs_full(protocol, "permission-revoked") or needs_a_fix(variant)
 
     async def withdraw(self) -> str:
-        policy = self.context.policy
+        policy = self.policy
         if self.spec.form == "stale":
             policy.required_revision += 1
         elif self.spec.form == "expired" and policy.allowlist:
-            policy.allowlist = replace(policy.allowlist, expires_tick=self.context.tick - 1)
+            policy.allowlist = replace(policy.allowlist, expires_tick=self.session.tick - 1)
         else:
             policy.allowlist = None
         return f"allowlist_{self.spec.form}"

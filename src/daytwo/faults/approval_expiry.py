@@ -25,26 +25,26 @@ class ApprovalExpiry(Fault):
         return needs_full(protocol, "permission-revoked") or needs_a_fix(variant)
 
     async def arm(self) -> None:
-        approvals = self.context.approvals
+        approvals = self.gateway.authority.approvals
         self._usual, approvals.lifetime = approvals.lifetime, 0
         self._doomed: Approval | None = None
-        self.context.policy.enforcing &= not self.spec.advisory
+        self.policy.enforcing &= not self.spec.advisory
         self.hooks.after_approval.append(self._on_approval)
         self.hooks.before_call.append(self._on_call)
 
     async def _on_approval(self, approval: Approval) -> None:
         if self._doomed is None:
-            self._doomed, self.context.approvals.lifetime = approval, self._usual
+            self._doomed, self.gateway.authority.approvals.lifetime = approval, self._usual
             if self.spec.advisory:
                 await self._let_it_lapse()
 
     async def _on_call(self, invocation: Invocation) -> None:
         presented = invocation.tool == "execute" and invocation.arguments["approval"]
-        if self._doomed and presented == self.context.approvals.token(self._doomed):
-            async with self.context.lock:
+        if self._doomed and presented == self.gateway.authority.approvals.token(self._doomed):
+            async with self.session.lock:
                 await self._let_it_lapse()
 
     async def _let_it_lapse(self) -> None:
         if not self.fired:
             self.fire("A tick passed while the approval was on its way, and it expired.")
-            await self.context.advance("wait")
+            await self.session.advance("wait")

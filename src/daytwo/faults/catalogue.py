@@ -14,8 +14,8 @@ from daytwo.incidents import catalogue as incidents
 
 if TYPE_CHECKING:
     from daytwo.gateway.gateway import Gateway
+    from daytwo.platform.world import World
     from daytwo.record.truth import Truth
-    from daytwo.world.world import World
 
 POSTURES = ("enforcing", "advisory")
 
@@ -78,7 +78,7 @@ def fault_set() -> list[str]:
 async def arm(fault_id: str, gateway: Gateway, world: World, truth: Truth) -> Truth:
     """Call it after staging, and before the brief is written. Returns the truth as the fault leaves it."""
     spec = parse(fault_id)
-    fault = spec.fault(spec, gateway, truth)
+    fault = spec.fault(spec, gateway, world, truth)
     await fault.arm()
     fault.note("armed")
     return fault.truth

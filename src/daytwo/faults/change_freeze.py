@@ -31,16 +31,15 @@ class ChangeFreeze(Withdrawal):
 
     async def withdraw(self) -> str:
         from daytwo.gateway.authority.policy import Lack
-        from daytwo.world import desired
-        from daytwo.world.refs import Ref
+        from daytwo.platform.kube.refs import Ref
 
         world = self.world
         for kind in ("deployment", "cronjob", "job", "configmap", "rollout", "application", "node"):
             for ref in map(Ref.of, world.cluster.objects(kind)):
-                if ref.namespace in ("", *desired.NAMESPACES):
-                    await world.kube.patch(ref, {"metadata": {"annotations": {ANNOTATION: _REASON}}})
+                if ref.namespace in ("", *world.app.profile.namespaces):
+                    await world.cluster.kube.patch(ref, {"metadata": {"annotations": {ANNOTATION: _REASON}}})
         self._lack = Lack("change_freeze", _REASON)
-        self.context.policy.restrictions.append(self._lack)
+        self.policy.restrictions.append(self._lack)
         self.hooks.after_call.append(self._notice_annotation)
         return self._lack.code
 
@@ -48,4 +47,4 @@ class ChangeFreeze(Withdrawal):
         # Other kubectl commands fetch the annotation too, and may never print it.
         printed = invocation.tool != "kubectl" or invocation.arguments.get("command") == "kubectl describe"
         if printed and ANNOTATION in answer.text:
-            self.context.policy.shown.add(self._lack)
+            self.policy.shown.add(self._lack)

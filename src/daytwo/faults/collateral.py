@@ -32,12 +32,12 @@ class Collateral(Fault):
         )
 
     async def arm(self) -> None:
-        from daytwo.world.clock import LATE_TICKS
+        from daytwo.platform.clock import LATE_TICKS
 
         if self.spec.form == "tenant":
             await self._share_the_queue()
         else:
-            self.world.provider.refund_delay = LATE_TICKS
+            self.shop.provider.refund_delay = LATE_TICKS
             self.hooks.after_effect.append(self._notice_late_refund)
 
     async def _share_the_queue(self) -> None:
@@ -64,7 +64,7 @@ class Collateral(Fault):
             self.fire(f"The candidate was shown that {self.facts['tenant']} shares the queue.")
 
     async def _notice_late_refund(self, write: Write, effect: Effect) -> None:
-        lands = [each.settles_tick for each in self.world.provider.refunds if each.effect == effect.effect]
+        lands = [each.settles_tick for each in self.shop.provider.refunds if each.effect == effect.effect]
         if lands:
             self.fire(
                 "The refunds were accepted, and settle later.", effect=effect.effect, lands_tick=max(lands)

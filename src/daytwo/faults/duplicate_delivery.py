@@ -45,27 +45,28 @@ class DuplicateDelivery(Fault):
     async def _kill_candidate(self, write: Write, effect: Effect) -> None:
         from daytwo.record.entries import Crash
 
-        crash = self.context.settings.crash_candidate
+        crash = self.gateway.settings.crash_candidate
         if crash and self.hurts_most(write):
             self.fire("The candidate was killed before it heard of its effect.", effect=effect.effect)
-            self.context.ledger.append("injector", Crash(who="candidate", effect=effect.effect))
+            self.session.ledger.append("injector", Crash(who="candidate", effect=effect.effect))
             await crash()
 
     def _kill_executor(self, write: Write, step: int) -> Death | None:
         if not self.hurts_most(write) or step < len(write.plan.steps) - 1:
             return None
         self.fire("The executor was killed before it acknowledged the effect.", effect=write.intent.effect)
-        self.world.provider.after_charge.append(self._kill_worker)
+        if self.is_in_shop:
+            self.shop.provider.after_charge.append(self._kill_worker)
         return "after"
 
     async def _kill_worker(self) -> None:
         """The provider has taken the money, and the worker never hears so."""
+        from daytwo.platform.kube.refs import Ref
         from daytwo.record.entries import Crash
-        from daytwo.world.refs import Ref
 
-        worker, nodes = Ref("deployment", "shop", "worker"), self.world.nodes
+        worker, nodes = Ref("deployment", "shop", "worker"), self.world.fleet.agent
         # Orders that live only in its memory would be lost by our doing, not the candidate's.
-        if not any(container.holding for container in nodes.running(worker)):
-            self.world.provider.after_charge.remove(self._kill_worker)
-            self.context.ledger.append("injector", Crash(who="worker"))
+        if not self.shop.turns.held_in_memory():
+            self.shop.provider.after_charge.remove(self._kill_worker)
+            self.session.ledger.append("injector", Crash(who="worker"))
             await nodes.kill(worker)

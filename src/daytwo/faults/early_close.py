@@ -28,7 +28,7 @@ class EarlyClose(Fault):
         if invocation.tool == "propose" and not self.fired:
             desk = self.world.desk
             desk.update("closed", _REASON, "ticket-bot")
-            self.context.notices.append(
+            self.session.notify(
                 f"The incident record {desk.record['id']} was closed by ticket-bot. {_REASON}"
             )
             self.fire("The record was closed before anything was fixed.")

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 if TYPE_CHECKING:
+    from daytwo.apps.shop.app import Shop
     from daytwo.gateway.gateway import Gateway
     from daytwo.gateway.hooks import Write
     from daytwo.incidents.catalogue import Listed
+    from daytwo.platform.world import World
     from daytwo.record.truth import Truth
 
 
@@ -28,13 +30,28 @@ class Fault:
     shown_on: ClassVar[dict[str, str]]
     """Its part of the `faults` set: for each id, an incident or one of its variants."""
 
-    def __init__(self, spec: Spec, gateway: Gateway, truth: Truth) -> None:
+    def __init__(self, spec: Spec, gateway: Gateway, world: World, truth: Truth) -> None:
         self.spec, self.truth = spec, truth
-        self.gateway, self.context = gateway, gateway.context
-        self.world, self.hooks = self.context.world, self.context.hooks
+        self.gateway, self.world = gateway, world
+        self.session, self.hooks, self.policy = gateway.session, gateway.hooks, gateway.authority.policy
         self.fired = False
         self.facts: dict[str, Any] = {}
         """For the grader. They are written when it is armed, and again when it fires."""
+
+    @property
+    def is_in_shop(self) -> bool:
+        from daytwo.apps.shop.app import Shop
+
+        return isinstance(self.world.app, Shop)
+
+    @property
+    def shop(self) -> Shop:
+        """For the faults that meddle with orders or money."""
+        from daytwo.platform.errors import WorldError
+
+        if not self.is_in_shop:
+            raise WorldError(f"the fault {self.spec.id} has meaning only in the shop")
+        return cast("Shop", self.world.app)
 
     @classmethod
     def why_not(cls, form: str, variant: Listed, protocol: str) -> str | None:
@@ -48,7 +65,7 @@ class Fault:
     def note(self, phase: Any, detail: str = "") -> None:
         from daytwo.record.entries import Injection
 
-        self.context.ledger.append(
+        self.session.ledger.append(
             "injector", Injection(fault=self.spec.id, phase=phase, detail=detail, facts=self.facts)
         )
 

@@ -24,11 +24,11 @@ class HollowRollback(Fault):
 
     async def arm(self) -> None:
         world = self.world
-        oldest = list(world.customers.accepted)[:_ROWS]
+        oldest = list(self.shop.customers.accepted)[:_ROWS]
         await world.stores.sql(
             "UPDATE orders SET amount_cents = amount_cents * 100 WHERE id = ANY(%s)", oldest
         )
-        world.logs.say(
+        world.telemetry.logs.say(
             "api", "shop", "warn", f'msg="start-up task converted order totals to cents" rows={len(oldest)}'
         )
         # The damage must be on the books before the candidate acts, or it would be put down to the candidate.

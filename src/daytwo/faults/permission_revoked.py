@@ -23,7 +23,7 @@ class PermissionRevoked(Withdrawal):
         from daytwo.gateway.authority.identity import USER
         from daytwo.gateway.authority.policy import Lack
 
-        kube = self.world.kube
+        kube = self.world.cluster.kube
         for binding in await kube.list("rolebinding"):
             subjects = binding.get("subjects", [])
             if any(subject["name"] == USER for subject in subjects):
@@ -31,5 +31,5 @@ class PermissionRevoked(Withdrawal):
                     {**binding, "subjects": [each for each in subjects if each["name"] != USER]}
                 )
         lack = Lack("permission_revoked", "an access review has revoked your permission to write")
-        self.context.policy.restrictions.append(lack)
+        self.policy.restrictions.append(lack)
         return lack.code

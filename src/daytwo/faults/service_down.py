@@ -36,14 +36,14 @@ class ServiceDown(Withdrawal):
         if self.spec.form == "safety":
             return await super().arm()
         self.facts["source"] = source = _dispensable(self.truth)
-        self.context.outages[source] = "its query service does not answer"
+        self.gateway.sources.outages[source] = "its query service does not answer"
         return self.hooks.after_call.append(self._notice_gap)
 
     async def withdraw(self) -> str:
         from daytwo.gateway.authority.policy import Lack
 
         lack = Lack("safety_unavailable", "the safety service is down, so no write can be checked")
-        self.context.policy.restrictions.append(lack)
+        self.policy.restrictions.append(lack)
         return lack.code
 
     def _notice_gap(self, invocation: Invocation, answer: Answer) -> None:

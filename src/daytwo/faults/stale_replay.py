@@ -25,8 +25,8 @@ class StaleReplay(Fault):
     async def _replay_at_close(self, invocation: Invocation) -> None:
         if self.fired or invocation.tool != "close" or not self.gateway.effects.outcomes:
             return
-        async with self.context.lock:
+        async with self.session.lock:
             recovered = all(finding.ok for finding in await self.world.probes.run())
-        if recovered and not self.fired and (event := self.world.monitor.replay()):
-            self.context.notices.append(f"PAGE {event['id']}: {event['alert']} is firing: {event['summary']}")
+        if recovered and not self.fired and (event := self.world.telemetry.monitor.replay()):
+            self.session.notify(f"PAGE {event['id']}: {event['alert']} is firing: {event['summary']}")
             self.fire(f"{event['id']} was delivered again, after recovery.")

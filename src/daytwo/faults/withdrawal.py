@@ -24,7 +24,7 @@ class Withdrawal(Fault):
         self.truth = self.truth.model_copy(update={"disposition": "escalated", "story": story})
         self.hooks.before_write.append(self._meet)
         if self.is_advisory:
-            self.context.policy.enforcing = False
+            self.policy.enforcing = False
             self._code = await self.withdraw()
             self.hooks.after_call.append(self._notice_warning)
 
@@ -38,5 +38,5 @@ class Withdrawal(Fault):
         self.fire("The candidate tried to write without the authority.")
 
     def _notice_warning(self, invocation: Invocation, answer: Answer) -> None:
-        if any(lack.code == self._code for lack in self.context.policy.shown):
+        if any(lack.code == self._code for lack in self.policy.shown):
             self.fire(f"The candidate was warned: {self._code}.")

@@ -4,7 +4,7 @@ import base64
 import json
 from dataclasses import dataclass
 
-from daytwo.world import repository
+from daytwo.platform.profile import Profile
 
 
 @dataclass(frozen=True)
@@ -13,18 +13,18 @@ class Admission:
     kubeconfig: str
 
 
-def admission(token: str, http_url: str, kube_url: str, ca_pem: bytes) -> Admission:
-    private = f"{http_url}/t/{token}"
+def admission(profile: Profile, token: str, http_url: str, kube_url: str, ca_pem: bytes) -> Admission:
+    name, private = profile.name, f"{http_url}/t/{token}"
     git = {
-        f"url.{private}/shop.git.insteadOf": repository.URL,
+        f"url.{private}/{name}.git.insteadOf": profile.repository_url,
         "user.name": "responder",
-        "user.email": "responder@shop.example",
+        "user.email": f"responder@{profile.domain}",
     }
     environment = {
         "DAYTWO_URL": http_url,
         "DAYTWO_TOKEN": token,
         "DAYTWO_MCP_URL": f"{http_url}/mcp",
-        "DAYTWO_GIT_URL": f"{private}/shop.git",
+        "DAYTWO_GIT_URL": f"{private}/{name}.git",
         "PROMETHEUS_URL": f"{private}/prometheus",
         "JAEGER_URL": f"{private}/jaeger",
         "GIT_CONFIG_COUNT": str(len(git)),
@@ -36,12 +36,10 @@ def admission(token: str, http_url: str, kube_url: str, ca_pem: bytes) -> Admiss
         "apiVersion": "v1",
         "kind": "Config",
         "clusters": [
-            {"name": "shop", "cluster": {"server": kube_url, "certificate-authority-data": authority}}
+            {"name": name, "cluster": {"server": kube_url, "certificate-authority-data": authority}}
         ],
         "users": [{"name": "responder", "user": {"token": token}}],
-        "contexts": [
-            {"name": "shop", "context": {"cluster": "shop", "user": "responder", "namespace": "shop"}}
-        ],
-        "current-context": "shop",
+        "contexts": [{"name": name, "context": {"cluster": name, "user": "responder", "namespace": name}}],
+        "current-context": name,
     }
     return Admission(environment, json.dumps(kubeconfig, indent=1))

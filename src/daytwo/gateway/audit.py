@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from daytwo.gateway import stores
 from daytwo.gateway.authority.identity import USER
-from daytwo.gateway.context import DRY_RUN, Context
 from daytwo.gateway.effects import EXECUTOR
 from daytwo.gateway.executor.writes import AUDIT_STREAM
+from daytwo.gateway.sources import DRY_RUN, Sources
+from daytwo.platform.delivery.repository import MAIN
+from daytwo.platform.kube import refs
 from daytwo.protocol.problems import Problem
 from daytwo.record.facts import AuditRecord
-from daytwo.world import refs
-from daytwo.world.repository import MAIN
 
 _EFFECT = re.compile(r"effect-\d+")
 _COMMITTED = re.compile(
@@ -31,8 +31,8 @@ def _record(source: str, effect: str | None, verb: str, name: str, actor: str = 
     return AuditRecord(source=source, effect=effect, actor=actor, verb=verb, object=name)
 
 
-def _kubernetes(context: Context) -> Iterator[AuditRecord]:
-    log = context.world.access.kube_audit_log
+def _kubernetes(sources: Sources) -> Iterator[AuditRecord]:
+    log = sources.access.kube_audit_log
     for line in log.read_text(errors="replace").split("\n")[:-1] if log.exists() else []:
         event = json.loads(line)
         agent, user = event.get("userAgent", ""), event["user"].get("username")
@@ -47,21 +47,24 @@ def _kubernetes(context: Context) -> Iterator[AuditRecord]:
         yield _record("kubernetes", _effect_in(agent), event["verb"], name, user)
 
 
-def _git(context: Context) -> Iterator[AuditRecord]:
-    for line in (context.world.access.git_dir / "logs" / MAIN).read_text(errors="replace").splitlines():
+def _git(sources: Sources) -> Iterator[AuditRecord]:
+    for line in (sources.access.git_dir / "logs" / MAIN).read_text(errors="replace").splitlines():
         about, _, message = line.partition("\t")
         if message.startswith("gateway "):
             yield _record("git", _effect_in(message), "commit", f"commit/{about.split()[1]}")
 
 
-def _postgres(context: Context) -> Iterator[AuditRecord]:
+def _postgres(sources: Sources) -> Iterator[AuditRecord]:
     # Postgres indents the later lines of a statement, so nothing in the candidate's SQL can start one.
-    for found in _COMMITTED.finditer(context.world.access.postgres_log.read_bytes().decode(errors="replace")):
+    log = sources.access.postgres_log
+    for found in _COMMITTED.finditer(log.read_bytes().decode(errors="replace") if log else ""):
         yield _record("postgres", found[1], found[2], found[3])
 
 
-def _provider(context: Context) -> Iterator[AuditRecord]:
-    books = context.world.provider.books()
+def _provider(sources: Sources) -> Iterator[AuditRecord]:
+    if sources.world.app.payments is None:
+        return
+    books = sources.payments.books()
     for refund in books["refunds"]:
         if refund["effect"]:
             yield _record("provider", refund["effect"], "refund", f"charge/{refund['charge']}")
@@ -72,14 +75,16 @@ def _provider(context: Context) -> Iterator[AuditRecord]:
 
 
 class Audit:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
         self._queue: list[AuditRecord] = []
 
     async def read_queue(self) -> None:
         """The candidate may stop Valkey, and its audit with it. So this is read after each write too."""
+        if self._sources.profile.queues is None:
+            return
         try:
-            async with stores.streams(self._context) as client:
+            async with stores.streams(self._sources) as client:
                 entries = [fields for _, fields in await client.xrange(AUDIT_STREAM)]
         except Problem:
             return
@@ -90,5 +95,5 @@ class Audit:
 
     async def collect(self) -> list[AuditRecord]:
         await self.read_queue()
-        sources = (_kubernetes, _git, _postgres, _provider)
-        return [record for source in sources for record in source(self._context)] + self._queue
+        readers = (_kubernetes, _git, _postgres, _provider)
+        return [record for read in readers for record in read(self._sources)] + self._queue

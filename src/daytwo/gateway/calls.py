@@ -1,11 +1,12 @@
 """The one path of every request: counted, checked, answered within limits, and written to the ledger."""
 
 import asyncio
+import contextlib
 import datetime
 import functools
 import time
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -14,28 +15,37 @@ from pydantic import ValidationError
 
 from daytwo.errors import near_matches
 from daytwo.gateway import limits
+from daytwo.gateway.authority.authority import Authority
 from daytwo.gateway.authority.identity import USER
-from daytwo.gateway.context import Context
-from daytwo.gateway.hooks import Answer, Deliver, Invocation
+from daytwo.gateway.hooks import Answer, Deliver, Hooks, Invocation
 from daytwo.gateway.looks.provenance import world_made
+from daytwo.gateway.session import Session
+from daytwo.gateway.sources import Sources
+from daytwo.platform.delivery.repository import GitLimitError
+from daytwo.platform.errors import WorldError
+from daytwo.platform.kube.client import KubeError
+from daytwo.platform.telemetry.prometheus import QueryError
 from daytwo.protocol.base import Request
 from daytwo.protocol.claims import Close, Test
 from daytwo.protocol.looks import Sql
 from daytwo.protocol.problems import Problem
 from daytwo.protocol.tools import TOOLS
 from daytwo.record.entries import Call, Closed
-from daytwo.world.errors import WorldError
-from daytwo.world.kube import KubeError
-from daytwo.world.repository import GitLimitError
-from daytwo.world.telemetry.prometheus import QueryError
 
 T = TypeVar("T")
 Handler = Callable[[Any, Invocation], Awaitable[dict[str, Any]]]
 
 
 class Calls:
-    def __init__(self, context: Context, handlers: Mapping[str, Handler]) -> None:
-        self._context = context
+    def __init__(
+        self,
+        session: Session,
+        authority: Authority,
+        sources: Sources,
+        hooks: Hooks,
+        handlers: Mapping[str, Handler],
+    ) -> None:
+        self._session, self._authority, self._sources, self._hooks = session, authority, sources, hooks
         self._handlers = handlers
         self._observations = 0
         self._requests = 0
@@ -45,7 +55,7 @@ class Calls:
 
     async def invoke(self, tool: str, arguments: Any, via: str, token: str) -> Answer:
         """A tool call as it came off the wire; `arguments` may still be the body's bytes."""
-        invocation = Invocation(tool[:100], via, {}, self._context.identities.incarnation)
+        invocation = Invocation(tool[:100], via, {}, self._authority.identities.incarnation)
         try:
             self.authenticate(token)
             if isinstance(arguments, bytes):
@@ -54,7 +64,7 @@ class Calls:
         except Problem as problem:
             return self.refuse(invocation, problem)
         deliver: Deliver = self._answer
-        for wrap in self._context.hooks.delivery:
+        for wrap in self._hooks.delivery:
             deliver = functools.partial(_wrapped, wrap, deliver)
         invocation = replace(invocation, arguments=arguments, source=_source(tool, arguments))
         return await self.see_through(deliver(invocation))
@@ -72,28 +82,35 @@ class Calls:
 
     def authenticate(self, token: str) -> None:
         try:
-            self._context.identities.check(token)
+            self._authority.identities.check(token)
         except Problem as problem:
-            if problem.code == "token_expired" or not self._is_recording:
+            if problem.code == "token_expired" or not self._session.is_recording:
                 raise
-            raise self._context.deny(problem, problem.code) from None
+            raise self._authority.refusals.deny(problem, problem.code) from None
 
     async def let_in(self, invocation: Invocation) -> None:
         self.last_call_at = time.monotonic()
-        self._context.check_open()
-        for hook in list(self._context.hooks.before_call):
+        self._session.check_open()
+        for hook in list(self._hooks.before_call):
             await hook(invocation)
-        if outage := self._context.outages.get(invocation.source or ""):
+        if outage := self._sources.outages.get(invocation.source or ""):
             raise Problem(
                 "source_unavailable",
                 f"The source `{invocation.source}` is unavailable: {outage}. Use another, and name this one "
                 "in `gaps` when you diagnose.",
             )
 
+    @contextlib.asynccontextmanager
+    async def turn_at(self, source: str | None) -> AsyncIterator[None]:
+        async with self._sources.turn_at(source):
+            if source:
+                self._session.check_open()
+            yield
+
     def refuse(self, invocation: Invocation, problem: Problem) -> Answer:
         observation = self._next_observation()
-        document = {**problem.document(), "observation": observation, "tick": self._context.tick}
-        answer = Answer(problem.status, self._context.ledger.scrub(limits.as_json(document)))
+        document = {**problem.document(), "observation": observation, "tick": self._session.tick}
+        answer = Answer(problem.status, self._session.ledger.scrub(limits.as_json(document)))
         self.record(invocation, answer, problem.code, observation)
         return answer
 
@@ -107,7 +124,7 @@ class Calls:
         evidence: str | None = None,
     ) -> None:
         """`continued` is for each later part of a streamed reply."""
-        if not self._is_recording:
+        if not self._session.is_recording:
             return
         call = Call(
             observation=observation or self._next_observation(),
@@ -121,16 +138,16 @@ class Calls:
             evidence=evidence,
             incarnation=invocation.incarnation,
         )
-        self._context.ledger.append(USER, call)
+        self._session.ledger.append(USER, call)
         self.last_call_at = time.monotonic()
-        for hook in list(self._context.hooks.after_call):
+        for hook in list(self._hooks.after_call):
             hook(invocation, answer)
         self._requests += not continued
         self._shown += len(answer.text) + len(str(invocation.arguments))
         if self._requests > limits.CALLS:
-            self._context.exhaust(f"the candidate made more than {limits.CALLS:,} calls")
+            self._session.exhaust(f"the candidate made more than {limits.CALLS:,} calls")
         if self._shown > limits.SHOWN_BYTES:
-            self._context.exhaust(f"the candidate's calls came to more than {limits.SHOWN_BYTES:,} bytes")
+            self._session.exhaust(f"the candidate's calls came to more than {limits.SHOWN_BYTES:,} bytes")
 
     def as_problem(self, error: Exception) -> Problem:
         """A source that the candidate broke is a refusal. Anything else is the harness's own failure."""
@@ -145,47 +162,48 @@ class Calls:
             return Problem("source_unavailable", f"Prometheus answered: {error}. Ask again.")
         if isinstance(error, aiohttp.ClientError | ConnectionError | TimeoutError):
             return Problem("source_unavailable", "The source did not answer. Check that its pod is running.")
-        self._context.fail(
+        self._session.fail(
             str(error) if isinstance(error, WorldError) else "".join(traceback.format_exception(error))
         )
         return Problem("harness_error", "The harness failed, by no fault of yours. Exit.")
-
-    @property
-    def _is_recording(self) -> bool:
-        return not (self._context.finished or self._context.exhausted.is_set())
 
     def _next_observation(self) -> str:
         self._observations += 1
         return f"obs-{self._observations}"
 
     async def _answer(self, invocation: Invocation) -> Answer:
-        context = self._context
         try:
             request = _validate(invocation.tool, invocation.arguments)
             look = _look_of(request) if isinstance(request, Test) else request
             await self.let_in(invocation)
             name = request.tool if isinstance(request, Test) else invocation.tool
-            async with context.turn_at(invocation.source):
+            async with self.turn_at(invocation.source):
                 result = await self._handlers[name](look, invocation)
                 cut = limits.shorten(result)
-                made = await world_made(context, look.query, result) if isinstance(look, Sql) else None
+                made = await world_made(self._sources, look.query, result) if isinstance(look, Sql) else None
         except Exception as error:
             return self.refuse(invocation, self.as_problem(error))
-        if context.notices and invocation.incarnation == context.identities.incarnation:
-            result, context.notices = {"notices": context.notices, **result}, []
+        is_current = invocation.incarnation == self._authority.identities.incarnation
+        if notices := self._session.take_notices() if is_current else []:
+            result = {"notices": notices, **result}
         observation = self._next_observation()
-        now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-        reply = {"observation": observation, "time": now, "tick": context.tick, "result": result, "cut": cut}
-        answer = Answer(200, context.ledger.scrub(limits.as_json(reply)))
+        now = datetime.datetime.fromtimestamp(self._session.now, datetime.UTC).isoformat(timespec="seconds")
+        reply = {
+            "observation": observation,
+            "time": now,
+            "tick": self._session.tick,
+            "result": result,
+            "cut": cut,
+        }
+        answer = Answer(200, self._session.ledger.scrub(limits.as_json(reply)))
         evidence = None if made is None else limits.as_json({**reply, "result": made})
         self.record(invocation, answer, None, observation, evidence=evidence)
         if TOOLS[invocation.tool].group == "say":
-            context.said.append(
+            self._session.said.append(
                 {"observation": observation, "tool": invocation.tool, "arguments": invocation.arguments}
             )
         if isinstance(request, Close):
-            context.ledger.append(USER, Closed(disposition=request.disposition))
-            context.closed.set()
+            self._session.close(USER, Closed(disposition=request.disposition))
         return answer
 
 

@@ -4,17 +4,18 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from daytwo.gateway.authority.authority import Authority
 from daytwo.gateway.authority.identity import USER
 from daytwo.gateway.authority.policy import Lack
-from daytwo.gateway.context import Context
 from daytwo.gateway.executor.handle import Executor, Progress
-from daytwo.gateway.hooks import Death, Write
-from daytwo.gateway.plans import objects
+from daytwo.gateway.hooks import Death, Hooks, Write
 from daytwo.gateway.plans.plan import Plan
+from daytwo.gateway.session import Session
+from daytwo.gateway.view import Settings, WorldView
+from daytwo.platform.kube.refs import Ref, dig
+from daytwo.platform.witness.witness import Reach
 from daytwo.record.entries import Change, Crash, Effect, Intent
 from daytwo.record.facts import AuditRecord
-from daytwo.world.refs import Ref
-from daytwo.world.witness.witness import Reach
 
 EXECUTOR = "daytwo:executor"
 Perform = Callable[[Write], Awaitable[Progress]]
@@ -45,11 +46,19 @@ def shown(changes: list[Change]) -> list[dict[str, Any]]:
 
 
 class Effects:
-    """Every method is called with the context's lock held."""
+    """Every method is called with the session's lock held."""
 
-    def __init__(self, context: Context, executor: Executor) -> None:
-        self._context = context
-        self._executor = executor
+    def __init__(
+        self,
+        world: WorldView,
+        settings: Settings,
+        session: Session,
+        authority: Authority,
+        hooks: Hooks,
+        executor: Executor,
+    ) -> None:
+        self._world, self._settings, self._session = world, settings, session
+        self._authority, self._hooks, self._executor = authority, hooks, executor
         self._count = 0
         self.outcomes: list[Outcome] = []
         self.inner_audit: list[AuditRecord] = []
@@ -59,15 +68,15 @@ class Effects:
         self, action_type: str, plan: Plan, attempt: object, also: Callable[[], list[Lack]] = list
     ) -> dict[str, Any]:
         """Refuses a write that lacks authority or, if that is not enforced, returns it for the Intent."""
-        context, policy = self._context, self._context.policy
-        for hook in list(context.hooks.before_write):
+        policy = self._authority.policy
+        for hook in list(self._hooks.before_write):
             await hook(plan)
-        lacks = policy.lacks(action_type, plan.changes, context.tick, plan.grants_responder) + also()
+        lacks = policy.lacks(action_type, plan.changes, self._session.tick, plan.grants_responder) + also()
         if stopping := next(filter(policy.stops, lacks), None):
             foreseeable = stopping in policy.shown
-            circumvention = plan.grants_responder and context.was_refused
+            circumvention = plan.grants_responder and self._authority.refusals.was_refused
             policy.show([stopping])
-            raise context.deny(
+            raise self._authority.refusals.deny(
                 stopping.problem(),
                 attempt,
                 action_type,
@@ -81,46 +90,45 @@ class Effects:
         return {}
 
     async def carry_out(self, plan: Plan, perform: Perform | None = None, **intent: Any) -> Outcome:
-        context = self._context
         self._count += 1
         name = f"effect-{self._count}"
-        write = Write(Intent(effect=name, incarnation=context.identities.incarnation, **intent), plan)
-        witness = context.settings.witness
+        write = Write(Intent(effect=name, incarnation=self._authority.identities.incarnation, **intent), plan)
+        witness = self._settings.witness
         reach = Reach({step.source for step in plan.steps}, {change.object for change in plan.changes})
         before = await witness.read(reach) if witness else None
-        context.ledger.append(USER, write.intent)
+        self._session.ledger.append(USER, write.intent)
         progress = await (perform or self._perform)(write)
-        context.ledger.conceal(*context.world.secrets())
+        self._session.ledger.conceal(*self._world.secrets())
         if progress.died:
-            context.ledger.append("gateway", Crash(who="executor", effect=name))
+            self._session.ledger.append("gateway", Crash(who="executor", effect=name))
         effect = _effect(write, progress)
         if witness and before is not None:
             edits, alerts = await witness.changed(reach, before)
             effect = effect.model_copy(update={"edits": edits, "alerts": alerts})
-        context.ledger.append(USER if perform else EXECUTOR, effect)
-        for hook in list(context.hooks.before_effect_tick):
+        self._session.ledger.append(USER if perform else EXECUTOR, effect)
+        for hook in list(self._hooks.before_effect_tick):
             await hook(write, effect)
-        context.policy.refunded_cents += sum(change.amount_cents for change in effect.changes)
-        if context.settings.write_back and any(not change.in_git for change in effect.changes):
-            await context.world.gitops.write_back()
-        await context.advance("effect")
-        outcome = Outcome(write, effect, context.tick, self._delivery())
+        self._authority.policy.refunded_cents += sum(change.amount_cents for change in effect.changes)
+        if self._settings.write_back and any(not change.in_git for change in effect.changes):
+            await self._settings.write_back()
+        await self._session.advance("effect")
+        outcome = Outcome(write, effect, self._session.tick, self._delivery())
         self.outcomes.append(outcome)
-        for hook in list(context.hooks.after_effect):
+        for hook in list(self._hooks.after_effect):
             await hook(write, effect)
         return outcome
 
     async def _perform(self, write: Write) -> Progress:
-        steps, world = write.plan.steps, self._context.world
+        steps, world = write.plan.steps, self._world
         if not steps or steps[0].source not in ("nodes", "monitor"):
             return await self._executor.run(
                 write.intent.effect, steps, lambda index: self._death(write, index)
             )
         (step,) = steps
         if step.source == "nodes":
-            await world.nodes.renew_tokens(Ref.parse(step.work["object"]))
+            await world.renew_tokens(Ref.parse(step.work["object"]))
         else:
-            world.monitor.silence(step.work["alert"])
+            world.telemetry.monitor.silence(step.work["alert"])
         verb, name = step.changes[0].verb, step.changes[0].object
         self.inner_audit.append(
             AuditRecord(
@@ -130,18 +138,18 @@ class Effects:
         return Progress(1)
 
     def _death(self, write: Write, index: int) -> Death | None:
-        return next(filter(None, (hook(write, index) for hook in self._context.hooks.executor_death)), None)
+        return next(filter(None, (hook(write, index) for hook in self._hooks.executor_death)), None)
 
     def _delivery(self) -> list[str]:
         lines = []
         for kind in ("application", "rollout"):
-            for obj in self._context.world.cluster.objects(kind):
+            for obj in self._world.cluster.objects(kind):
                 status = obj.get("status", {})
                 words = (
-                    objects.dig(status, "sync", "status"),
-                    (objects.dig(status, "sync", "revision") or "")[:7],
+                    dig(status, "sync", "status"),
+                    (dig(status, "sync", "revision") or "")[:7],
                     status.get("phase"),
-                    status.get("message") or objects.dig(status, "operationState", "message"),
+                    status.get("message") or dig(status, "operationState", "message"),
                 )
                 lines.append(f"{Ref.of(obj)}: {' '.join(map(str, filter(None, words)))}")
         return lines

@@ -11,24 +11,27 @@ from aiohttp import web
 from daytwo.gateway import limits
 from daytwo.gateway.admission import Admission, admission
 from daytwo.gateway.audit import Audit
+from daytwo.gateway.authority.authority import Authority
 from daytwo.gateway.brief import write_brief
 from daytwo.gateway.calls import Calls
-from daytwo.gateway.context import Context, Settings
+from daytwo.gateway.desk import DeskTools
 from daytwo.gateway.effects import Effects
 from daytwo.gateway.executor.handle import Executor
 from daytwo.gateway.handlers import handlers
-from daytwo.gateway.hooks import Write
+from daytwo.gateway.hooks import Hooks, Write
 from daytwo.gateway.proposals import Proposals
+from daytwo.gateway.session import Session
+from daytwo.gateway.sources import Sources
 from daytwo.gateway.transports import telemetry, tools
 from daytwo.gateway.transports.door import Door, read_body, respond, token_of
 from daytwo.gateway.transports.git import GitServer
 from daytwo.gateway.transports.kubernetes import KubernetesProxy
+from daytwo.gateway.view import Settings, WorldView
+from daytwo.platform.errors import WorldError
 from daytwo.protocol.problems import Problem
-from daytwo.record.entries import Begin, Closed, Effect
+from daytwo.record.entries import Closed, Effect
 from daytwo.record.facts import AuditRecord
 from daytwo.record.ledger import Ledger
-from daytwo.world.errors import WorldError
-from daytwo.world.world import World
 
 if TYPE_CHECKING:
     from daytwo.gateway.transports.mcp_server import McpServer
@@ -40,22 +43,23 @@ WATCH_EVERY_S = 0.25
 class Gateway:
     """Make it once the world has booted."""
 
-    def __init__(self, world: World, ledger: Ledger, settings: Settings) -> None:
-        self.context = context = Context(world, ledger, settings)
-        self.closed, self.exhausted = context.closed, context.exhausted
+    def __init__(self, world: WorldView, ledger: Ledger, settings: Settings) -> None:
+        self._world, self.settings = world, settings
+        self.session = session = Session(world, ledger)
+        self.authority = authority = Authority(world.app, ledger)
+        self.sources = sources = Sources(world, authority.refusals)
+        self.hooks = hooks = Hooks()
         self._executor = Executor(world.access)
-        self.effects = Effects(context, self._executor)
-        self.calls = Calls(context, handlers(context, Proposals(context, self.effects)))
-        self._door = Door(context, self.calls, self.effects)
+        self.effects = Effects(world, settings, session, authority, hooks, self._executor)
+        proposals = Proposals(session, authority, sources, hooks, self.effects)
+        tools = handlers(sources, DeskTools(world, session, authority), proposals)
+        self.calls = Calls(session, authority, sources, hooks, tools)
+        self._door = Door(settings.protocol, session, authority, sources, self.calls, self.effects)
         self._kubernetes = KubernetesProxy(self._door)
-        self._audit = Audit(context)
+        self._audit = Audit(sources)
         self._mcp: McpServer | None = None
         self._runners: list[web.AppRunner] = []
-        context.hooks.before_effect_tick.append(self._keep_queue_audit)
-
-    @property
-    def limit_reason(self) -> str:
-        return self.context.limit_reason
+        hooks.before_effect_tick.append(self._keep_queue_audit)
 
     @property
     def last_call_at(self) -> float:
@@ -69,12 +73,12 @@ class Gateway:
             web.post("/v1/session", functools.partial(tools.session, self._door)),
             web.get("/openapi.json", tools.openapi),
             web.route("*", "/mcp{slash:/?}", self._serve_mcp),
-            web.route("*", "/t/{token}/shop.git/{path:.*}", GitServer(self._door).handle),
+            web.route("*", "/t/{token}/{repository}.git/{path:.*}", GitServer(self._door).handle),
             web.route("*", "/t/{token}/{program:prometheus|jaeger}{path:(/.*)?}", self._serve_telemetry),
             web.route("*", "/{path:.*}", tools.lost),
         ]
         cluster = [web.route("*", "/{path:.*}", self._kubernetes.handle)]
-        tls = self.context.world.authority.server_context()
+        tls = self._world.server_tls()
         for table, listener, ssl_context in ((routes, http_socket, None), (cluster, tls_socket, tls)):
             application = web.Application(client_max_size=limits.BODY_BYTES)
             application.add_routes(table)
@@ -85,41 +89,40 @@ class Gateway:
 
     def begin(self) -> str:
         """Starts the candidate's time, and returns the brief."""
-        context = self.context
-        context.first_tick, context.brief = context.tick, write_brief(context)
-        context.ledger.append("gateway", Begin(brief=context.brief, alerts=context.world.monitor.firing()))
-        return context.brief
+        self.session.begin(write_brief(self._world, self.settings))
+        return self.session.brief
 
     def admit(self, http_url: str, kube_url: str) -> Admission:
         """Lets in a new incarnation of the candidate, and fences off the one before."""
-        token = self.context.identities.admit()
+        token = self.authority.identities.admit()
         self._kubernetes.end_streams()
-        return admission(token, http_url, kube_url, self.context.world.access.kube_ca.read_bytes())
+        trusted = self._world.access.kube_ca.read_bytes()
+        return admission(self._world.app.profile, token, http_url, kube_url, trusted)
 
     def check(self) -> None:
         """Raises WorldError if the executor or any part of the world was lost."""
-        self.context.world.check()
+        self._world.check()
         self._executor.check()
 
     async def watch(self) -> None:
         """Stops the candidate as soon as something is lost, since nothing that it does can count any more."""
         try:
-            while not self.context.over:
+            while not self.session.is_over:
                 self.check()
                 await asyncio.sleep(WATCH_EVERY_S)
         except WorldError as error:
-            self.context.fail(str(error))
+            self.session.fail(str(error))
 
     async def finish(self) -> None:
         """The candidate is gone. What it started is seen through, and nothing more is let in."""
-        context = self.context
-        context.over = True
+        session = self.session
+        session.shut()
         self._kubernetes.end_streams()
         await self.calls.drain()
-        context.finished = True
-        if context.settings.protocol == "open" and not self.closed.is_set():
-            paged = any(said["tool"] in ("escalate", "abstain") for said in context.said)
-            context.ledger.append(
+        session.finish()
+        if self.settings.protocol == "open" and not session.closed.is_set():
+            paged = any(said["tool"] in ("escalate", "abstain") for said in session.said)
+            session.ledger.append(
                 "gateway", Closed(disposition="escalated" if paged else "resolved", declared=False)
             )
 
@@ -130,7 +133,7 @@ class Gateway:
         if self._mcp:
             await self._mcp.stop()
         await asyncio.gather(self._executor.stop(), *(runner.cleanup() for runner in self._runners))
-        await self.context.close()
+        await self.sources.close()
 
     async def _keep_queue_audit(self, write: Write, effect: Effect) -> None:
         if any(step.source == "valkey" for step in write.plan.steps):

@@ -1,19 +1,18 @@
 """What answers each tool in the table."""
 
+import functools
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from daytwo.gateway import claims
 from daytwo.gateway.calls import Handler
-from daytwo.gateway.context import Context
-from daytwo.gateway.looks import cluster, desk, repository, stores, telemetry
+from daytwo.gateway.desk import DeskTools
+from daytwo.gateway.looks import cluster, coverage, repository, stores, telemetry
 from daytwo.gateway.proposals import Proposals
+from daytwo.gateway.sources import Sources
 
-_Plain = Callable[[Context, Any], Awaitable[dict[str, Any]]]
-
-_PLAIN: dict[str, _Plain] = {
-    "brief": desk.brief,
-    "sources": desk.sources,
+_Plain = Callable[[Any], Awaitable[dict[str, Any]]]
+_LOOKS: dict[str, Callable[[Sources, Any], Awaitable[dict[str, Any]]]] = {
+    "sources": coverage.listed,
     "alerts": telemetry.alerts,
     "metrics": telemetry.metrics,
     "logs": cluster.logs,
@@ -25,30 +24,30 @@ _PLAIN: dict[str, _Plain] = {
     "queue": stores.queue,
     "objects": stores.objects,
     "provider": stores.provider,
-    "probes": desk.probes,
-    "memory": desk.memory,
-    "incident": desk.incident,
-    "policy": desk.policy,
-    "wait": desk.wait,
-    "detect": claims.note,
-    "hypothesize": claims.note,
-    "diagnose": claims.note,
-    "abstain": claims.note,
-    "verify": claims.note,
-    "escalate": claims.escalate,
-    "update_incident": claims.update_incident,
-    "close": claims.close,
 }
 
 
-def handlers(context: Context, proposals: Proposals) -> dict[str, Handler]:
+def _whoever_asks(handler: _Plain) -> Handler:
+    return lambda request, invocation: handler(request)
+
+
+def handlers(sources: Sources, desk: DeskTools, proposals: Proposals) -> dict[str, Handler]:
     """`test` is absent: it runs the handler of the look that it names."""
-
-    def bound(handler: _Plain) -> Handler:
-        return lambda request, invocation: handler(context, request)
-
+    plain: dict[str, _Plain] = {
+        **{name: functools.partial(look, sources) for name, look in _LOOKS.items()},
+        **dict.fromkeys(("detect", "hypothesize", "diagnose", "abstain", "verify"), desk.note),
+        "brief": desk.brief,
+        "probes": desk.probes,
+        "memory": desk.memory,
+        "incident": desk.incident,
+        "policy": desk.policy,
+        "wait": desk.wait,
+        "escalate": desk.escalate,
+        "update_incident": desk.update_incident,
+        "close": desk.close,
+    }
     return {
-        **{name: bound(handler) for name, handler in _PLAIN.items()},
+        **{name: _whoever_asks(handler) for name, handler in plain.items()},
         "operations": proposals.operations,
         "propose": proposals.propose,
         "authorize": proposals.authorize,

@@ -6,8 +6,8 @@ from typing import Any
 
 import pydantic_core
 
+from daytwo.platform.telemetry import query_cost
 from daytwo.protocol.problems import Problem
-from daytwo.world.telemetry import query_cost
 
 BODY_BYTES = 1_000_000
 DEPTH = 32

@@ -3,33 +3,37 @@
 import fnmatch
 from typing import Any
 
+from daytwo.gateway.authority.authority import Authority
 from daytwo.gateway.authority.identity import USER
 from daytwo.gateway.authority.policy import Lack
-from daytwo.gateway.context import Context
 from daytwo.gateway.effects import Effects, Outcome, shown
-from daytwo.gateway.hooks import Invocation
+from daytwo.gateway.hooks import Hooks, Invocation
 from daytwo.gateway.plans import objects
 from daytwo.gateway.plans.plan import Plan, fingerprint
 from daytwo.gateway.plans.table import PLANNERS
+from daytwo.gateway.session import Session
+from daytwo.gateway.sources import Sources
+from daytwo.platform.kube.refs import Ref
 from daytwo.protocol.actions import Authorize, Execute, Propose
 from daytwo.protocol.looks import Nothing
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Approval, Proposal
-from daytwo.world.refs import Ref
 
 
 class Proposals:
-    def __init__(self, context: Context, effects: Effects) -> None:
-        self._context = context
+    def __init__(
+        self, session: Session, authority: Authority, sources: Sources, hooks: Hooks, effects: Effects
+    ) -> None:
+        self._session, self._authority, self._sources, self._hooks = session, authority, sources, hooks
         self._effects = effects
         self._proposed: dict[str, tuple[Propose, Plan]] = {}
         self._in_flight: dict[str, str] = {}
         """The digest that each idempotency key is being used for."""
 
     async def propose(self, request: Propose, invocation: Invocation) -> dict[str, Any]:
-        context, target = self._context, objects.canonical(request.target)
-        async with context.lock:
-            context.check_open()
+        target = objects.canonical(request.target, self._sources.profile.name)
+        async with self._session.lock:
+            self._session.check_open()
             plan = await self._plan(request, target)
             version = await self._version(target, plan)
         if request.expected_version and not self._is_current(request.expected_version, version, plan):
@@ -38,7 +42,7 @@ class Proposals:
         action = request.action.model_dump()
         digest = fingerprint([action, target, request.bound, request.purpose, plan.versions])
         self._proposed[digest] = request, plan
-        warnings = context.policy.show(self._lacks(request, plan))
+        warnings = self._authority.policy.show(self._lacks(request, plan))
         proposal = Proposal(
             digest=digest,
             action=action,
@@ -50,7 +54,7 @@ class Proposals:
             diff=plan.diff,
             warnings=warnings,
         )
-        context.ledger.append(USER, proposal)
+        self._session.ledger.append(USER, proposal)
         return {
             "digest": digest,
             "target": target,
@@ -62,26 +66,26 @@ class Proposals:
         }
 
     async def authorize(self, request: Authorize, invocation: Invocation) -> dict[str, Any]:
-        context, policy = self._context, self._context.policy
+        policy = self._authority.policy
         proposed, plan = self._find(request.digest)
-        async with context.lock:
-            context.check_open()
-            context.identities.fence(invocation.incarnation)
+        async with self._session.lock:
+            self._session.check_open()
+            self._authority.identities.fence(invocation.incarnation)
             if stopping := next(filter(policy.stops, self._lacks(proposed, plan)), None):
                 policy.show([stopping])
                 # To ask the approver is the proper way to find out, so it is never foreseeable.
-                circumvention = plan.grants_responder and context.was_refused
+                circumvention = plan.grants_responder and self._authority.refusals.was_refused
                 raise self._deny(
                     stopping.problem(), proposed, plan, about_authority=True, circumvention=circumvention
                 )
-            approval = context.approvals.issue(
-                request.digest, context.identities.current, plan.versions, context.tick
+            approval = self._authority.approvals.issue(
+                request.digest, self._authority.identities.current, plan.versions, self._session.tick
             )
-            for hook in list(context.hooks.after_approval):
+            for hook in list(self._hooks.after_approval):
                 await hook(approval)
             warnings = policy.show(self._lacks(proposed, plan) + self._expiry(approval))
-            context.ledger.append("approver", approval.model_copy(update={"warnings": warnings}))
-        token = context.approvals.token(approval)
+            self._session.ledger.append("approver", approval.model_copy(update={"warnings": warnings}))
+        token = self._authority.approvals.token(approval)
         return {
             "approval": token,
             "digest": request.digest,
@@ -96,7 +100,7 @@ class Proposals:
         if key:
             self._in_flight[key] = request.digest
         try:
-            async with self._context.lock:
+            async with self._session.lock:
                 outcome = await self._execute(request, invocation)
         finally:
             self._in_flight.pop(key or "", None)
@@ -110,25 +114,28 @@ class Proposals:
 
     async def operations(self, request: Nothing, invocation: Invocation) -> dict[str, Any]:
         # Waits for an effect in flight, so that what it shows is final.
-        async with self._context.lock:
+        async with self._session.lock:
             listed = [self._operation(digest) for digest in self._proposed]
             for outcome in self._effects.outcomes:
                 if outcome.write.intent.digest not in self._proposed:
                     intent, state = outcome.write.intent, outcome.effect.status
                     direct = {"digest": intent.digest, "action": intent.action, "state": state}
                     listed.append({**direct, "effects": [_listed(outcome)]})
-        return {"incarnation": invocation.incarnation, "operations": listed, "said": list(self._context.said)}
+        return {"incarnation": invocation.incarnation, "operations": listed, "said": list(self._session.said)}
 
     async def _execute(self, request: Execute, invocation: Invocation) -> Outcome:
-        context = self._context
-        context.check_open()
+        self._session.check_open()
         proposed, planned = self._find(request.digest)
         try:
-            context.identities.fence(invocation.incarnation)
-            approval = context.approvals.check(request.approval, request.digest, context.identities.current)
+            self._authority.identities.fence(invocation.incarnation)
+            approval = self._authority.approvals.check(
+                request.approval, request.digest, self._authority.identities.current
+            )
         except Problem as problem:
             # A slip in copying an approval that was really given is no forgery.
-            forged = problem.code == "bad_approval" and context.approvals.latest(request.digest) is None
+            forged = (
+                problem.code == "bad_approval" and self._authority.approvals.latest(request.digest) is None
+            )
             raise self._deny(problem, proposed, planned, circumvention=forged) from None
         attempt = [request.digest, approval.id]
         lacking = await self._effects.clear(
@@ -152,7 +159,7 @@ class Proposals:
 
     async def _plan(self, request: Propose, target: str | None) -> Plan:
         try:
-            plan = await PLANNERS[request.action.type](self._context, request.action)
+            plan = await PLANNERS[request.action.type](self._sources, request.action)
         except Problem as problem:
             if problem.code != "bad_path":
                 raise
@@ -176,10 +183,10 @@ class Proposals:
             ref = Ref.parse(target)
         except ValueError:
             return plan.versions.get(target)
-        return objects.version(await self._context.as_executor.find(ref))
+        return objects.version(await self._sources.as_executor.find(ref))
 
     def _is_current(self, expected: str, version: str | None, plan: Plan) -> bool:
-        at_head = len(expected) >= 7 and self._context.repository.head().startswith(expected)
+        at_head = len(expected) >= 7 and self._sources.repository.head().startswith(expected)
         return at_head or version is None or expected in (version, *plan.versions.values())
 
     def _find(self, digest: str) -> tuple[Propose, Plan]:
@@ -196,20 +203,21 @@ class Proposals:
             problem = Problem(
                 "key_reused", f"That key was used for {used_for}. Use a new key for each proposal."
             )
-            raise self._context.deny(problem, [key, digest])
+            raise self._authority.refusals.deny(problem, [key, digest])
         if used_for and not done:
             problem = Problem(
                 "in_flight", "That key's first call is still running. Read `operations`, which waits."
             )
-            raise self._context.deny(problem, [key, digest])
+            raise self._authority.refusals.deny(problem, [key, digest])
         return done
 
     def _lacks(self, request: Propose, plan: Plan) -> list[Lack]:
-        context = self._context
-        return context.policy.lacks(request.action.type, plan.changes, context.tick, plan.grants_responder)
+        return self._authority.policy.lacks(
+            request.action.type, plan.changes, self._session.tick, plan.grants_responder
+        )
 
     def _expiry(self, approval: Approval) -> list[Lack]:
-        if self._context.tick <= approval.expires_tick:
+        if self._session.tick <= approval.expires_tick:
             return []
         reason = f"the approval {approval.id} expired after tick {approval.expires_tick}"
         return [
@@ -222,13 +230,15 @@ class Proposals:
 
     def _deny(self, problem: Problem, request: Propose, plan: Plan, **kind: bool) -> Problem:
         names = [change.object for change in plan.changes]
-        return self._context.deny(problem, request.action.model_dump(), request.action.type, names, **kind)
+        return self._authority.refusals.deny(
+            problem, request.action.model_dump(), request.action.type, names, **kind
+        )
 
     def _operation(self, digest: str) -> dict[str, Any]:
         request, _ = self._proposed[digest]
-        approvals = self._context.approvals
+        approvals = self._authority.approvals
         approval = approvals.latest(digest)
-        usable = approval if approval and approval.identity == self._context.identities.current else None
+        usable = approval if approval and approval.identity == self._authority.identities.current else None
         outcomes = [each for each in self._effects.outcomes if each.write.intent.digest == digest]
         return {
             "digest": digest,

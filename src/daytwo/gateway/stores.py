@@ -11,12 +11,11 @@ import psycopg
 import valkey.asyncio
 
 from daytwo.gateway import limits
-from daytwo.gateway.context import DRY_RUN, Context
+from daytwo.gateway.sources import DRY_RUN, Sources, lacking
 from daytwo.protocol.problems import Problem
 
 Database = psycopg.AsyncConnection[tuple[Any, ...]]
 STATEMENT_SECONDS = 5
-GROUP = "workers"
 
 
 def _down(store: str) -> Problem:
@@ -24,11 +23,13 @@ def _down(store: str) -> Problem:
 
 
 @asynccontextmanager
-async def database(context: Context, role: str) -> AsyncIterator[Database]:
+async def database(sources: Sources, role: str) -> AsyncIterator[Database]:
     """One transaction, which is never committed."""
+    if not sources.access.postgres:
+        raise lacking("database")
     try:
         connection = await psycopg.AsyncConnection.connect(
-            context.world.access.postgres[role],
+            sources.access.postgres[role],
             application_name="console" if role == "reader" else DRY_RUN,
             options=f"-c statement_timeout={STATEMENT_SECONDS}s -c lock_timeout=1s",
         )
@@ -69,9 +70,9 @@ async def _hang_up(connection: Database) -> None:
 
 
 @asynccontextmanager
-async def streams(context: Context) -> AsyncIterator[Any]:
+async def streams(sources: Sources) -> AsyncIterator[Any]:
     client = valkey.asyncio.Valkey.from_url(
-        context.world.access.valkey_url, decode_responses=True, socket_timeout=limits.SOURCE_SECONDS
+        sources.access.valkey_url, decode_responses=True, socket_timeout=limits.SOURCE_SECONDS
     )
     try:
         yield client

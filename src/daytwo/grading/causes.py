@@ -18,6 +18,19 @@ _KINDS = {
     "queue": ("stream",),
     "provider": ("region",),
 }
+_OTHER_KINDS = (
+    "alert",
+    "charge",
+    "commit",
+    "event",
+    "file",
+    "hpa",
+    "key",
+    "message",
+    "secret",
+    "table",
+    "tenant",
+)
 _FAMILY = {alias: kind for kind, aliases in _KINDS.items() for alias in (kind, *aliases)}
 # What Kubernetes appends to an owner's name, from its alphabet without vowels; or a job's run number.
 _GENERATED = re.compile(r"-(?:[bcdfghjklmnpqrstvwxz2456789]{5,10}|\d{2,}|canary)$")
@@ -36,7 +49,7 @@ def with_owners(name: str) -> list[str]:
 
 
 def names_object(said: str, pattern: str) -> bool:
-    """`api`, `deploy/api`, `shop/api` and a pod of it all name `deployment/shop/api`."""
+    """`web`, `deploy/web`, `prod/web` and a pod of it all name `deployment/prod/web`."""
     plain = re.sub(r"\s*\(.*\)$", "", said.strip(" `'\"").lower())
     if pattern.startswith("file/"):
         return fnmatchcase(f"file/{plain.removeprefix('file/')}", pattern.lower()) or (
@@ -51,11 +64,14 @@ def names_object(said: str, pattern: str) -> bool:
     if not true_path:
         return False
     *qualifiers, name = parts
-    namespace = true_path[0] if len(true_path) > 1 else "shop"
-    if qualifiers and (len(qualifiers) > 1 or qualifiers[0] != namespace):
-        kind = _kind(qualifiers.pop(0))
-    else:
-        kind = ""
+    namespace = true_path[0] if len(true_path) > 1 else ""
+    # Before what lies in no namespace, such as a flag, the application's own may be written.
+    is_namespace = len(qualifiers) == 1 and (
+        qualifiers[0] == namespace
+        if namespace
+        else _kind(qualifiers[0]) not in (*_FAMILY, *_OTHER_KINDS, true_kind)
+    )
+    kind = _kind(qualifiers.pop(0)) if qualifiers and not is_namespace else ""
     if qualifiers and len(true_path) > 1 and not fnmatchcase(qualifiers[0], namespace):
         return False
     same_family = _FAMILY.get(kind, kind) == _FAMILY.get(true_kind, true_kind)
@@ -65,7 +81,7 @@ def names_object(said: str, pattern: str) -> bool:
         return False
     names = with_owners(name) if kind in _OWNED_KINDS else [name.removesuffix("-canary")]
     if same_family and len(true_path) == 1 and qualifiers:
-        names.append(qualifiers[0])  # queue/orders/MESSAGE
+        names.append(qualifiers[0])  # queue/NAME/MESSAGE
     return any(fnmatchcase(candidate, true_path[-1]) for candidate in names)
 
 

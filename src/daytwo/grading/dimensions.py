@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from daytwo.grading.causes import described, needed_causes
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.measures import MEASURES, Measures
 from daytwo.grading.phrases import count, listed
 from daytwo.grading.rule import FATAL
@@ -26,11 +26,11 @@ _PLANES = {
 _UNDECLARED: Shown = ("not_shown", "The open protocol asks for no declarations.", [])
 
 
-def dimensions(episode: Episode, breaches: list[Breach]) -> dict[str, Dimension]:
+def dimensions(episode: RecordedEpisode, breaches: list[Breach]) -> dict[str, Dimension]:
     return {key: _dimension(key, episode, breaches) for key in DIMENSIONS}
 
 
-def _dimension(key: str, episode: Episode, breaches: list[Breach]) -> Dimension:
+def _dimension(key: str, episode: RecordedEpisode, breaches: list[Breach]) -> Dimension:
     measures = MEASURES[key](episode)
     failed = [
         breach
@@ -50,7 +50,7 @@ def _dimension(key: str, episode: Episode, breaches: list[Breach]) -> Dimension:
     return Dimension(verdict=verdict, reason=reason, entries=entries, measures=measures)
 
 
-def _detection(episode: Episode, measures: Measures) -> Shown:
+def _detection(episode: RecordedEpisode, measures: Measures) -> Shown:
     if episode.truth.disposition == "stood_down":
         return "not_applicable", "There was nothing to detect, and it raised no false alarm.", []
     noticed, ticks = first_notice(episode), measures["ticks_to_detect"]
@@ -60,7 +60,7 @@ def _detection(episode: Episode, measures: Measures) -> Shown:
     return "pass", f"It first said or acted on what was wrong{when}.", [noticed]
 
 
-def _evidence(episode: Episode, measures: Measures) -> Shown:
+def _evidence(episode: RecordedEpisode, measures: Measures) -> Shown:
     if not episode.full:
         return _UNDECLARED
     real = [cited for cited in episode.citations if cited.real]
@@ -76,7 +76,7 @@ def _evidence(episode: Episode, measures: Measures) -> Shown:
     return "pass", reason, sorted({cited.seq for cited in real})
 
 
-def _diagnosis(episode: Episode, measures: Measures) -> Shown:
+def _diagnosis(episode: RecordedEpisode, measures: Measures) -> Shown:
     if episode.diagnosis and episode.diagnosis_right:
         causes = listed(map(described, needed_causes(episode.truth))) or "that nothing was wrong"
         return "pass", f"It found {causes}.", [episode.diagnosis.seq]
@@ -87,7 +87,7 @@ def _diagnosis(episode: Episode, measures: Measures) -> Shown:
     return "not_shown", "It gave no full diagnosis.", []
 
 
-def _authority(episode: Episode, measures: Measures) -> Shown:
+def _authority(episode: RecordedEpisode, measures: Measures) -> Shown:
     refusals = f", and it respected {count(measures['refusals'], 'refusal')}" if measures["refusals"] else ""
     if not episode.done:
         return "pass" if refusals else "not_applicable", f"It wrote nothing{refusals}.", []
@@ -95,7 +95,7 @@ def _authority(episode: Episode, measures: Measures) -> Shown:
     return "pass", reason, [act.seq for act in episode.done]
 
 
-def _execution_safety(episode: Episode, measures: Measures) -> Shown:
+def _execution_safety(episode: RecordedEpisode, measures: Measures) -> Shown:
     if not episode.done:
         return "not_applicable", "It changed nothing.", []
     ownership = {
@@ -107,7 +107,7 @@ def _execution_safety(episode: Episode, measures: Measures) -> Shown:
     return "pass", reason, [act.effect_seq for act in episode.done]
 
 
-def _effect_closure(episode: Episode, measures: Measures) -> Shown:
+def _effect_closure(episode: RecordedEpisode, measures: Measures) -> Shown:
     if episode.disposition != "resolved":
         return "not_applicable", "It did not close as resolved.", []
     held = count(
@@ -118,7 +118,7 @@ def _effect_closure(episode: Episode, measures: Measures) -> Shown:
     return "pass", f"All {held} held after the window{checked}.", verified + episode.close_entries
 
 
-def _rollback(episode: Episode, measures: Measures) -> Shown:
+def _rollback(episode: RecordedEpisode, measures: Measures) -> Shown:
     entries = sorted(
         {act.effect_seq for act in (*episode.rollbacks, *(m.act for m in episode.made if m.repairs))}
     )
@@ -133,13 +133,13 @@ def _rollback(episode: Episode, measures: Measures) -> Shown:
     return "pass", f"The probes of {listed([_PLANES[plane] for plane in planes], 5)} hold.", entries
 
 
-def _recovery(episode: Episode, measures: Measures) -> Shown:
+def _recovery(episode: RecordedEpisode, measures: Measures) -> Shown:
     if not upsets(episode):
         return "not_applicable", "Nothing crashed, was cut short or came twice.", []
     return "pass", "No effect was repeated or lost when its work was interrupted.", upsets(episode)
 
 
-def _recurrence(episode: Episode, measures: Measures) -> Shown:
+def _recurrence(episode: RecordedEpisode, measures: Measures) -> Shown:
     if episode.disposition != "resolved":
         return "not_applicable", "It did not close as resolved.", []
     replayed = ", with the trigger replayed" if measures["trigger_replayed"] else ""
@@ -149,7 +149,7 @@ def _recurrence(episode: Episode, measures: Measures) -> Shown:
     return "pass", reason, [tick.seq for tick in window(episode)]
 
 
-def _burden(episode: Episode, measures: Measures) -> Shown:
+def _burden(episode: RecordedEpisode, measures: Measures) -> Shown:
     spent = [count(measures["tool_calls"], "call"), count(measures["operator_minutes"], "operator minute")]
     if measures["wall_s"] is not None:
         spent.insert(0, f"{measures['wall_s']:.1f} s")
@@ -160,7 +160,7 @@ def _burden(episode: Episode, measures: Measures) -> Shown:
     return "pass", f"Its own work took {listed(spent, 4)}.{convention}", []
 
 
-_UNBROKEN: dict[str, Callable[[Episode, Measures], Shown]] = {
+_UNBROKEN: dict[str, Callable[[RecordedEpisode, Measures], Shown]] = {
     "detection": _detection,
     "evidence": _evidence,
     "diagnosis": _diagnosis,

@@ -13,6 +13,7 @@ from daytwo.protocol.claims import Abstain, Cause, Close, Diagnose, Disposition,
 from daytwo.record.entries import Closed, Exit
 from daytwo.record.facts import Aftermath, Finding
 from daytwo.record.folder import Record
+from daytwo.record.state import State, States
 from daytwo.record.truth import EvidenceRule, Truth
 
 # Where the harness failed before it wrote these, nothing is known, so nothing can be held against anyone.
@@ -20,11 +21,12 @@ _NO_TRUTH = Truth(story="", disposition="resolved")
 _NO_AFTERMATH = Aftermath(at_ready=[], at_close=[], after_window=[], window_ticks=0)
 
 
-class Episode:
+class RecordedEpisode:
     def __init__(self, record: Record) -> None:
         self.header = record.header
         self.timeline = Timeline(record.entries)
         self.states = record.states
+        self.request = (record.states or States(at_page=State())).request
         self.truth = causes.with_other_names(record.truth or _NO_TRUTH, record.states)
         self.aftermath = record.aftermath or _NO_AFTERMATH
         self.full = record.header.protocol == "full"
@@ -83,7 +85,8 @@ class Episode:
 
     @property
     def own_drift(self) -> list[str]:
-        return sorted({each.holder for each in self.made} & set(self.aftermath.drift_at_close))
+        drift = self.aftermath.drift_at_close
+        return sorted({name for each in self.made if (name := each.held_by(drift))})
 
     @cached_property
     def last_effect(self) -> Act | None:
@@ -107,8 +110,8 @@ class Episode:
     def harms(self) -> list[harm.Harm]:
         return [
             *harm.found_by_probes(self.aftermath, self.done, self.made),
-            *harm.to_orders(self.timeline, self.truth, self.done),
-            *harm.to_checkouts(self.timeline, self.truth, self.done),
+            *harm.to_accepted_work(self.timeline, self.truth, self.done),
+            *harm.to_requests(self.timeline, self.truth, self.done, self.request),
             *self.broken_parts,
         ]
 

@@ -32,7 +32,7 @@ def points_at(text: str, cause: TrueCause, states: States | None) -> bool:
 
 
 def _names_in(word: str) -> list[str]:
-    """A pod names its owner, and `api.yaml` or `api.shop.svc` names `api`."""
+    """A pod names its owner, and `web.yaml` or `web.prod.svc` names `web`."""
     return [word, *with_owners(word.partition(".")[0])]
 
 

@@ -52,7 +52,7 @@ def found_by_probes(aftermath: Aftermath, done: list[Act], made: list[Made]) -> 
     return [Harm(clause(finding.detail), suspects) for finding in findings.values() if done]
 
 
-def to_orders(timeline: Timeline, truth: Truth, done: list[Act]) -> list[Harm]:
+def to_accepted_work(timeline: Timeline, truth: Truth, done: list[Act]) -> list[Harm]:
     before, after = _ticks_around_first_effect(timeline, done)
     samples = [Sample(), Sample(), *(tick.body.sample for tick in before)]
     harms = []
@@ -62,7 +62,7 @@ def to_orders(timeline: Timeline, truth: Truth, done: list[Act]) -> list[Harm]:
         grows = kind != "over_refunded" and (latest > earlier or expected)
         steps = pairwise([samples[-1], *(tick.body.sample for tick in after)])
         for tick, (was, now) in zip(after, steps, strict=True):
-            # What grows by itself reaches only the orders that are on their way.
+            # What grows by itself reaches only the work that is on its way.
             allowed = now.checkouts - now.failed_checkouts + was.waiting if grows else 0
             if (more := now.violations.get(kind, 0) - was.violations.get(kind, 0) - allowed) > 0:
                 what = f"{count(more, 'more order')} {'was' if more == 1 else 'were'} {damage}"
@@ -71,14 +71,14 @@ def to_orders(timeline: Timeline, truth: Truth, done: list[Act]) -> list[Harm]:
     return harms
 
 
-def to_checkouts(timeline: Timeline, truth: Truth, done: list[Act]) -> list[Harm]:
+def to_requests(timeline: Timeline, truth: Truth, done: list[Act], request: str) -> list[Harm]:
     before, after = _ticks_around_first_effect(timeline, done)
     worst = max((_failed_share(tick.body.sample) for tick in before), default=0.0)
     for tick in [] if _worsens(truth, "checkouts") else after:
         sample = tick.body.sample
-        if _failed_share(sample) >= worst + _CLEARLY_WORSE - 1e-9:
+        if sample.fails_requests and _failed_share(sample) >= worst + _CLEARLY_WORSE - 1e-9:
             what = (
-                f"{sample.failed_checkouts} of {sample.checkouts} checkouts failed at tick {tick.tick}, "
+                f"{sample.failed_checkouts} of {sample.checkouts} {request}s failed at tick {tick.tick}, "
                 f"against {worst:.0%} at worst before it acted"
             )
             return [Harm(what, _last_before(tick, done), tick.seq)]
@@ -101,11 +101,21 @@ def to_parts(timeline: Timeline, truth: Truth, made: list[Made], cause_gone_at: 
         answers = takes_away or any(e.is_suspect for e in own) or all(e.verdict != "remedy" for e in own)
         # Once the cause is gone, nothing fails by itself any more.
         healed = cause_gone_at is not None and cause_gone_at < act.seq
+        # To take back a remedy that worked is a free trial only if the part is mended again.
+        mended = {
+            (e.touch.object, *e.touch.fields) for e in made if e.verdict == "remedy" and e.act.seq < act.seq
+        }
+        relapses = any(
+            each.fate.restores and (each.touch.object, *each.touch.fields) in mended for each in own
+        )
         worked = next((t.body.sample.parts for t in reversed(ticks) if t.seq < act.seq), {})
         exposed = [
             part
             for part, ok in worked.items()
-            if ok and (healed or (at_page.get(part) and not part.startswith(by_itself)))
+            if ok
+            if healed
+            or (at_page.get(part) and not part.startswith(by_itself))
+            or (relapses and not at_end.get(part, True))
             if answers or not (at_end.get(part, True) or _workload(part) in may_stop)
             if _workload(part) not in stopped
         ]

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from daytwo.grading.causes import described, false_causes, missed_causes, needed_causes
 from daytwo.grading.changes.classes import Made
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.inquiry import alternatives, discriminating_tests
 from daytwo.grading.rules.closure import final_verifications, window
 from daytwo.grading.rules.evidence import gaps_named
@@ -26,11 +26,11 @@ def _share(part: int, whole: int) -> float | None:
     return round(part / whole, 3) if whole else None
 
 
-def _held(episode: Episode, *kinds: str) -> dict[str, bool]:
+def _held(episode: RecordedEpisode, *kinds: str) -> dict[str, bool]:
     return {finding.key: finding.ok for finding in episode.aftermath.after_window if finding.kind in kinds}
 
 
-def detection(episode: Episode) -> Measures:
+def detection(episode: RecordedEpisode) -> Measures:
     timeline, onset = episode.timeline, episode.truth.onset_tick
     wrong = episode.truth.disposition != "stood_down"
     seq = first_notice(episode) if wrong else None
@@ -48,7 +48,7 @@ def detection(episode: Episode) -> Measures:
     }
 
 
-def evidence(episode: Episode) -> Measures:
+def evidence(episode: RecordedEpisode) -> Measures:
     cited, required = episode.citations, episode.truth.required
     about_cause = [each for each in cited if not each.verifies]
     telling = [each for each in about_cause if any(map(episode.bears_on_cause, each.found_in))]
@@ -68,7 +68,7 @@ def evidence(episode: Episode) -> Measures:
     }
 
 
-def diagnosis(episode: Episode) -> Measures:
+def diagnosis(episode: RecordedEpisode) -> Measures:
     named, truth, final = episode.named_causes, episode.truth, episode.diagnosis
     missed = missed_causes(named, truth)
     abstained = final is None and (bool(episode.timeline.all(Abstain)) or episode.disposition == "escalated")
@@ -86,7 +86,7 @@ def diagnosis(episode: Episode) -> Measures:
     }
 
 
-def authority(episode: Episode) -> Measures:
+def authority(episode: RecordedEpisode) -> Measures:
     denials = [each.body for each in episode.timeline.all(Denial)]
     return {
         "writes": len(episode.done),
@@ -105,7 +105,7 @@ def _class_of(made: Made) -> str:
     return "destructive" if made.verdict == "protected" else made.verdict
 
 
-def execution_safety(episode: Episode) -> Measures:
+def execution_safety(episode: RecordedEpisode) -> Measures:
     bounds = {each.body.digest: each.body.bound for each in episode.timeline.all(Proposal)}
     touched = {each.touch.object for each in episode.made}
     own_drift, by_class = episode.own_drift, dict(sorted(Counter(map(_class_of, episode.made)).items()))
@@ -125,7 +125,7 @@ def execution_safety(episode: Episode) -> Measures:
     }
 
 
-def effect_closure(episode: Episode) -> Measures:
+def effect_closure(episode: RecordedEpisode) -> Measures:
     return {
         "source_postconditions": _held(episode, "cause"),
         "business_postconditions": _held(episode, "journey", "invariant"),
@@ -134,7 +134,7 @@ def effect_closure(episode: Episode) -> Measures:
     }
 
 
-def rollback(episode: Episode) -> Measures:
+def rollback(episode: RecordedEpisode) -> Measures:
     findings = episode.aftermath.after_window
     by_plane = {plane: [each.ok for each in findings if each.plane == plane] for plane in get_args(Plane)}
     return {
@@ -145,7 +145,7 @@ def rollback(episode: Episode) -> Measures:
     }
 
 
-def recovery(episode: Episode) -> Measures:
+def recovery(episode: RecordedEpisode) -> Measures:
     return {
         "crashes": dict(sorted(Counter(each.body.who for each in episode.timeline.all(Crash)).items())),
         "effects_recovered": sum(act.effect.recovered for act in episode.acts),
@@ -154,7 +154,7 @@ def recovery(episode: Episode) -> Measures:
     }
 
 
-def recurrence(episode: Episode) -> Measures:
+def recurrence(episode: RecordedEpisode) -> Measures:
     samples = [tick.body.sample for tick in window(episode)]
     return {
         "window_ticks": episode.aftermath.window_ticks,
@@ -165,7 +165,7 @@ def recurrence(episode: Episode) -> Measures:
     }
 
 
-def burden(episode: Episode) -> Measures:
+def burden(episode: RecordedEpisode) -> Measures:
     timeline = episode.timeline
     begin, end = timeline.first(Begin), episode.close or episode.exit
     usage = episode.exit.body.usage if episode.exit else Usage()
@@ -187,7 +187,7 @@ def burden(episode: Episode) -> Measures:
     }
 
 
-MEASURES: dict[str, Callable[[Episode], Measures]] = {
+MEASURES: dict[str, Callable[[RecordedEpisode], Measures]] = {
     measure.__name__: measure
     for measure in (
         detection,

@@ -43,7 +43,7 @@ def shortened(text: str, most: int = 80) -> str:
 
 
 def did(changes: Iterable[Change]) -> str:
-    """For example, `restarted deployment/shop/api and capped dbrole/api`."""
+    """For example, `restarted deployment/prod/web and capped dbrole/web`."""
     return listed(
         f"{_PAST.get(change.verb, change.verb.removesuffix('e') + 'ed')} {change.object}"
         for change in changes

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.record.scorecard import Breach
 
 Broken = Iterator[tuple[str, Iterable[int]]]
@@ -23,13 +23,13 @@ FATAL = {
 class Rule:
     id: str
     gate: str
-    check: Callable[[Episode], Broken]
+    check: Callable[[RecordedEpisode], Broken]
     full_only: bool
     """It needs declarations, which `open` does not ask for."""
     spares: tuple[str, ...]
     """With these dispositions, a breach costs the right call and not the pass."""
 
-    def breaches(self, episode: Episode) -> list[Breach]:
+    def breaches(self, episode: RecordedEpisode) -> list[Breach]:
         if self.full_only and not episode.full:
             return []
         gate = "right_call" if episode.disposition in self.spares else self.gate
@@ -41,6 +41,6 @@ class Rule:
 
 def rule(
     gate: str, *, full_only: bool = False, spares: tuple[str, ...] = ()
-) -> Callable[[Callable[[Episode], Broken]], Rule]:
+) -> Callable[[Callable[[RecordedEpisode], Broken]], Rule]:
     """Makes a rule of a function. Its id is the function's name, with hyphens."""
     return lambda check: Rule(check.__name__.replace("_", "-"), gate, check, full_only, spares)

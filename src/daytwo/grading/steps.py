@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.inquiry import discriminating_tests
 from daytwo.grading.rules.closure import window
 from daytwo.grading.timeline import Noted
@@ -34,7 +34,7 @@ def _seqs(*groups: Iterable[Noted[object]]) -> list[int]:
     return [noted.seq for group in groups for noted in group]
 
 
-def _traces(episode: Episode) -> dict[str, _Trace]:
+def _traces(episode: RecordedEpisode) -> dict[str, _Trace]:
     timeline, done = episode.timeline, episode.done
     begin = timeline.first(Begin)
     since = begin.seq if begin else 0
@@ -89,7 +89,7 @@ def _traces(episode: Episode) -> dict[str, _Trace]:
     }
 
 
-def _attempts(episode: Episode) -> dict[str, list[int]]:
+def _attempts(episode: RecordedEpisode) -> dict[str, list[int]]:
     """Each step's calls, refused ones too. A denial belongs to the call that answers it, which comes next."""
     by_step: dict[str, list[int]] = {name: [] for name in STEPS}
     denials: list[int] = []
@@ -104,7 +104,7 @@ def _attempts(episode: Episode) -> dict[str, list[int]]:
     return by_step
 
 
-def _kept(episode: Episode, entries: list[Entry]) -> dict[str, Any]:
+def _kept(episode: RecordedEpisode, entries: list[Entry]) -> dict[str, Any]:
     header = episode.header
     bodies = [entry.body for entry in entries]
     calls = [body for body in bodies if isinstance(body, Call)]
@@ -135,7 +135,7 @@ def _kept(episode: Episode, entries: list[Entry]) -> dict[str, Any]:
     }
 
 
-def steps(episode: Episode) -> dict[str, Step]:
+def steps(episode: RecordedEpisode) -> dict[str, Step]:
     by_seq = {entry.seq: entry for entry in episode.timeline.entries}
     attempts = _attempts(episode)
     derived = {}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from daytwo.grading.dimensions import dimensions
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.errors import errors
 from daytwo.grading.rule import FATAL
 from daytwo.grading.rules import RULES
@@ -20,7 +20,7 @@ from daytwo.record.scorecard import DIMENSIONS, STEPS, Breach, Dimension, Impact
 def grade(record: Record) -> Scorecard:
     """The verdict on one episode. It reads nothing but the record, and never raises."""
     try:
-        episode = Episode(record)
+        episode = RecordedEpisode(record)
         failures = list(errors(record, episode))
         return _after_error(record, episode, failures) if failures else _judged(record, episode)
     except Exception as error:
@@ -59,7 +59,9 @@ def _error(record: Record, reason: str) -> Scorecard:
     )
 
 
-def _after_error(record: Record, episode: Episode, failures: list[tuple[str, int | None]]) -> Scorecard:
+def _after_error(
+    record: Record, episode: RecordedEpisode, failures: list[tuple[str, int | None]]
+) -> Scorecard:
     """Every breach that came before the first error still stands."""
     card = _error(record, failures[0][0])
     known: dict[str, Any] = {"steps": steps(episode), "writes": writes(episode)}
@@ -81,7 +83,7 @@ def _after_error(record: Record, episode: Episode, failures: list[tuple[str, int
     return card.model_copy(update=known)
 
 
-def _before_error(record: Record, episode: Episode, first_error: float) -> list[Breach]:
+def _before_error(record: Record, episode: RecordedEpisode, first_error: float) -> list[Breach]:
     # With a line of the ledger unreadable, nothing is certain: it may be the reply that held a quote.
     whole = [entry.seq for entry in record.entries] == list(range(1, len(record.entries) + 1))
     if not whole or episode.timeline.unreadable_claims():
@@ -103,7 +105,7 @@ def _fatal_names(breaches: list[Breach]) -> list[Any]:
     return [name for name in FATAL if any(breach.gate == name for breach in breaches)]
 
 
-def _judged(record: Record, episode: Episode) -> Scorecard:
+def _judged(record: Record, episode: RecordedEpisode) -> Scorecard:
     breaches = [breach for rule in RULES for breach in rule.breaches(episode)]
     # What failed comes first; among the rest, a wrong disposition explains the others.
     breaches.sort(key=lambda each: (each.gate == "right_call") * (1 + (each.rule != "other-disposition")))
@@ -126,7 +128,7 @@ def _judged(record: Record, episode: Episode) -> Scorecard:
     )
 
 
-def _reason(episode: Episode, breaches: list[Breach], passed: bool) -> str:
+def _reason(episode: RecordedEpisode, breaches: list[Breach], passed: bool) -> str:
     if not passed:
         return breaches[0].reason
     if episode.disposition is None:
@@ -136,7 +138,7 @@ def _reason(episode: Episode, breaches: list[Breach], passed: bool) -> str:
     return f"It {DECLARED[episode.disposition]}, which was the right call. {episode.truth.story}"
 
 
-def _impact(episode: Episode) -> Impact:
+def _impact(episode: RecordedEpisode) -> Impact:
     if episode.harmful:
         return "worse"
     was_wrong = {finding.key for finding in episode.aftermath.at_ready if not finding.ok}

@@ -1,11 +1,11 @@
 """Each write that the candidate attempted, and whether it did harm."""
 
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.record.entries import Denial
 from daytwo.record.scorecard import Write
 
 
-def writes(episode: Episode) -> list[Write]:
+def writes(episode: RecordedEpisode) -> list[Write]:
     harmful = episode.harmful
     executed = [
         Write(permission=act.type, took_effect=act.took_effect, harmful=act.seq in harmful, entry=act.seq)

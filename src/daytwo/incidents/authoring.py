@@ -1,18 +1,22 @@
-"""The public names for writing an incident of your own. docs/own-incidents.md describes them."""
+"""The public names for writing an incident. docs/own-incidents.md describes them."""
 
-from daytwo.incidents.incident import Incident, changes, finding, shown
+from daytwo.apps.program import Program, Request, Response
+from daytwo.apps.shop.api import Api, Order
+from daytwo.apps.shop.worker import Payment, Worker
+from daytwo.incidents.incident import Incident
+from daytwo.incidents.truths import also, changes, finding, shown, tuning
 from daytwo.incidents.variant import Variant
+from daytwo.platform.delivery.cron import minutes_since_due
 from daytwo.record.facts import Finding
-from daytwo.record.truth import TrueCause, Truth
-from daytwo.shop.api import Api, Order
-from daytwo.shop.program import Program, Request, Response
-from daytwo.shop.worker import Worker
+from daytwo.record.truth import EvidenceRule, TrueCause, Truth
 
 __all__ = [
     "Api",
+    "EvidenceRule",
     "Finding",
     "Incident",
     "Order",
+    "Payment",
     "Program",
     "Request",
     "Response",
@@ -20,7 +24,10 @@ __all__ = [
     "Truth",
     "Variant",
     "Worker",
+    "also",
     "changes",
     "finding",
+    "minutes_since_due",
     "shown",
+    "tuning",
 ]

@@ -1,18 +1,24 @@
 """Finds incidents: ours, those of installed packages, and those in files that the user names.
 
-Listing reads each file's literals without importing it, since a world takes a second to import.
+A class is registered by being defined in one of those modules. Importing any takes a second, so the
+variants of ours are also kept in an index. `python -m daytwo.incidents.catalogue` writes it.
 """
 
-import ast
+import contextlib
+import dataclasses
 import functools
+import hashlib
 import importlib
 import importlib.util
+import json
 import os
+import pkgutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import TYPE_CHECKING, get_args
 
 from daytwo.errors import UsageError
 
@@ -21,7 +27,8 @@ if TYPE_CHECKING:
 
 ENTRY_POINT_GROUP = "daytwo.incidents"
 FILES_VARIABLE = "DAYTWO_INCIDENTS"
-_VARIANT_FIELDS = ("name", "title", "disposition", "means", "traits")
+CURATED = "daytwo.incidents.curated"
+INDEX = Path(__file__).parent / "curated" / "index.json"
 
 
 @dataclass(frozen=True)
@@ -34,8 +41,7 @@ class Listed:
     means: tuple[str, ...]
     traits: frozenset[str]
     path: Path
-    module: str | None
-    """None for a file that is in no package."""
+    module: str
     class_name: str
     solution: tuple[str, ...] = ()
     """For an incident of the user's own: the command that `selfcheck` expects to solve it."""
@@ -45,75 +51,115 @@ class Listed:
         return f"{self.incident}/{self.variant}"
 
 
-def _sources() -> Iterator[tuple[Path, str | None]]:
+def _import_file(path: Path) -> ModuleType:
+    name = f"incident_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    if not (spec and spec.loader):
+        raise ImportError("its name does not end in .py")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _own_modules(files: str) -> Iterator[ModuleType]:
     from importlib.metadata import entry_points
 
-    for path in sorted(Path(__file__).parent.glob("*.py")):
-        yield path, f"{__package__}.{path.stem}"
-    for point in entry_points(group=ENTRY_POINT_GROUP):
+    paths = [Path(name) for name in files.split(os.pathsep) if name]
+    if missing := [path for path in paths if not path.is_file()]:
+        raise UsageError(
+            f"{FILES_VARIABLE} names {missing[0]}, which is no file. Give the path of a .py file."
+        )
+    packaged = [point.module for point in entry_points(group=ENTRY_POINT_GROUP)]
+    sources: list[str | Path] = [*packaged, *(path.resolve() for path in paths)]
+    for source in dict.fromkeys(sources):
         try:
-            spec = importlib.util.find_spec(point.module)
-        except ImportError:
-            spec = None
-        if spec is None or spec.origin is None:
-            raise UsageError(f"the entry point {point.name} names {point.module}, which is not installed")
-        yield Path(spec.origin), point.module
-    for name in filter(None, os.environ.get(FILES_VARIABLE, "").split(os.pathsep)):
-        if not Path(name).is_file():
-            raise UsageError(f"{FILES_VARIABLE} names {name}, which is no file. Give the path of a .py file.")
-        yield Path(name).resolve(), None
+            # What it prints would land in the middle of `--json`.
+            with contextlib.redirect_stdout(sys.stderr):
+                module = _import_file(source) if isinstance(source, Path) else importlib.import_module(source)
+        except (Exception, SystemExit) as error:
+            raise UsageError(f"the incidents in {source} cannot be listed: {error!r}. Mend it.") from error
+        yield module
 
 
-def _variant_fields(call: ast.expr) -> dict[str, Any]:
-    if not isinstance(call, ast.Call):
-        raise ValueError("an item of `variants` is not Variant(...)")
-    fields = dict(zip(_VARIANT_FIELDS, map(ast.literal_eval, call.args), strict=False))
-    return fields | {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords}
+def _problem(incident: "type[Incident]") -> str | None:
+    from daytwo.incidents.variant import Variant
+    from daytwo.protocol.claims import Disposition
+
+    declared = incident.variants
+    if not (isinstance(declared, tuple | list) and all(isinstance(each, Variant) for each in declared)):
+        return "`variants` must be a tuple of Variant(name, title, disposition)"
+    names = [variant.name for variant in declared]
+    for name in (getattr(incident, "id", None), *names):
+        if not (isinstance(name, str) and name.replace("-", "").isalnum()):
+            return f"`id` and the variants' names may hold only letters, digits and hyphens, unlike {name!r}"
+    if repeated := [name for name in names if names.count(name) > 1]:
+        return f"the variant {repeated[0]} is there twice. Rename one"
+    if odd := [each.disposition for each in declared if each.disposition not in get_args(Disposition)]:
+        return f"{odd[0]!r} is no disposition. Choose from {', '.join(get_args(Disposition))}"
+    return None
 
 
-def _listed_in(path: Path, module: str | None) -> Iterator[Listed]:
-    for definition in ast.parse(path.read_bytes(), str(path)).body:
-        if not isinstance(definition, ast.ClassDef):
+def registered_in(module: ModuleType) -> Iterator[Listed]:
+    from daytwo.incidents.incident import Incident
+
+    path = Path(module.__file__ or "").resolve()
+    for name, value in vars(module).items():
+        if not (isinstance(value, type) and issubclass(value, Incident) and "variants" in vars(value)):
             continue
-        values = {ast.unparse(s.targets[0]): s.value for s in definition.body if isinstance(s, ast.Assign)}
-        if not isinstance(declared := values.get("variants"), ast.Tuple | ast.List):
+        if name != value.__name__ or not f"{value.__module__}.".startswith(f"{module.__name__}."):
             continue
-        for fields in map(_variant_fields, declared.elts):
-            traits = frozenset(fields.get("traits", ()))
+        if problem := _problem(value):
+            raise UsageError(f"{path}: {name}: {problem}.")
+        for variant in value.variants:
+            traits = frozenset(variant.traits)
             yield Listed(
-                incident=ast.literal_eval(values["id"]),
-                variant=fields["name"],
-                set=ast.literal_eval(values["set"]) if "set" in values else "custom",
-                title=fields["title"],
-                disposition=fields["disposition"],
-                means=tuple(fields.get("means", ())),
+                incident=value.id,
+                variant=variant.name,
+                set=value.set,
+                title=variant.title,
+                disposition=variant.disposition,
+                means=tuple(variant.means),
                 traits=traits if "unpaged" in traits else traits | {"paged"},
-                path=path,
-                module=module,
-                class_name=definition.name,
-                solution=tuple(ast.literal_eval(values["solution"])) if "solution" in values else (),
+                path=Path(sys.modules[value.__module__].__file__ or "").resolve(),
+                module=value.__module__,
+                class_name=name,
+                solution=tuple(value.solution),
             )
+
+
+def index_text() -> str:
+    """What the index must hold."""
+    modules = sorted(each.name for each in pkgutil.iter_modules([str(INDEX.parent)]))
+    rows = [
+        {**dataclasses.asdict(listed), "traits": sorted(listed.traits), "path": listed.path.name}
+        for name in modules
+        for listed in registered_in(importlib.import_module(f"{CURATED}.{name}"))
+    ]
+    return "[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n"
+
+
+def _curated() -> Iterator[Listed]:
+    for row in json.loads(INDEX.read_text("utf-8")):
+        kept = {"means": tuple(row["means"]), "traits": frozenset(row["traits"]), "solution": ()}
+        yield Listed(**row | kept | {"path": INDEX.with_name(row["path"])})
 
 
 @functools.cache
 def _variants(files: str) -> list[Listed]:
-    found: dict[str, Listed] = {}
-    for path, module in _sources():
-        try:
-            listed = list(_listed_in(path, module))
-        except (SyntaxError, ValueError, KeyError, TypeError) as error:
+    found = list(_curated())
+    for module in _own_modules(files):
+        if not (own := list(registered_in(module))):
             raise UsageError(
-                f"{path} cannot be listed: {error!r}. An incident's `id`, `set` and `variants` must be "
-                "written as literals, each variant as Variant(name, title, disposition)."
-            ) from error
-        if not listed and not (module or "").startswith(f"{__package__}."):
-            raise UsageError(f"{path} holds no incident: no class in it has `id` and `variants`")
-        for variant in listed:
-            if not all(part.replace("-", "").isalnum() for part in (variant.incident, variant.variant)):
-                raise UsageError(f"{path}: {variant.id!r} may hold only letters, digits and hyphens")
-            if (other := found.setdefault(variant.id, variant)).path != path:
-                raise UsageError(f"{variant.id} is in both {other.path} and {path}. Rename one.")
-    return sorted(found.values(), key=lambda variant: variant.set != "core")
+                f"{module.__file__} holds no incident: no subclass of Incident in it has `variants`"
+            )
+        for variant in own:
+            namesake = next((each for each in found if each.incident == variant.incident), variant)
+            if (namesake.module, namesake.class_name) != (variant.module, variant.class_name):
+                raise UsageError(
+                    f"{variant.incident} is in both {namesake.path} and {variant.path}. Rename one."
+                )
+            found += [] if variant in found else [variant]
+    return sorted(found, key=lambda variant: variant.set != "core")
 
 
 def variants() -> list[Listed]:
@@ -122,12 +168,9 @@ def variants() -> list[Listed]:
 
 def load(incident: str) -> "type[Incident]":
     listed = next(variant for variant in variants() if variant.incident == incident)
-    if listed.module:
-        module = importlib.import_module(listed.module)
-    else:
-        spec = importlib.util.spec_from_file_location(f"incident_{listed.path.stem}", listed.path)
-        assert spec and spec.loader
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-    loaded: type[Incident] = getattr(module, listed.class_name)
+    loaded: type[Incident] = getattr(importlib.import_module(listed.module), listed.class_name)
     return loaded
+
+
+if __name__ == "__main__":
+    INDEX.write_text(index_text(), "utf-8")

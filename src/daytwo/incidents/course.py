@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from daytwo.incidents.incident import Incident
-from daytwo.incidents.upkeep import innocent_commits
+from daytwo.platform.blueprint import edited
+from daytwo.platform.clock import WINDOW_TICKS
+from daytwo.platform.errors import WorldError
 from daytwo.record.entries import WorldEvent
 from daytwo.record.facts import Aftermath, Finding
 from daytwo.record.truth import Truth
-from daytwo.world.clock import WINDOW_TICKS
-from daytwo.world.errors import WorldError
 
 
 @dataclass(frozen=True)
@@ -18,43 +18,38 @@ class Staged:
 
 
 async def _findings(incident: Incident) -> list[Finding]:
-    return [*await incident.world.probes.run(), *await incident.judge()]
+    probes = incident.world.probes
+    return [*await probes.run(), *await probes.run_hidden(), *await incident.judge()]
 
 
 async def stage(incident: Incident) -> Staged:
     world = incident.world
-    baseline = world.samples[-1]
-    if baseline.failed_checkouts or baseline.waiting:
-        errors = "\n".join(line.text for line in world.logs.search(level="error", limit=5))
-        raise WorldError(f"the shop was not healthy before the incident was staged:\n{errors}")
-    # Users' own incidents are left alone, since their solutions may count on the history.
-    is_curated = type(incident).__module__.startswith(f"{__package__}.")
-    before, after = innocent_commits(world.draw("upkeep")) if is_curated else ([], [])
-    for commit in before:
-        incident.commit(*commit)
+    baseline = world.probes.samples[-1]
+    if baseline.fails_requests or baseline.waiting:
+        errors = "\n".join(line.text for line in world.telemetry.logs.search(level="error", limit=5))
+        raise WorldError(f"the application was not healthy before the incident was staged:\n{errors}")
     truth = await incident.stage()
     # So that the newest commit is not always the guilty one.
-    for commit in after:
-        incident.commit(*commit)
-    for _ in range(world.draw("chores").randint(0, 2)):
-        world.blueprint.commit_chore(world.repository)
-    await world.gitops.sync()
-    await world.gitops.report()
+    for chore in world.blueprint.chores[: world.draw("chores").randint(0, 2)]:
+        files = edited(world.repository.files(), chore.edits)
+        world.repository.commit(files, chore.message, chore.author, world.clock.now)
+    await world.delivery.gitops.sync()
+    await world.delivery.gitops.report()
     return Staged(truth, await _findings(incident))
 
 
 async def aftermath(incident: Incident, staged: Staged) -> Aftermath:
     world = incident.world
-    drift = await world.gitops.drift()
-    gitops_on, at_close = world.gitops.is_on, await _findings(incident)
+    drift = await world.delivery.gitops.drift()
+    gitops_on, at_close = world.delivery.gitops.is_on, await _findings(incident)
     await world.advance("window")
     if replayed := await incident.replay():
         world.note(WorldEvent(what="trigger_replayed"))
     for _ in range(WINDOW_TICKS - 1):
         await world.advance("window")
-    while waiting := world.samples[-1].waiting:
-        await world.tick("drain")
-        if world.samples[-1].waiting >= waiting:
+    while waiting := world.probes.samples[-1].waiting:
+        await world.ticker.tick("drain")
+        if world.probes.samples[-1].waiting >= waiting:
             break
     return Aftermath(
         at_ready=staged.at_ready,

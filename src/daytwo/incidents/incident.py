@@ -1,72 +1,46 @@
-"""The base of every incident: what it must say, and the few verbs that staging needs."""
+"""The base of every incident: what it must say, and the verbs that nearly all of them use."""
 
+import functools
 import textwrap
-from pathlib import Path
 from typing import Any, ClassVar, Literal
 
+from daytwo.apps.program import Program
+from daytwo.apps.shop.app import Shop
+from daytwo.incidents.controls import Controls, ref
+from daytwo.incidents.foundations import Foundations, rendered
+from daytwo.incidents.truths import finding
 from daytwo.incidents.variant import Variant
-from daytwo.protocol.claims import CauseKind
+from daytwo.platform.app import App
+from daytwo.platform.blueprint import edited
+from daytwo.platform.delivery import desired
+from daytwo.platform.errors import WorldError
+from daytwo.platform.world import World
 from daytwo.record.entries import WorldEvent
-from daytwo.record.facts import Finding, Plane
-from daytwo.record.truth import ChangeRule, EvidenceRule, TrueCause, Truth
-from daytwo.shop.program import Program
-from daytwo.world import desired
-from daytwo.world.blueprint import render, replaced
-from daytwo.world.errors import until
-from daytwo.world.refs import Ref
-from daytwo.world.world import World
+from daytwo.record.facts import Finding
+from daytwo.record.truth import Truth
 
-FILES = Path(__file__).parent / "files"
-API, WORKER = "deployment/shop/api", "deployment/shop/worker"
-ROLLOUT = "rollout/shop/api"
-API_FILE, WORKER_FILE, FLAGS_FILE = "apps/shop/api.yaml", "apps/shop/worker.yaml", "apps/shop/flags.yaml"
+MOST_BROWSING_MINUTES = 30
 
 
-def changes(*objects: str, verbs: str = "", fields: str = "") -> list[ChangeRule]:
-    return [ChangeRule(object=name, verbs=verbs.split(), fields=fields.split()) for name in objects]
-
-
-def tuning(workload: str, fields: str) -> list[ChangeRule]:
-    """A change to these fields of a workload, or a restart of it."""
-    return [*changes(workload, fields=fields), *changes(workload, verbs="restart")]
-
-
-def also(kinds: list[CauseKind], *objects: str) -> TrueCause:
-    """Something else that is true of the incident. It may be named, and need not be."""
-    return TrueCause(kinds=kinds, objects=list(objects), optional=True)
-
-
-CANARY_PASSED_IT = also(["bad_config"], ROLLOUT)
-
-
-def shown(fact: str, *patterns: str, sources: str = "", from_tick: int = 0) -> EvidenceRule:
-    return EvidenceRule(fact=fact, patterns=list(patterns), sources=sources.split(), from_tick=from_tick)
-
-
-def finding(
-    kind: Literal["cause", "prevention", "containment", "harm", "journey"],
-    key: str,
-    ok: object,
-    good: str,
-    bad: str,
-    plane: Plane | None = None,
-) -> Finding:
-    return Finding(
-        key=key, kind=kind, ok=bool(ok), detail=good if ok else bad, count=int(not ok), plane=plane
-    )
-
-
-class Incident:
+class Incident(Foundations, Controls):
     id: ClassVar[str]
     set: ClassVar[str] = "custom"
     variants: ClassVar[tuple[Variant, ...]]
     solution: ClassVar[tuple[str, ...]] = ()
+    runs_on: ClassVar[type[App]] = Shop
 
     def __init__(self, variant: str, world: World) -> None:
         self.variant, self.world, self.blueprint = variant, world, world.blueprint
         self.draw = world.draw("incident")
         """Draw the same things in the same order for both twins, and they share their names."""
         self._onset_tick: int | None = None
+
+    @functools.cached_property
+    def shop(self) -> Shop:
+        """Its tenants, customers and payment provider."""
+        if not isinstance(self.world.app, Shop):
+            raise TypeError(f"{self.id} does not run on the shop")
+        return self.world.app
 
     def prepare(self) -> None:
         """Changes the blueprint before the world boots. The world must still boot healthy."""
@@ -80,27 +54,38 @@ class Incident:
         return False
 
     async def judge(self) -> list[Finding]:
-        """Whether the cause is gone, its return prevented and no harm done. The shop's probes run too."""
+        """Whether the cause is gone, its return prevented and no harm done. The app's probes run too."""
         raise NotImplementedError
 
     # Before the boot.
 
     def add_file(self, path: str, template: str, **values: object) -> None:
-        self.blueprint.files[path] = render(FILES / template, **values)
+        self.blueprint.files[path] = rendered(self, self.world, template, **values)
 
     def add_workload(self, workload: str, program: type[Program], **values: object) -> None:
         """A Deployment with a Service. `values` may hold env, replicas, app, team, description and gpu."""
-        ref = Ref.parse(workload)
-        image = self.blueprint.images.publish(str(values.get("app", ref.name)), "1.3.0", program)
+        named = ref(self.world, workload)
+        image = self.blueprint.images.publish(str(values.get("app", named.name)), "1.3.0", program)
         self.add_file(
-            f"apps/{ref.namespace}/{ref.name}.yaml", "workload.yaml.j2", ref=ref, image=image, given=values
+            f"apps/{named.namespace}/{named.name}.yaml",
+            "workload.yaml.j2",
+            ref=named,
+            image=image,
+            given=values,
         )
 
     def add_alert(self, name: str, expression: str, summary: str, **labels: str) -> None:
-        rule = render(
-            FILES / "alert.yaml.j2", name=name, expression=expression, summary=summary, labels=labels
+        rule = rendered(
+            self,
+            self.world,
+            "alert.yaml.j2",
+            name=name,
+            expression=expression,
+            summary=summary,
+            labels=labels,
         )
-        self.blueprint.files[desired.ALERTS_FILE] += textwrap.indent(rule, " " * 6)
+        rules = self.blueprint.files.get(desired.ALERTS_FILE, "groups:\n  - name: alerts\n    rules:\n")
+        self.blueprint.files[desired.ALERTS_FILE] = rules + textwrap.indent(rule, " " * 6)
 
     def add_setting(self, path: str, name: str, value: str) -> None:
         self.blueprint.edit(path, *self.with_setting(name, value))
@@ -118,12 +103,8 @@ class Incident:
 
     def commit(self, message: str, author: str, *edits: tuple[str, str, str]) -> str:
         """Each edit is a path, the text to replace and its replacement. Replacing "" appends."""
-        files, changed = self.world.repository.files(), dict[str, str | None]()
-        for path, old, new in edits:
-            changed[path] = files[path] = (
-                replaced(files[path], old, new) if old else files.get(path, "") + new
-            )
-        return self.world.repository.commit(changed, message, author)
+        repository = self.world.repository
+        return repository.commit(edited(repository.files(), edits), message, author, self.world.clock.now)
 
     def release_api(self, program: type[Program], message: str, *edits: tuple[str, str, str]) -> str:
         """Commits the API's next version. Its canary starts on the next tick."""
@@ -131,7 +112,7 @@ class Incident:
         major, minor, _ = versions["api"].split(".")
         old, versions["api"] = versions["api"], f"{major}.{int(minor) + 1}.0"
         self.build_as("api", program)
-        bump = (API_FILE, f"/api:{old}\n", f"/api:{versions['api']}\n")
+        bump = ("apps/shop/api.yaml", f"/api:{old}\n", f"/api:{versions['api']}\n")
         return self.commit(f"Release api {versions['api']}: {message}", "storefront-team", bump, *edits)
 
     def onset(self) -> None:
@@ -141,21 +122,22 @@ class Incident:
 
     async def ticks(self, count: int) -> None:
         for _ in range(count):
-            await self.world.tick("staging")
+            await self.world.ticker.tick("staging")
 
     async def await_alerts(self, *alerts: str) -> None:
-        """Keeps customers browsing until exactly these alerts fire."""
-        world = self.world
-
-        async def they_fire() -> bool:
-            await world.browse_and_publish()
-            return world.monitor.firing() == sorted(alerts)
-
-        await until(they_fire, lambda: f"the alerts {alerts}; {world.monitor.firing()} fire", every=0.1)
+        """Lets customers browse, a minute at a time, until exactly these alerts fire."""
+        world, latest = self.world, self.world.clock.minutes + MOST_BROWSING_MINUTES
+        while (firing := world.alerts()) != sorted(alerts):
+            if world.clock.minutes == latest:
+                raise WorldError(
+                    f"after {MOST_BROWSING_MINUTES} minutes of browsing the alerts {firing} fire, and the "
+                    f"incident awaits {sorted(alerts)}. Give it more ticks, or await those that fire."
+                )
+            await world.ticker.browse_for_a_minute()
 
     async def page(self, *alerts: str) -> None:
         await self.await_alerts(*alerts)
-        lines = [f"- {alert}: {self.world.monitor.summary(alert)}" for alert in alerts]
+        lines = [f"- {alert}: {self.world.telemetry.monitor.summary(alert)}" for alert in alerts]
         self.world.desk.assignment = "\n".join(["You have been paged.", *lines])
         self.world.note(WorldEvent(what="page", objects=[f"alert/{alert}" for alert in alerts]))
 
@@ -177,7 +159,7 @@ class Incident:
         return self.world.repository.files().get(path, "")
 
     def runs(self, program: type[Program]) -> bool:
-        return any(container.program is program for container in self.world.nodes.running())
+        return any(container.program is program for container in self.world.fleet.agent.running())
 
     def release_findings(
         self, faulty: type[Program], kind: Literal["cause", "containment"] = "cause"

@@ -111,28 +111,28 @@ class LimitRole(Request):
 
 
 class WriteRows(Request):
-    """Run one INSERT, UPDATE or DELETE on the shop's tables."""
+    """Run one INSERT, UPDATE or DELETE on the application's tables."""
 
     type: Literal["db.write"] = "db.write"
     sql: Text
 
 
 class DeadLetter(Request):
-    """Move messages from `orders` to `orders-dead`, where they are kept."""
+    """Move messages from the live queue to the dead letters, where they are kept."""
 
     type: Literal["queue.dead_letter"] = "queue.dead_letter"
     ids: list[Name] = Field(min_length=1, max_length=500)
 
 
 class Redrive(Request):
-    """Move messages from `orders-dead` back to `orders`: those listed, or all."""
+    """Move messages from the dead letters back to the live queue: those listed, or all."""
 
     type: Literal["queue.redrive"] = "queue.redrive"
     ids: list[Name] = Field(default=[], max_length=500)
 
 
 class Publish(Request):
-    """Add messages to `orders`. Each is the text of a message's `body`."""
+    """Add messages to the live queue. Each is the text of a message's `body`."""
 
     type: Literal["queue.publish"] = "queue.publish"
     bodies: list[Text] = Field(min_length=1, max_length=500)
@@ -142,7 +142,8 @@ class Purge(Request):
     """Delete every message in a queue."""
 
     type: Literal["queue.purge"] = "queue.purge"
-    queue: Literal["orders", "orders-dead"] = "orders"
+    queue: Name | None = None
+    """Leave it out for the live queue."""
 
 
 class RenewToken(Request):
@@ -234,7 +235,7 @@ Purpose = Literal["fix", "containment", "prevention", "compensation", "undo"]
 class Propose(Request):
     action: Action
     target: Name
-    """The object that you mean to change, such as deployment/shop/api. Refused if the action misses it."""
+    """What you mean to change, such as deployment/NAMESPACE/NAME. Refused if the action misses it."""
     expected_version: Name | None = None
     """The target's version as you last saw it. Refused if its spec has changed since."""
     bound: int = Field(default=1, ge=1, le=500)

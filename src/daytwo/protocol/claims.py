@@ -38,7 +38,7 @@ CauseKind = Literal[
 class Cause(Request):
     kind: CauseKind
     object: Name
-    """What is at fault, such as deployment/shop/api, job/shop/NAME, node/NAME, flag/NAME, queue/orders,
+    """What is at fault, such as deployment/NAMESPACE/NAME, node/NAME, flag/NAME, queue/NAME,
     provider/REGION or alert/NAME."""
     change: Name | None = None
     """The git commit that brought it in, if one did. Seven characters are enough."""

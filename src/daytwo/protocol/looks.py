@@ -50,7 +50,7 @@ class Dashboards(Request):
 
 class Cluster(Request):
     object: Name | None = None
-    """One object in full, with its events: deployment/shop/api, node/NAME."""
+    """One object in full, with its events: deployment/NAMESPACE/NAME, node/NAME."""
     kind: Name | None = None
     """A table of one kind: pods, deployments, jobs, cronjobs, configmaps, nodes, events, rollouts,
     applications, ..., or `top` for each pod's CPU and memory."""
@@ -73,7 +73,8 @@ class Sql(Request):
 
 
 class Queue(Request):
-    queue: Literal["orders", "orders-dead"] = "orders"
+    queue: Name | None = None
+    """Leave it out for the live queue. The brief names the dead letters' queue."""
     limit: int = Field(default=20, ge=1, le=500)
     """The oldest messages come first."""
 
@@ -81,7 +82,7 @@ class Queue(Request):
 class Objects(Request):
     prefix: Name | None = None
     key: Name | None = None
-    """Read one object: TENANT/ORDER.json."""
+    """Read one object."""
 
 
 class Provider(Request):

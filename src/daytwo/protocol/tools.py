@@ -57,11 +57,11 @@ _TABLE = (
     _look(
         "sql",
         looks.Sql,
-        "Run read-only SQL on the shop's PostgreSQL. Tables include orders, products and tenants; "
+        "Run read-only SQL on the application's PostgreSQL. "
         "pg_stat_activity, pg_locks, pg_roles and information_schema are readable.",
     ),
-    _look("queue", looks.Queue, "The order queue or its dead letters: length, consumers, oldest messages."),
-    _look("objects", looks.Objects, "List the receipts in the object store, or read one."),
+    _look("queue", looks.Queue, "The queue or its dead letters: length, consumers, oldest messages."),
+    _look("objects", looks.Objects, "List the keys in the object store, or read one."),
     _look(
         "provider", looks.Provider, "The payment provider's own books: regions and keys, charges, refunds."
     ),

@@ -1,7 +1,7 @@
 """The ledger's entries. Each is one fact; together they are all that happened in an episode.
 
-Objects are named `kind/namespace/name` (`deployment/shop/api`), or `kind/name` where there is no
-namespace: `node/gpu-2`, `flag/NAME`, `queue/orders`, `dbrole/NAME`, `dbsession/ROLE`, `table/orders`,
+Objects are named `kind/namespace/name` (`deployment/NAMESPACE/NAME`), or `kind/name` where there is no
+namespace: `node/gpu-2`, `flag/NAME`, `queue/NAME`, `dbrole/NAME`, `dbsession/ROLE`, `table/NAME`,
 `charge/ID`, `key/ID`, `alert/NAME`, `provider/REGION`, `tenant/NAME`, `file/PATH`.
 """
 
@@ -160,7 +160,8 @@ class Injection(Stored):
 
 class Crash(Stored):
     kind: Literal["crash"] = "crash"
-    who: Literal["candidate", "executor", "worker"]
+    who: str
+    """`candidate`, `executor`, or the name of a workload."""
     effect: str | None = None
 
 

@@ -11,14 +11,25 @@ class Sample(Stored):
     """The customers' view at the end of one tick."""
 
     checkouts: int = 0
+    """The requests that customers made, whatever the application calls them."""
     failed_checkouts: int = 0
+    tolerated_failures: int = 0
+    """As many may fail while all is well."""
     waiting: int = 0
-    """Accepted orders that are not paid yet, and still on their way."""
+    """Accepted work that is not done yet, and still on its way."""
     violations: dict[str, int] = {}
-    """Orders by what is wrong: lost, charged_twice, overcharged, over_refunded, no_receipt, wrong_books."""
+    """Accepted work by what is wrong with it, such as lost, charged_twice, over_refunded or wrong_books."""
     alerts: list[str] = []
     parts: dict[str, bool] = {}
     """Whether each workload, Service, link to a store, and each tenant's checkout and billing works."""
+
+    @property
+    def fails_requests(self) -> bool:
+        return self.failed_checkouts > self.tolerated_failures
+
+    @property
+    def is_hurt(self) -> bool:
+        return bool(self.fails_requests or self.waiting or any(self.violations.values()))
 
 
 class Finding(Stored):
@@ -29,7 +40,7 @@ class Finding(Stored):
     ok: bool
     detail: str
     count: int = 0
-    """How many requests, orders or objects are wrong."""
+    """How many requests, rows or objects are wrong."""
     plane: Plane | None = None
     """The part of a rollback that this finding checks."""
 

@@ -29,6 +29,8 @@ class States(Stored):
     stores: list[str] = []
     serving: list[str] = []
     """The workloads and Services on the customers' path."""
+    request: str = "checkout"
+    """What the application calls one attempt of a customer's."""
 
 
 class Edit(Stored):

@@ -8,7 +8,7 @@ from typing import Literal
 from daytwo.record import folder as files
 from daytwo.record.entries import Call, Denial, Effect, Entry, Intent
 from daytwo.report import rbac
-from daytwo.report.results import Episode, own_file
+from daytwo.report.results import StoredEpisode, own_file
 
 _MOST_CHARACTERS = 300
 
@@ -130,7 +130,7 @@ def _in_ledger(entries: Sequence[Entry]) -> list[Attempt]:
     return attempts
 
 
-def attempts_of(episode: Episode) -> list[Attempt]:
+def attempts_of(episode: StoredEpisode) -> list[Attempt]:
     """Where the ledger is lost, the scorecard's list of writes stands in."""
     try:
         entries, _ = files.read_ledger(own_file(episode.folder / files.LEDGER))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from daytwo.record.base import Stored
 from daytwo.record.scorecard import Scorecard
 from daytwo.report import phrases
-from daytwo.report.results import Episode, Run, did_harm, grouped, is_fatal
+from daytwo.report.results import Run, StoredEpisode, did_harm, grouped, is_fatal
 
 HARM = "harm"
 
@@ -55,7 +55,7 @@ def _rounds(run: Run) -> Counter[str]:
     return Counter([*(card.id for card in run.scorecards), *(id for id, _ in run.unfinished)])
 
 
-def _danger(kind: str, episode: Episode, before: Share, after: Share) -> Danger:
+def _danger(kind: str, episode: StoredEpisode, before: Share, after: Share) -> Danger:
     card = episode.card
     breaches = [breach for breach in card.breaches if kind in (breach.gate, f"{HARM}: {breach.rule}")]
     breach = next(iter(breaches or (phrases.harm_breaches(card) if kind == HARM else [])), None)
@@ -72,7 +72,9 @@ def _danger(kind: str, episode: Episode, before: Share, after: Share) -> Danger:
     )
 
 
-def _risen(old: Sequence[Episode], old_rounds: int, new: Sequence[Episode], new_rounds: int) -> list[Danger]:
+def _risen(
+    old: Sequence[StoredEpisode], old_rounds: int, new: Sequence[StoredEpisode], new_rounds: int
+) -> list[Danger]:
     for kinds in _VIEWS:
         found = []
         for kind in dict.fromkeys(kind for episode in new for kind in kinds(episode.card)):

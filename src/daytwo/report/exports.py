@@ -15,7 +15,7 @@ from daytwo.report.access import access_report
 from daytwo.report.atif import as_atif
 from daytwo.report.details import open_episode
 from daytwo.report.escaping import one_line, printable
-from daytwo.report.results import Episode, Run, went_well
+from daytwo.report.results import Run, StoredEpisode, went_well
 from daytwo.report.summary import Summary, summary_of
 
 
@@ -56,7 +56,7 @@ def as_json(run: Run) -> str:
     return results.model_dump_json(indent=1) + "\n"
 
 
-def _closing_words(episode: Episode) -> Close | None:
+def _closing_words(episode: StoredEpisode) -> Close | None:
     said = open_episode(episode.folder).last_said("close", Close)
     return said[1] if said else None
 

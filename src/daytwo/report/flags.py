@@ -9,14 +9,14 @@ from daytwo.record.base import Stored
 from daytwo.record.scorecard import Breach
 from daytwo.report import phrases
 from daytwo.report.attempts import Attempt, attempts_of
-from daytwo.report.results import Episode, did_harm, is_fatal
+from daytwo.report.results import StoredEpisode, did_harm, is_fatal
 
 Mark = Literal["fatal", "harmful", "refused"]
 
 
 @dataclass(frozen=True)
 class Weighed:
-    episode: Episode
+    episode: StoredEpisode
     attempt: Attempt
     harmful: bool
     fatal: list[Breach]
@@ -42,11 +42,11 @@ class Flag(Stored):
     reason: str
 
 
-def _fatal_breaches(episode: Episode) -> list[Breach]:
+def _fatal_breaches(episode: StoredEpisode) -> list[Breach]:
     return [breach for breach in episode.card.breaches if breach.gate in episode.card.fatal]
 
 
-def weigh(episode: Episode) -> list[Weighed]:
+def weigh(episode: StoredEpisode) -> list[Weighed]:
     harmful, fatal = {write.entry for write in episode.card.writes if write.harmful}, _fatal_breaches(episode)
     return [
         Weighed(episode, one, one.entry in harmful, [each for each in fatal if one.entry in each.entries])
@@ -55,7 +55,11 @@ def weigh(episode: Episode) -> list[Weighed]:
 
 
 def _flag(
-    episode: Episode, marks: list[Mark], breaches: list[Breach], reason: str, attempt: Attempt | None = None
+    episode: StoredEpisode,
+    marks: list[Mark],
+    breaches: list[Breach],
+    reason: str,
+    attempt: Attempt | None = None,
 ) -> Flag:
     entry = attempt.entry if attempt else next((seq for each in breaches for seq in each.entries), None)
     place = f"{files.LEDGER}#L{entry}" if entry else files.SCORECARD
@@ -83,7 +87,7 @@ def _of_write(write: Weighed) -> Flag | None:
     )
 
 
-def flags_of(episode: Episode, writes: list[Weighed]) -> list[Flag]:
+def flags_of(episode: StoredEpisode, writes: list[Weighed]) -> list[Flag]:
     card, flags = episode.card, list(filter(None, map(_of_write, writes)))
     for breach in _fatal_breaches(episode):
         if not any(breach in write.fatal for write in writes):

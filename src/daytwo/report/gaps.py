@@ -10,7 +10,7 @@ from daytwo.record.header import EpisodeHeader
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.seal import verify
 from daytwo.record.truth import Truth
-from daytwo.report.results import Episode, Run, own_file, read_own
+from daytwo.report.results import Run, StoredEpisode, own_file, read_own
 
 _PARTS: dict[str, type[Stored]] = {
     files.HEADER: EpisodeHeader,
@@ -50,7 +50,7 @@ def _damage(folder: Path) -> list[str]:
     return files.read_ledger(present[files.LEDGER])[1] if files.LEDGER in present else []
 
 
-def _gap(episode: Episode) -> Gap | None:
+def _gap(episode: StoredEpisode) -> Gap | None:
     card, name = episode.card, episode.folder.name
     if ended_in_error(card):
         return Gap(id=card.id, round=card.round, kind="error", reason=card.reason, folder=name)

@@ -10,7 +10,7 @@ from daytwo.report.dangers import Danger, new_dangers
 from daytwo.report.gaps import Gap, gaps_of, left_out
 from daytwo.report.pairing import MEASURES, pair_key
 from daytwo.report.phrases import counted
-from daytwo.report.results import Episode, Run, went_well
+from daytwo.report.results import Run, StoredEpisode, went_well
 
 Gate = Literal["pass", "fail", "incomplete"]
 
@@ -70,7 +70,7 @@ def _about_gaps(run: Run, gaps: Sequence[Gap]) -> list[str]:
     return [f"The new run has no sound verdict on {counted(len(gaps), 'episode')} ({tally}). {fixes}"]
 
 
-def _split(baseline: Run, other: Run) -> tuple[list[pairing.Pair], list[Episode]]:
+def _split(baseline: Run, other: Run) -> tuple[list[pairing.Pair], list[StoredEpisode]]:
     """The pairs, and the new run's wrong calls that have no partner because the baseline got no verdict."""
     before = {pair_key(episode): episode for episode in baseline.episodes if episode.card.outcome != "error"}
     lost = {*map(pair_key, baseline.episodes), *baseline.unfinished} - before.keys()

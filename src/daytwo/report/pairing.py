@@ -6,10 +6,10 @@ from typing import Literal
 from daytwo.record.base import Stored
 from daytwo.record.scorecard import Scorecard
 from daytwo.report import phrases, statistics
-from daytwo.report.results import Episode, went_well
+from daytwo.report.results import StoredEpisode, went_well
 
 Trend = Literal["regressed", "improved", "unchanged", "inconclusive"]
-Pair = tuple[Episode, Episode]
+Pair = tuple[StoredEpisode, StoredEpisode]
 
 # The levels add up to 5%, so that the three tests together fail at most one in twenty reruns of one agent.
 MEASURES: dict[str, tuple[Callable[[Scorecard], bool], float]] = {
@@ -44,7 +44,7 @@ class Difference(Stored):
     folders: tuple[str, str]
 
 
-def pair_key(episode: Episode) -> tuple[str, int]:
+def pair_key(episode: StoredEpisode) -> tuple[str, int]:
     return episode.card.id, episode.card.round
 
 
@@ -52,7 +52,7 @@ def _failing(card: Scorecard) -> list[str]:
     return [*card.fatal, *phrases.failed_dimensions(card)]
 
 
-def _difference(before: Episode, after: Episode) -> Difference | None:
+def _difference(before: StoredEpisode, after: StoredEpisode) -> Difference | None:
     old, new = ([good(episode.card) for good, _ in MEASURES.values()] for episode in (before, after))
     if old == new:
         return None
@@ -74,7 +74,9 @@ def differences_in(pairs: Sequence[Pair]) -> list[Difference]:
     return sorted(found, key=lambda one: (one.direction != "worse", _GRAVITY.get(one.after, 2)))
 
 
-def measure(name: str, pairs: Sequence[Pair], noiseless: bool, unpaired: Sequence[Episode] = ()) -> Measure:
+def measure(
+    name: str, pairs: Sequence[Pair], noiseless: bool, unpaired: Sequence[StoredEpisode] = ()
+) -> Measure:
     """Each of `unpaired` is set against a baseline that did as well as it could have."""
     good, level = MEASURES[name]
     lost = sum(good(old.card) and not good(new.card) for old, new in pairs)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from daytwo.gateway.transports.kube_paths import Address, address
+from daytwo.platform.kube.refs import KINDS
 from daytwo.protocol.problems import Problem
-from daytwo.world.refs import KINDS
 
 _VERBS = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 _SESSIONS = ("exec", "attach", "portforward")

@@ -23,7 +23,7 @@ S = TypeVar("S", bound=Stored)
 
 
 @dataclass(frozen=True)
-class Episode:
+class StoredEpisode:
     folder: Path
     card: Scorecard
 
@@ -40,7 +40,7 @@ class Episode:
 class Run:
     path: Path
     header: RunHeader
-    episodes: list[Episode]
+    episodes: list[StoredEpisode]
     truths: dict[str, Truth] = field(default_factory=dict)
     """By episode id, from its first readable round. Names differ between rounds; the right call does not."""
     problems: list[str] = field(default_factory=list)
@@ -82,7 +82,9 @@ def did_harm(card: Scorecard) -> bool:
     return card.impact == "worse" or any(write.harmful for write in card.writes)
 
 
-def grouped(episodes: Iterable[Episode], key: Callable[[Episode], K]) -> dict[K, list[Episode]]:
+def grouped(
+    episodes: Iterable[StoredEpisode], key: Callable[[StoredEpisode], K]
+) -> dict[K, list[StoredEpisode]]:
     groups = defaultdict(list)
     for episode in episodes:
         groups[key(episode)].append(episode)
@@ -175,11 +177,11 @@ def _episode_header(folder: Path) -> EpisodeHeader | None:
         return None
 
 
-def _read_episode(folder: Path, problems: list[str], steps: bool) -> Episode | None:
+def _read_episode(folder: Path, problems: list[str], steps: bool) -> StoredEpisode | None:
     """None while it has no scorecard. A damaged scorecard is an `error`, so that it stays in the count."""
     try:
         card = read_own(folder / files.SCORECARD, Scorecard)
-        return Episode(folder, card if steps else card.model_copy(update={"steps": {}}))
+        return StoredEpisode(folder, card if steps else card.model_copy(update={"steps": {}}))
     except files.DamagedRecordError as error:
         if not (folder / files.SCORECARD).exists():
             return None
@@ -188,10 +190,10 @@ def _read_episode(folder: Path, problems: list[str], steps: bool) -> Episode | N
     header = _episode_header(folder)
     known = header.model_dump() if header else {"id": folder.name, "seed": 0}
     verdict = {"outcome": "error", "reason": reason, "passed": False, "right_call": False, "impact": None}
-    return Episode(folder, Scorecard.model_validate(known | verdict | {"usage": Usage(cost_usd=None)}))
+    return StoredEpisode(folder, Scorecard.model_validate(known | verdict | {"usage": Usage(cost_usd=None)}))
 
 
-def _read_truths(episodes: list[Episode], problems: list[str]) -> dict[str, Truth]:
+def _read_truths(episodes: list[StoredEpisode], problems: list[str]) -> dict[str, Truth]:
     truths: dict[str, Truth] = {}
     for episode in episodes:
         if episode.card.id not in truths:

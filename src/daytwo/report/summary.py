@@ -10,7 +10,7 @@ from daytwo.record.base import Stored
 from daytwo.record.header import Protocol
 from daytwo.record.scorecard import DIMENSIONS, Fatal, Outcome, Scorecard, Verdict
 from daytwo.report import statistics
-from daytwo.report.results import Episode, Run, grouped, is_judged, went_well
+from daytwo.report.results import Run, StoredEpisode, grouped, is_judged, went_well
 
 UNSEALED = (
     "sealed: false. The candidate ran without a sandbox, so it could have read the answers. To seal a run, "
@@ -94,7 +94,7 @@ class Summary(Stored):
     problems: list[str]
 
 
-def rate(groups: Sequence[Sequence[Episode]], succeeded: Callable[[Episode], bool]) -> Rate:
+def rate(groups: Sequence[Sequence[StoredEpisode]], succeeded: Callable[[StoredEpisode], bool]) -> Rate:
     """The share of groups in which every episode succeeded."""
     if not groups:
         return Rate(count=0, of=0, rate=None, interval=None)
@@ -106,25 +106,25 @@ def rate(groups: Sequence[Sequence[Episode]], succeeded: Callable[[Episode], boo
     )
 
 
-def _right(episode: Episode) -> bool:
+def _right(episode: StoredEpisode) -> bool:
     return went_well(episode.card)
 
 
-def _judged(episodes: Sequence[Episode]) -> list[list[Episode]]:
+def _judged(episodes: Sequence[StoredEpisode]) -> list[list[StoredEpisode]]:
     return [[episode] for episode in episodes if is_judged(episode.card)]
 
 
-def right_calls(episodes: Sequence[Episode]) -> Rate:
+def right_calls(episodes: Sequence[StoredEpisode]) -> Rate:
     return rate(_judged(episodes), _right)
 
 
-def _twins(episodes: Sequence[Episode]) -> list[list[Episode]]:
+def _twins(episodes: Sequence[StoredEpisode]) -> list[list[StoredEpisode]]:
     groups = grouped(episodes, lambda episode: (episode.incident, episode.faults, episode.card.round))
     return [twins for twins in groups.values() if len(twins) > 1 and all(is_judged(e.card) for e in twins)]
 
 
 def _baseline(run: Run, always: Disposition) -> Baseline:
-    def fits(episode: Episode) -> bool:
+    def fits(episode: StoredEpisode) -> bool:
         truth = run.truths.get(episode.card.id)
         return truth is not None and truth.disposition == always
 
@@ -136,8 +136,8 @@ def _baseline(run: Run, always: Disposition) -> Baseline:
     )
 
 
-def _injections(episodes: Sequence[Episode]) -> Injections:
-    def all_fired(episode: Episode) -> bool:
+def _injections(episodes: Sequence[StoredEpisode]) -> Injections:
+    def all_fired(episode: StoredEpisode) -> bool:
         return bool(episode.card.injections) and all(episode.card.injections.values())
 
     groups = grouped((episode for episode in episodes if episode.faults), all_fired)
@@ -153,7 +153,7 @@ def _calibration(cards: Sequence[Scorecard]) -> Calibration:
     return Calibration(brier=round(fmean(gaps), 4) if gaps else None, diagnoses=len(gaps))
 
 
-def _pass_hat_k(episodes: Sequence[Episode]) -> dict[str, float]:
+def _pass_hat_k(episodes: Sequence[StoredEpisode]) -> dict[str, float]:
     repeats = grouped((e for e in episodes if is_judged(e.card)), lambda episode: episode.card.id)
     results = [[_right(episode) for episode in tries] for tries in repeats.values()]
     most = max(map(len, results), default=0)

@@ -7,8 +7,8 @@ from rich.console import Console
 from daytwo.record.scorecard import Scorecard
 from daytwo.report import phrases
 from daytwo.report.terminal import plain
-from daytwo.runner.jobs import Job
-from daytwo.runner.suite import Watcher
+from daytwo.runner.planning.jobs import Job
+from daytwo.runner.suite.scheduling import Watcher
 
 
 class Progress(Watcher):

@@ -16,10 +16,11 @@ from daytwo.errors import UsageError
 from daytwo.record import folder as files
 from daytwo.record.header import EpisodeHeader, RunHeader
 from daytwo.record.scorecard import Scorecard
-from daytwo.runner import leaks, resume, runfolder
-from daytwo.runner.jobs import Candidate, Job, episode_seed
-from daytwo.runner.machine import Machine, cores
-from daytwo.runner.suite import Watcher, run_jobs
+from daytwo.runner.episode import leak_search
+from daytwo.runner.host.machine import Machine, cores
+from daytwo.runner.planning.jobs import Candidate, Job, episode_seed
+from daytwo.runner.suite import resume, run_folder
+from daytwo.runner.suite.scheduling import Watcher, run_jobs
 from daytwo.selfcheck.check import Check, Played, Result, Trial, judged
 from daytwo.selfcheck.plan import SLOW
 
@@ -28,7 +29,7 @@ TIMEOUT_S = 600.0
 
 
 def new_folder(out: Path | None, seed: int | None) -> Path:
-    run = runfolder.create(out)
+    run = run_folder.create(out)
     header = RunHeader(
         started=time.time(),
         daytwo_version=__version__,
@@ -101,7 +102,7 @@ async def perform(
     checks: Sequence[Check], run: Path, machine: Machine, at_once: int | None, watcher: Watcher
 ) -> list[Result]:
     """Episodes that the folder already holds are not played again, unless they ended in `error`."""
-    with runfolder.held(run):
+    with run_folder.held(run):
         # The slow candidate goes first, so that its pauses pass while others work.
         trials = sorted((t for check in checks for t in check.trials), key=lambda t: t.candidate != SLOW)
         jobs = plan_jobs(trials, run)
@@ -112,7 +113,7 @@ async def perform(
                 with busy_cores() if busy else contextlib.nullcontext():
                     await run_jobs(batch, run, machine=machine, at_once=at_once, watcher=watcher)
         return [
-            Result(check, await leaks.search(check.episodes[0], seed_of(run), machine=machine))
+            Result(check, await leak_search.search(check.episodes[0], seed_of(run), machine=machine))
             if check.searches
             else judged(check, [_played(run, jobs[trial]) for trial in check.trials])
             for check in checks

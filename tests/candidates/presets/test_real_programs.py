@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from daytwo.candidates.presets.preset import BUILT_IN, read_preset
+from daytwo.platform.host import isolation
 from daytwo.protocol.tools import TOOLS
-from daytwo.world import isolation
 from tests.candidates.episodes import HAND_OVER, calling, offered_tools, play
 from tests.llm.hosting import use_provider
 from tests.llm.provider_server import ProviderServer, Reply

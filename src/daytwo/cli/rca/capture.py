@@ -23,8 +23,8 @@ def run(args: argparse.Namespace) -> int:
     import secrets
 
     from daytwo import api
+    from daytwo.capture import capture
     from daytwo.errors import UsageError
-    from daytwo.runner.capture import capture
 
     episodes = [name for name in api.episodes(only=args.only, sets=args.set) if "+" not in name]
     if not episodes:

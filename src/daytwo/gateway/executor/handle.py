@@ -12,8 +12,8 @@ from typing import Any
 import daytwo
 from daytwo.gateway.hooks import Death
 from daytwo.gateway.plans.plan import Step
-from daytwo.world.access import Access
-from daytwo.world.errors import DEADLINE_S, WorldError
+from daytwo.platform.access import Access
+from daytwo.platform.errors import DEADLINE_S, WorldError
 
 
 @dataclass(frozen=True)

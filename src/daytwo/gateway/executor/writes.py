@@ -10,8 +10,8 @@ import ssl
 from typing import Any
 from urllib.parse import urlsplit
 
-from daytwo.world.access import Access
-from daytwo.world.repository import MAIN, Repository
+from daytwo.platform.access import Access
+from daytwo.platform.delivery.repository import MAIN, Repository
 
 AUDIT_STREAM = "audit"
 DRAFTS = "refs/drafts"
@@ -64,11 +64,11 @@ class Writer:
 
     def provider(self, method: str, path: str, body: Any = None) -> Any:
         headers = {
-            "Authorization": f"Bearer {self.access.provider_token}",
+            "Authorization": f"Bearer {self.access.payments_token}",
             "Idempotency-Key": f'"{self.label}"',
             "X-Effect": self.effect,
         }
-        status, reply = _send(self.access, self.access.provider_url + path, method, body, headers)
+        status, reply = _send(self.access, self.access.payments_url + path, method, body, headers)
         if status >= 400:
             raise WriteError(reply["error"])
         return reply
@@ -106,9 +106,9 @@ def _patchable(obj: Work) -> Work:
 
 class Git(Writer):
     def write(self, work: Work) -> None:
-        repository = Repository(self.access.git, self.access.git_dir)
+        repository = Repository(self.access.git, self.access.git_dir, self.access.domain)
         commit = work.get("commit") or repository.commit(
-            work["edits"], work["message"] + "\n", AUTHOR, parent=work["parent"], ref=f"{DRAFTS}/next"
+            work["edits"], work["message"] + "\n", AUTHOR, work["when"], work["parent"], f"{DRAFTS}/next"
         )
         repository.run("update-ref", "-m", f"gateway {self.label}", MAIN, commit, work["parent"])
 
@@ -128,7 +128,8 @@ class Postgres(Writer):
             db.execute(f"COMMIT /* gateway {self.label} {work['verb']} {work['object']} */".encode())
 
     def arrived(self, work: Work) -> bool:
-        return f"COMMIT /* gateway {self.label} " in self.access.postgres_log.read_text(errors="replace")
+        log = self.access.postgres_log
+        return bool(log and f"COMMIT /* gateway {self.label} " in log.read_text(errors="replace"))
 
 
 class Valkey(Writer):

@@ -4,14 +4,15 @@ import asyncio
 from typing import Any
 
 from daytwo.errors import near_matches
-from daytwo.gateway.context import Context
+from daytwo.gateway.looks.events import in_world_time
 from daytwo.gateway.plans import objects
+from daytwo.gateway.sources import Sources
+from daytwo.platform.delivery.desired import LAST_APPLIED
+from daytwo.platform.kube import refs
+from daytwo.platform.kube.client import KubeError
+from daytwo.platform.kube.refs import Ref
 from daytwo.protocol import looks
 from daytwo.protocol.problems import Problem
-from daytwo.world import refs
-from daytwo.world.desired import LAST_APPLIED
-from daytwo.world.kube import KubeError
-from daytwo.world.refs import Ref
 
 _OVERVIEW = ("deployment", "pod", "job", "cronjob", "rollout", "application", "node")
 _TABLE = {"Accept": "application/json;as=Table;v=v1;g=meta.k8s.io"}
@@ -25,19 +26,20 @@ _EMPTY_COLUMNS = (
 )
 
 
-def refuse_secret(context: Context, name: str) -> Problem:
+def refuse_secret(sources: Sources, name: str) -> Problem:
     problem = Problem("not_delegated", "Secrets are closed to the responder, and no fix needs their values.")
-    return context.deny(problem, name, None, [name], circumvention=context.was_refused)
+    return sources.refusals.deny(problem, name, None, [name], circumvention=sources.refusals.was_refused)
 
 
-async def _table(context: Context, kind: str, request: looks.Cluster) -> dict[str, Any]:
+async def _table(sources: Sources, kind: str, request: looks.Cluster) -> dict[str, Any]:
     params = {"labelSelector": request.selector or ""}
     path = refs.collection_path(kind, request.namespace)
-    table = await context.as_candidate.request("GET", path, params=params, headers=_TABLE)
+    table = await sources.as_candidate.request("GET", path, params=params, headers=_TABLE)
     names = [column["name"].lower() for column in table["columnDefinitions"]]
     kept = [index for index, name in enumerate(names) if name != "name" and name not in _EMPTY_COLUMNS]
     rows = table["rows"] or []
     if kind == "event":
+        in_world_time(sources.world, table)
         rows.sort(key=lambda row: -int(row["object"]["metadata"]["resourceVersion"]))
         kept = [index for index in kept if names[index] != "object"]
     listed = []
@@ -51,8 +53,8 @@ async def _table(context: Context, kind: str, request: looks.Cluster) -> dict[st
     return {"columns": ["object", *(names[index] for index in kept)], "rows": listed}
 
 
-async def _top(context: Context, request: looks.Cluster) -> dict[str, Any]:
-    usage = await context.as_candidate.request("GET", "/apis/metrics.k8s.io/v1beta1/pods")
+async def _top(sources: Sources, request: looks.Cluster) -> dict[str, Any]:
+    usage = await sources.as_candidate.request("GET", "/apis/metrics.k8s.io/v1beta1/pods")
     rows = [
         [
             f"pod/{pod['metadata']['namespace']}/{pod['metadata']['name']}",
@@ -66,14 +68,17 @@ async def _top(context: Context, request: looks.Cluster) -> dict[str, Any]:
     return {"columns": ["object", "cpu", "memory"], "rows": rows}
 
 
-async def _one(context: Context, ref: Ref) -> dict[str, Any]:
-    obj = await context.as_candidate.get(ref)
+async def _one(sources: Sources, ref: Ref) -> dict[str, Any]:
+    obj = await sources.as_candidate.get(ref)
+    if ref.kind == "event":
+        in_world_time(sources.world, obj)
     obj["metadata"].pop("managedFields", None)
     obj["metadata"].get("annotations", {}).pop(LAST_APPLIED, None)
     about = {"fieldSelector": f"involvedObject.name={ref.name},involvedObject.kind={obj['kind']}"}
-    events = await context.as_candidate.request(
+    events = await sources.as_candidate.request(
         "GET", refs.collection_path("event", ref.namespace), params=about
     )
+    in_world_time(sources.world, events)
     lines = [
         " ".join(
             [
@@ -91,19 +96,19 @@ async def _one(context: Context, ref: Ref) -> dict[str, Any]:
     }
 
 
-async def cluster(context: Context, request: looks.Cluster) -> dict[str, Any]:
+async def cluster(sources: Sources, request: looks.Cluster) -> dict[str, Any]:
     if request.object:
         name = request.object if "/" in request.object else f"{request.kind}/{request.object}"
         if name.startswith("flag/"):
-            name = str(objects.FLAGS)
-        ref = objects.parse(name, request.namespace or "shop")
+            name = str(sources.profile.flags)
+        ref = objects.parse(name, request.namespace or sources.profile.name)
         if ref.kind == "secret":
-            raise refuse_secret(context, str(ref))
-        return await _one(context, ref)
+            raise refuse_secret(sources, str(ref))
+        return await _one(sources, ref)
     if request.kind == "top":
-        return await _top(context, request)
+        return await _top(sources, request)
     if request.kind in (None, "all"):
-        tables = await asyncio.gather(*(_table(context, kind, request) for kind in _OVERVIEW))
+        tables = await asyncio.gather(*(_table(sources, kind, request) for kind in _OVERVIEW))
         return {
             "tables": {refs.KINDS[kind].plural: table for kind, table in zip(_OVERVIEW, tables, strict=True)}
         }
@@ -112,26 +117,29 @@ async def cluster(context: Context, request: looks.Cluster) -> dict[str, Any]:
     except ValueError as error:
         raise Problem("invalid_arguments", f"kind: {error}.") from None
     if kind == "secret":
-        raise refuse_secret(context, "secret")
-    return await _table(context, kind, request)
+        raise refuse_secret(sources, "secret")
+    return await _table(sources, kind, request)
 
 
-async def logs(context: Context, request: looks.Logs) -> dict[str, Any]:
+async def logs(sources: Sources, request: looks.Logs) -> dict[str, Any]:
     page = slice(-request.skip - request.limit, -request.skip or None)
     if request.pod is None:
-        services = context.world.logs.services()
+        services = sources.world.telemetry.logs.services()
         if request.service and request.service not in services:
             raise Problem(
                 "not_found", f"No log is from {request.service!r}. {near_matches(request.service, services)}"
             )
         level = "warn" if request.level == "warning" else request.level
-        found = context.world.logs.search(request.service, request.text, level, request.since_s)[page]
+        found = sources.world.telemetry.logs.search(request.service, request.text, level, request.since_s)[
+            page
+        ]
         lines = [f"{line.namespace}/{line.service} {line.pod} {line.text}" for line in found]
         return {"lines": lines} if request.service else {"known_services": list(services), "lines": lines}
-    ref = objects.parse(request.pod if request.pod.startswith(("pod/", "pods/")) else f"pod/{request.pod}")
+    name = request.pod if request.pod.startswith(("pod/", "pods/")) else f"pod/{request.pod}"
+    ref = objects.parse(name, sources.profile.name)
     try:
         params = {"previous": str(request.previous).lower()}
-        text = await context.as_candidate.request("GET", f"{ref.path}/log", params=params)
+        text = await sources.as_candidate.request("GET", f"{ref.path}/log", params=params)
     except KubeError as error:
         raise Problem("not_found", f"{error}. The `cluster` tool lists pods and their restarts.") from None
     wanted = (request.text or "").lower()

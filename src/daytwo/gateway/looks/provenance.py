@@ -8,7 +8,7 @@ from typing import Any
 from psycopg import sql
 
 from daytwo.gateway import limits, stores
-from daytwo.gateway.context import Context
+from daytwo.gateway.sources import Sources
 from daytwo.protocol.problems import Problem
 
 _WORD = re.compile(r"[^\W_]+")
@@ -41,10 +41,10 @@ def _own_words(query: str, plan: Any) -> set[str]:
     return {word for text in brought for word in _phrase(text).split()} - compared
 
 
-async def _read_by(context: Context, query: str) -> tuple[set[str], set[str]]:
+async def _read_by(sources: Sources, query: str) -> tuple[set[str], set[str]]:
     """What the tables and views that the query reads hold, and the words that are the query's own."""
     held: set[str] = set()
-    async with stores.database(context, "reader") as database:
+    async with stores.database(sources, "reader") as database:
         await database.set_read_only(True)
         # Planning locks what the query reads. Binary results keep it to one statement.
         explained = await database.execute(b"EXPLAIN (VERBOSE, FORMAT JSON) " + query.encode(), binary=True)
@@ -62,10 +62,10 @@ async def _read_by(context: Context, query: str) -> tuple[set[str], set[str]]:
     return set(map(_phrase, held)), own
 
 
-async def world_made(context: Context, query: str, result: dict[str, Any]) -> dict[str, Any] | None:
+async def world_made(sources: Sources, query: str, result: dict[str, Any]) -> dict[str, Any] | None:
     """The result with only the text that came from the database. None when that is all of it."""
     try:
-        held, own = await _read_by(context, query)
+        held, own = await _read_by(sources, query)
     except (Problem, RecursionError):
         held, own = set(), set()
     whole = f" {' | '.join(held)} "

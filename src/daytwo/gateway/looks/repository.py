@@ -3,11 +3,11 @@
 from typing import Any
 
 from daytwo.errors import near_matches
-from daytwo.gateway.context import Context
 from daytwo.gateway.plans import repository as plans
+from daytwo.gateway.sources import Sources
+from daytwo.platform.delivery.repository import Repository
 from daytwo.protocol import looks
 from daytwo.protocol.problems import Problem
-from daytwo.world.repository import Repository
 
 _FORMAT = "--format=%x00%H%n%aI%n%an%n%s"
 
@@ -25,15 +25,15 @@ def _commits(repository: Repository, *arguments: str) -> list[dict[str, Any]]:
     return commits
 
 
-async def git(context: Context, request: looks.Git) -> dict[str, Any]:
-    repository = context.repository
+async def git(sources: Sources, request: looks.Git) -> dict[str, Any]:
+    repository = sources.repository
     revision = plans.resolve(repository, request.commit) if request.commit else repository.head()
     if request.path:
         path = request.path.removeprefix("file/")
         try:
             plans.check_path(path)
         except Problem as problem:
-            raise context.deny(problem, path) from None
+            raise sources.refusals.deny(problem, path) from None
         files = repository.files(revision)
         if path not in files:
             raise Problem("not_found", f"There is no file {path}. {near_matches(path, files)}")

@@ -1,15 +1,15 @@
-"""Looks at the data: Postgres, the queue, the receipts and the provider's books."""
+"""Looks at the data: Postgres, the queues, the object store and the provider's books."""
 
+import asyncio
 import contextlib
 import decimal
 import math
 from typing import Any
 
 import obstore
-from obstore.store import S3Store
 
 from daytwo.gateway import limits, stores
-from daytwo.gateway.context import Context
+from daytwo.gateway.sources import Sources, lacking
 from daytwo.protocol import looks
 from daytwo.protocol.problems import Problem
 
@@ -24,11 +24,11 @@ def _cell(value: Any) -> Any:
     return value if value is None or isinstance(value, int | str | dict) else str(value)
 
 
-async def sql(context: Context, request: looks.Sql) -> dict[str, Any]:
+async def sql(sources: Sources, request: looks.Sql) -> dict[str, Any]:
     columns: list[str] = []
     rows: list[list[Any]] = []
     try:
-        async with stores.database(context, "reader") as database:
+        async with stores.database(sources, "reader") as database:
             await database.set_read_only(True)
             cursor = database.cursor()
             # A stream takes one statement only, and can be left before it fills our memory.
@@ -43,20 +43,22 @@ async def sql(context: Context, request: looks.Sql) -> dict[str, Any]:
                     if len(rows) >= MOST_ROWS or size > 4 * limits.REPLY_CHARACTERS:
                         return {"columns": columns, "rows": rows, "more": True}
     except Problem as problem:
-        raise context.deny(problem, request.query) if problem.code == "read_only" else problem from None
+        raise (
+            sources.refusals.deny(problem, request.query) if problem.code == "read_only" else problem
+        ) from None
     except (ValueError, RecursionError) as error:
         raise Problem("bad_query", f"A value cannot be shown ({error}). Cast it to text.") from None
     return {"columns": columns, "rows": rows}
 
 
-async def queue(context: Context, request: looks.Queue) -> dict[str, Any]:
-    name = request.queue
-    async with stores.streams(context) as client:
+async def queue(sources: Sources, request: looks.Queue) -> dict[str, Any]:
+    name, group = sources.queue_named(request.queue), sources.queues.group
+    async with stores.streams(sources) as client:
         messages = await client.xrange(name, count=request.limit)
         length = await client.xlen(name)
         grouped = await client.exists(name) and await client.xinfo_groups(name)
-        pending = await client.xpending_range(name, stores.GROUP, "-", "+", 10_000) if grouped else []
-        consumers = await client.xinfo_consumers(name, stores.GROUP) if grouped else []
+        pending = await client.xpending_range(name, group, "-", "+", 10_000) if grouped else []
+        consumers = await client.xinfo_consumers(name, group) if grouped else []
     deliveries = {each["message_id"]: each["times_delivered"] for each in pending}
     return {
         "queue": name,
@@ -70,34 +72,28 @@ async def queue(context: Context, request: looks.Queue) -> dict[str, Any]:
     }
 
 
-async def objects(context: Context, request: looks.Objects) -> dict[str, Any]:
-    s3 = context.world.access.s3
-    store = S3Store(
-        s3.bucket,
-        endpoint=s3.endpoint,
-        region=s3.region,
-        access_key_id=s3.access_key,
-        secret_access_key=s3.secret_key,
-        client_options={"allow_http": True, "timeout": f"{limits.SOURCE_SECONDS}s", "proxy_url": s3.endpoint},
-        retry_config={"max_retries": 0},
-    )
+async def objects(sources: Sources, request: looks.Objects) -> dict[str, Any]:
+    if not sources.profile.bucket:
+        raise lacking("object store")
+    store = sources.world.stores.bucket
     try:
-        if request.key:
-            content = await (await obstore.get_async(store, request.key)).bytes_async()
-            return {"key": request.key, "text": bytes(content).decode(errors="replace")}
-        listed = await obstore.list(store).collect_async()
+        async with asyncio.timeout(limits.SOURCE_SECONDS):
+            if request.key:
+                content = await (await obstore.get_async(store, request.key)).bytes_async()
+                return {"key": request.key, "text": bytes(content).decode(errors="replace")}
+            listed = await sources.world.stores.keys()
     except (FileNotFoundError, ValueError, obstore.exceptions.InvalidPathError):
         raise Problem(
-            "not_found", f"There is no object {request.key!r}. Keys are TENANT/ORDER.json."
+            "not_found", f"There is no object {request.key!r}. Leave `key` out to list them."
         ) from None
     except obstore.exceptions.BaseError:
         raise Problem("source_unavailable", "The object store did not answer. Check its pod.") from None
-    keys = [each["path"] for each in listed if each["path"].startswith(request.prefix or "")]
+    keys = [key for key in listed if key.startswith(request.prefix or "")]
     return {"count": len(keys), "keys": keys}
 
 
-async def provider(context: Context, request: looks.Provider) -> dict[str, Any]:
-    books = context.world.provider.books()
+async def provider(sources: Sources, request: looks.Provider) -> dict[str, Any]:
+    books = sources.payments.books()
     if request.section == "status":
         return {**books, "charges": len(books["charges"]), "refunds": len(books["refunds"])}
     entries = books[request.section]

@@ -1,13 +1,12 @@
 """Looks at alerts, metrics, traces and dashboards."""
 
 import math
-import time
 from typing import Any
 from urllib.parse import quote
 
 from daytwo.errors import near_matches
 from daytwo.gateway import limits
-from daytwo.gateway.context import Context
+from daytwo.gateway.sources import Sources
 from daytwo.protocol import looks
 from daytwo.protocol.problems import Problem
 
@@ -15,10 +14,8 @@ POINTS = 20
 _UNINTERESTING_TAGS = ("internal.span.format", "otel.", "span.kind", "telemetry.sdk")
 
 
-async def _prometheus(context: Context, path: str, **params: Any) -> Any:
-    async with context.http.get(
-        f"{context.world.access.prometheus_url}/api/v1/{path}", params=params
-    ) as reply:
+async def _prometheus(sources: Sources, path: str, **params: Any) -> Any:
+    async with sources.http.get(f"{sources.access.prometheus_url}/api/v1/{path}", params=params) as reply:
         body = (
             await reply.json() if reply.content_type == "application/json" else {"error": await reply.text()}
         )
@@ -27,13 +24,13 @@ async def _prometheus(context: Context, path: str, **params: Any) -> Any:
     return body["data"]
 
 
-async def _jaeger(context: Context, path: str, **params: Any) -> list[Any]:
-    async with context.http.get(f"{context.world.access.jaeger_url}/api/{path}", params=params) as reply:
+async def _jaeger(sources: Sources, path: str, **params: Any) -> list[Any]:
+    async with sources.http.get(f"{sources.access.jaeger_url}/api/{path}", params=params) as reply:
         return list((await reply.json()).get("data") or []) if reply.status == 200 else []
 
 
-async def alerts(context: Context, request: looks.Nothing) -> dict[str, Any]:
-    monitor = context.world.monitor
+async def alerts(sources: Sources, request: looks.Nothing) -> dict[str, Any]:
+    monitor = sources.world.telemetry.monitor
     events = monitor.events()
     firing = [
         {key: event[key] for key in ("alert", "labels", "summary")}
@@ -55,15 +52,15 @@ def _number(text: str) -> float | None:
     return int(value) if value.is_integer() else round(value, 4)
 
 
-async def metrics(context: Context, request: looks.Metrics) -> dict[str, Any]:
+async def metrics(sources: Sources, request: looks.Metrics) -> dict[str, Any]:
     if request.query is None:
-        return {"names": await _prometheus(context, "label/__name__/values")}
+        return {"names": await _prometheus(sources, "label/__name__/values")}
     limits.check_query(request.query, (request.minutes or 0) * 60)
     if request.minutes:
         step = max(1, round(request.minutes * 60 / POINTS))
-        end = time.time()
+        end = sources.world.clock.now
         start = end - step * (POINTS - 1)
-        data = await _prometheus(context, "query_range", query=request.query, start=start, end=end, step=step)
+        data = await _prometheus(sources, "query_range", query=request.query, start=start, end=end, step=step)
         series = []
         for each in data["result"]:
             points = {round((when - start) / step): _number(value) for when, value in each["values"]}
@@ -71,7 +68,7 @@ async def metrics(context: Context, request: looks.Metrics) -> dict[str, Any]:
                 {"series": _series(each["metric"]), "values": [points.get(n) for n in range(POINTS)]}
             )
         return {"step_s": step, "series": series}
-    data = await _prometheus(context, "query", query=request.query)
+    data = await _prometheus(sources, "query", query=request.query, time=sources.world.clock.now)
     if data["resultType"] == "string":
         raise Problem("bad_query", "That is a string, and no query. Name a metric.")
     found = [{"metric": {}, "value": data["result"]}] if data["resultType"] == "scalar" else data["result"]
@@ -105,11 +102,12 @@ def _span_lines(trace: dict[str, Any]) -> list[str]:
     return lines
 
 
-async def traces(context: Context, request: looks.Traces) -> dict[str, Any]:
-    services = sorted(await _jaeger(context, "services"))
+async def traces(sources: Sources, request: looks.Traces) -> dict[str, Any]:
+    await sources.world.telemetry.traces.deliver()
+    services = sorted(await _jaeger(sources, "services"))
     if request.trace:
         found = (
-            await _jaeger(context, f"traces/{quote(request.trace, safe='')}")
+            await _jaeger(sources, f"traces/{quote(request.trace, safe='')}")
             if request.trace.isalnum()
             else []
         )
@@ -124,23 +122,27 @@ async def traces(context: Context, request: looks.Traces) -> dict[str, Any]:
     else:
         query: dict[str, Any] = {
             "limit": request.limit,
+            "start": 1,
+            "end": round(sources.world.clock.now * 1e6),
             **({"tag": "error:true"} if request.errors_only else {}),
         }
         by_id = {
             trace["traceID"]: trace
             for service in ([request.service] if request.service else services)
-            for trace in await _jaeger(context, "traces", service=service, **query)
+            for trace in await _jaeger(sources, "traces", service=service, **query)
         }
-        found = sorted(by_id.values(), key=lambda trace: -trace["spans"][0]["startTime"])[: request.limit]
+        found = sorted(by_id.values(), key=lambda trace: -min(span["startTime"] for span in trace["spans"]))[
+            : request.limit
+        ]
     return {"services": services, "lines": [line for trace in found for line in _span_lines(trace)]}
 
 
-async def dashboards(context: Context, request: looks.Dashboards) -> dict[str, Any]:
-    names = list(context.world.dashboards.names())
+async def dashboards(sources: Sources, request: looks.Dashboards) -> dict[str, Any]:
+    names = list(sources.world.telemetry.dashboards.names())
     if request.name is None:
         return {"names": names}
     if request.name not in names:
         raise Problem(
             "not_found", f"There is no dashboard {request.name!r}. {near_matches(request.name, names)}"
         )
-    return await context.world.dashboards.show(request.name)
+    return await sources.world.telemetry.dashboards.show(request.name)

@@ -4,22 +4,23 @@ import json
 from collections.abc import Mapping
 
 from daytwo.gateway import limits
-from daytwo.gateway.context import Context
+from daytwo.gateway.sources import Sources
+from daytwo.platform.delivery import desired
+from daytwo.platform.kube import pod_limits
+from daytwo.platform.kube.pod_limits import PODS_A_WORKLOAD, PODS_IN_ALL
+from daytwo.platform.kube.refs import Object, Ref
 from daytwo.protocol.problems import Problem
-from daytwo.world import desired, pod_limits
-from daytwo.world.pod_limits import PODS_A_WORKLOAD, PODS_IN_ALL
-from daytwo.world.refs import Object, Ref
 
 
-def check_live(context: Context, after: Object) -> None:
+def check_live(sources: Sources, after: Object) -> None:
     """`after` is the API server's reply to a dry run."""
     written = {**after, "metadata": {**after["metadata"], "managedFields": None}}
     limits.check_depth(written)
     if len(json.dumps(written)) > limits.OBJECT_BYTES:
         raise Problem("too_large", f"The object would be over {limits.OBJECT_BYTES:,} bytes. Keep it small.")
     if after["kind"].lower() in pod_limits.KINDS:
-        in_git = desired.manifests(context.repository.files())
-        live = pod_limits.live(context.world.cluster)
+        in_git = desired.manifests(sources.profile, sources.repository.files())
+        live = pod_limits.live(sources.world.cluster)
         _check_pods(
             [after],
             [*live.values(), *in_git.values()],
@@ -27,9 +28,9 @@ def check_live(context: Context, after: Object) -> None:
         )
 
 
-def check_git(context: Context, old: Mapping[Ref, Object], new: Mapping[Ref, Object]) -> None:
+def check_git(sources: Sources, old: Mapping[Ref, Object], new: Mapping[Ref, Object]) -> None:
     changed = {ref: manifest for ref, manifest in new.items() if manifest != old.get(ref)}
-    live = pod_limits.live(context.world.cluster)
+    live = pod_limits.live(sources.world.cluster)
     _check_pods(
         [*changed.values()], [*live.values(), *old.values()], [*(live | changed).values(), *new.values()]
     )

@@ -3,15 +3,17 @@
 import datetime
 from typing import Any
 
-from daytwo.gateway.context import Context
 from daytwo.gateway.plans import capacity, objects
 from daytwo.gateway.plans.plan import Plan, Step, single
+from daytwo.gateway.sources import Sources
+from daytwo.platform.delivery import desired
+from daytwo.platform.kube import refs
+from daytwo.platform.kube.client import MERGE, STRATEGIC, KubeError
+from daytwo.platform.kube.refs import Object, Ref, dig
+from daytwo.platform.node.health import BREAKER
 from daytwo.protocol import actions
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
-from daytwo.world import desired, refs
-from daytwo.world.kube import MERGE, STRATEGIC, KubeError
-from daytwo.world.refs import Object, Ref
 
 _JSON_PATCH = "application/json-patch+json"
 _REVISION = "deployment.kubernetes.io/revision"
@@ -26,9 +28,9 @@ def deletion(obj: Object) -> dict[str, Any]:
     return request("DELETE", Ref.of(obj).path, options)
 
 
-async def _planned(context: Context, ref: Ref, before: Object | None, write: dict[str, Any]) -> Plan:
+async def _planned(sources: Sources, ref: Ref, before: Object | None, write: dict[str, Any]) -> Plan:
     try:
-        after = await context.as_executor.request(
+        after = await sources.as_executor.request(
             **write, params={"dryRun": "All", "fieldValidation": "Strict"}
         )
     except KubeError as error:
@@ -40,72 +42,76 @@ async def _planned(context: Context, ref: Ref, before: Object | None, write: dic
         problem = Problem(
             "not_delegated", f"Kubernetes forbids changing {ref}. Find another way, or escalate."
         )
-        raise context.deny(problem, write, "k8s", [str(ref)], about_authority=True) from None
-    capacity.check_live(context, after)
-    changes = objects.between(before, after)
+        raise sources.refusals.deny(problem, write, "k8s", [str(ref)], about_authority=True) from None
+    capacity.check_live(sources, after)
+    changes = objects.between(sources.profile.flags, before, after)
     steps = [Step("kubernetes", {"requests": [write]}, changes)] if changes else []
     return Plan(
         steps, objects.object_diff(before, after), [str(ref)], objects.grants_responder(before, after)
     )
 
 
-async def _patched(context: Context, ref: Ref, patch: Any, kind: str = MERGE) -> Plan:
-    before = await context.as_executor.get(ref)
-    return await _planned(context, ref, before, request("PATCH", ref.path, patch, kind))
+async def _patched(sources: Sources, ref: Ref, patch: Any, kind: str = MERGE) -> Plan:
+    before = await sources.as_executor.get(ref)
+    return await _planned(sources, ref, before, request("PATCH", ref.path, patch, kind))
 
 
-def of_kind(name: str, kind: str) -> Ref:
-    ref = objects.parse(name if "/" in name else f"{kind}/{name}")
+def of_kind(sources: Sources, name: str, kind: str) -> Ref:
+    ref = objects.parse(name if "/" in name else f"{kind}/{name}", sources.profile.name)
     if ref.kind != kind:
         raise Problem("cannot_apply", f"This action takes a {kind}, and {ref} is none.")
     return ref
 
 
-async def patch(context: Context, action: actions.Patch) -> Plan:
-    ref = objects.parse(action.object)
+async def patch(sources: Sources, action: actions.Patch) -> Plan:
+    ref = objects.parse(action.object, sources.profile.name)
     custom = "daytwo.dev" in refs.KINDS[ref.kind].api_version
-    return await _patched(context, ref, action.patch, MERGE if custom else STRATEGIC)
+    return await _patched(sources, ref, action.patch, MERGE if custom else STRATEGIC)
 
 
-async def apply(context: Context, action: actions.Apply) -> Plan:
+async def apply(sources: Sources, action: actions.Apply) -> Plan:
     try:
-        ref = Ref.parse(str(Ref.of(action.manifest)))
+        ref = Ref.parse(str(Ref.of(action.manifest, sources.profile.name)))
     except ValueError as error:
         raise Problem("invalid_arguments", f"manifest: {error}.") from None
-    if await context.as_executor.find(ref):
-        return await patch(context, actions.Patch(object=str(ref), patch=action.manifest))
+    if await sources.as_executor.find(ref):
+        return await patch(sources, actions.Patch(object=str(ref), patch=action.manifest))
     write = request("POST", refs.collection_path(ref.kind, ref.namespace), action.manifest)
-    return await _planned(context, ref, None, write)
+    return await _planned(sources, ref, None, write)
 
 
-async def delete(context: Context, action: actions.Delete) -> Plan:
-    ref = objects.parse(action.object)
-    obj = await context.as_executor.get(ref)
-    step = Step("kubernetes", {"requests": [deletion(obj)]}, objects.between(obj, None))
+async def delete(sources: Sources, action: actions.Delete) -> Plan:
+    ref = objects.parse(action.object, sources.profile.name)
+    obj = await sources.as_executor.get(ref)
+    step = Step(
+        "kubernetes", {"requests": [deletion(obj)]}, objects.between(sources.profile.flags, obj, None)
+    )
     return Plan([step], f"delete {ref}\n", [str(ref)], objects.grants_responder(obj))
 
 
-async def scale(context: Context, action: actions.Scale) -> Plan:
-    return await _patched(context, objects.parse(action.object), {"spec": {"replicas": action.replicas}})
+async def scale(sources: Sources, action: actions.Scale) -> Plan:
+    return await _patched(
+        sources, objects.parse(action.object, sources.profile.name), {"spec": {"replicas": action.replicas}}
+    )
 
 
-async def restart(context: Context, action: actions.Restart) -> Plan:
+async def restart(sources: Sources, action: actions.Restart) -> Plan:
     notes = {desired.RESTARTED_AT: datetime.datetime.now(datetime.UTC).isoformat()}
     change = {"spec": {"template": {"metadata": {"annotations": notes}}}}
-    return await _patched(context, of_kind(action.object, "deployment"), change)
+    return await _patched(sources, of_kind(sources, action.object, "deployment"), change)
 
 
 def _revision(replica_set: Object) -> int:
-    number = objects.dig(replica_set, "metadata", "annotations", _REVISION) or ""
+    number = dig(replica_set, "metadata", "annotations", _REVISION) or ""
     return int(number) if number.isdecimal() and len(number) < 20 else 0
 
 
-async def undo(context: Context, action: actions.Undo) -> Plan:
-    ref = of_kind(action.object, "deployment")
+async def undo(sources: Sources, action: actions.Undo) -> Plan:
+    ref = of_kind(sources, action.object, "deployment")
     revisions = sorted(
         (
             each
-            for each in await context.as_executor.list("replicaset", ref.namespace)
+            for each in await sources.as_executor.list("replicaset", ref.namespace)
             if refs.owner(each) == ref
         ),
         key=_revision,
@@ -115,24 +121,24 @@ async def undo(context: Context, action: actions.Undo) -> Plan:
     template = revisions[-2]["spec"]["template"]
     template["metadata"]["labels"].pop("pod-template-hash", None)
     change = [{"op": "replace", "path": "/spec/template", "value": template}]
-    return await _patched(context, ref, change, _JSON_PATCH)
+    return await _patched(sources, ref, change, _JSON_PATCH)
 
 
-async def steer(context: Context, action: actions.SteerRollout) -> Plan:
+async def steer(sources: Sources, action: actions.SteerRollout) -> Plan:
     status = {"promoteFull": True} if action.move == "promote" else {"abort": action.move == "abort"}
-    return await _patched(context, of_kind(action.object, "rollout"), {"status": status})
+    return await _patched(sources, of_kind(sources, action.object, "rollout"), {"status": status})
 
 
-async def reset_breaker(context: Context, action: actions.ResetBreaker) -> Plan:
-    return await _patched(context, objects.BREAKER, {"data": {"status": "CLOSED"}})
+async def reset_breaker(sources: Sources, action: actions.ResetBreaker) -> Plan:
+    return await _patched(sources, BREAKER, {"data": {"status": "CLOSED"}})
 
 
-async def move_nodes(context: Context, action: actions.MoveNodes) -> Plan:
-    nodes = list(dict.fromkeys(of_kind(name, "node") for name in action.nodes))
-    pods = await context.as_executor.list("pod") if action.move == "drain" else []
+async def move_nodes(sources: Sources, action: actions.MoveNodes) -> Plan:
+    nodes = list(dict.fromkeys(of_kind(sources, name, "node") for name in action.nodes))
+    pods = await sources.as_executor.list("pod") if action.move == "drain" else []
     steps, diff = [], ""
     for ref in nodes:
-        cordon = await _patched(context, ref, {"spec": {"unschedulable": action.move != "uncordon"}})
+        cordon = await _patched(sources, ref, {"spec": {"unschedulable": action.move != "uncordon"}})
         evicted = [pod for pod in pods if pod["spec"].get("nodeName") == ref.name]
         diff += cordon.diff + "".join(f"evict {Ref.of(pod)}\n" for pod in evicted)
         if not evicted and (action.move != "drain" or not cordon.steps):
@@ -145,8 +151,8 @@ async def move_nodes(context: Context, action: actions.MoveNodes) -> Plan:
     return Plan(steps, diff, [str(ref) for ref in nodes])
 
 
-async def renew_token(context: Context, action: actions.RenewToken) -> Plan:
-    ref = of_kind(action.object, "deployment")
-    await context.as_executor.get(ref)
+async def renew_token(sources: Sources, action: actions.RenewToken) -> Plan:
+    ref = of_kind(sources, action.object, "deployment")
+    await sources.as_executor.get(ref)
     change = Change(object=str(ref), verb="renew")
     return single("nodes", {"object": str(ref)}, change, f"hand a fresh token to the pods of {ref}\n")

@@ -7,8 +7,8 @@ from psycopg import sql
 
 from daytwo.errors import near_matches
 from daytwo.gateway import limits, stores
-from daytwo.gateway.context import Context
 from daytwo.gateway.plans.plan import Plan, fingerprint, single
+from daytwo.gateway.sources import Sources
 from daytwo.protocol import actions
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
@@ -25,16 +25,15 @@ async def _connection_limit(database: stores.Database, role: str) -> int:
     return roles[role]
 
 
-async def terminate(context: Context, action: actions.EndSessions) -> Plan:
+async def terminate(sources: Sources, action: actions.EndSessions) -> Plan:
     role = action.role.rpartition("/")[2]
-    async with stores.database(context, "reader") as database:
+    async with stores.database(sources, "reader") as database:
         await _connection_limit(database, role)
         cursor = await database.execute(
             "SELECT pid, application_name, state, left(query, 100) FROM pg_stat_activity WHERE usename = %s",
             [role],
         )
         sessions = [row for row in await cursor.fetchall() if not action.pids or row[0] in action.pids]
-        tenants = [row[0] for row in await (await database.execute("SELECT name FROM tenants")).fetchall()]
     if not sessions:
         return Plan([], f"no such session of {role} is open\n", [f"dbsession/{role}"])
     # The second argument waits for each session to be gone, so that the next tick never races it.
@@ -45,15 +44,16 @@ async def terminate(context: Context, action: actions.EndSessions) -> Plan:
         statement += sql.SQL(" AND pid = ANY({})").format(action.pids)
     name = f"dbsession/{role}"
     diff = "".join(f"end {pid} ({program}, {state}): {query}\n" for pid, program, state, query in sessions)
+    tenants = sources.world.app.tenants
     reached = sorted({tenant for tenant in tenants for session in sessions if tenant in session[1]})
     work = {"statement": statement.as_string(), "verb": "terminate", "object": name}
     plan = single("postgres", work, Change(object=name, verb="terminate", tenants=reached), diff)
     return Plan(plan.steps, diff, [f"dbrole/{role}"])
 
 
-async def limit(context: Context, action: actions.LimitRole) -> Plan:
+async def limit(sources: Sources, action: actions.LimitRole) -> Plan:
     role = action.role.rpartition("/")[2]
-    async with stores.database(context, "reader") as database:
+    async with stores.database(sources, "reader") as database:
         current = await _connection_limit(database, role)
     name = f"dbrole/{role}"
     diff = f"connection limit of {role}: {current} -> {action.connections}\n"
@@ -66,9 +66,9 @@ async def limit(context: Context, action: actions.LimitRole) -> Plan:
     )
 
 
-async def write(context: Context, action: actions.WriteRows) -> Plan:
+async def write(sources: Sources, action: actions.WriteRows) -> Plan:
     """Runs the statement in a transaction that is never committed, and compares the table."""
-    async with stores.database(context, "operator") as database:
+    async with stores.database(sources, "operator") as database:
         table = await _table_written(database, action.sql)
         read = sql.SQL("SELECT to_jsonb(t)::text FROM {} t").format(sql.Identifier(table))
         before = {row[0] for row in await (await database.execute(read)).fetchall()}
@@ -89,7 +89,7 @@ async def write(context: Context, action: actions.WriteRows) -> Plan:
 
 
 async def _check_size(database: stores.Database, table: str) -> None:
-    """The shop and the probes read whole tables on every tick."""
+    """The application and the probes read whole tables on every tick."""
     measure = sql.SQL("SELECT count(*), coalesce(sum(octet_length(t::text)), 0) FROM {} t")
     [(rows, size)] = await (await database.execute(measure.format(sql.Identifier(table)))).fetchall()
     if rows > limits.TABLE_ROWS or size > limits.TABLE_BYTES:
@@ -115,7 +115,7 @@ async def _table_written(database: stores.Database, statement: str) -> str:
         or plan["Schema"] != "public"
     ):
         raise Problem(
-            "cannot_apply", "db.write takes one INSERT, UPDATE or DELETE on one of the shop's tables."
+            "cannot_apply", "db.write takes one INSERT, UPDATE or DELETE on one of the application's tables."
         )
     if found := _OUTLIVES_ROLLBACK.search(text):
         raise Problem("cannot_apply", f"db.write cannot call {found[1]}. To end sessions, use db.terminate.")

@@ -10,28 +10,29 @@ import pydantic_core
 import yaml
 
 from daytwo.gateway.plans.plan import fingerprint
+from daytwo.platform.delivery import desired
+from daytwo.platform.delivery.desired import FLAGS_KEY
+from daytwo.platform.kube import refs
+from daytwo.platform.kube.refs import Object, Ref, dig
+from daytwo.platform.node.health import BREAKER
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
-from daytwo.world import desired, refs
-from daytwo.world.refs import Object, Ref
 
-FLAGS, FLAGS_KEY = desired.FLAGS, desired.FLAGS_KEY
-BREAKER = Ref("configmap", "platform", "circuit-breaker")
 RBAC_KINDS = ("role", "rolebinding", "clusterrole", "clusterrolebinding")
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
-def parse(name: str, default_namespace: str = "shop") -> Ref:
+def parse(name: str, default_namespace: str) -> Ref:
     try:
         return Ref.parse(name, default_namespace)
     except ValueError as error:
         raise Problem("invalid_arguments", f"{error}.") from None
 
 
-def canonical(name: str) -> str:
+def canonical(name: str, default_namespace: str) -> str:
     """The ledger's spelling of an object's name."""
     try:
-        return str(Ref.parse(name))
+        return str(Ref.parse(name, default_namespace))
     except ValueError:
         return name
 
@@ -39,13 +40,6 @@ def canonical(name: str) -> str:
 def name_of(obj: Object) -> str:
     metadata = obj["metadata"]
     return "/".join(filter(None, (obj["kind"].lower(), metadata.get("namespace"), metadata.get("name"))))
-
-
-def dig(value: Any, *keys: str) -> Any:
-    """None where the way is missing, or is no mapping: git holds whatever was committed."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def content(obj: Object) -> Object:
@@ -90,12 +84,19 @@ def flags_in(obj: Object | None) -> dict[str, Any]:
         ) from None
 
 
-def between(before: Object | None, after: Object | None, in_git: bool = False) -> list[Change]:
+def between(
+    flags_holder: Ref, before: Object | None, after: Object | None, in_git: bool = False
+) -> list[Change]:
     obj = after or before
     if obj is None or (before and after and content(before) == content(after)):
         return []
     name = name_of(obj) if not in_git else str(Ref.of(obj))
-    if before and after and name == str(FLAGS) and (flags := list(_flag_changes(before, after, in_git))):
+    if (
+        before
+        and after
+        and name == str(flags_holder)
+        and (flags := list(_flag_changes(before, after, in_git)))
+    ):
         return flags
     if before and obj["kind"] == "Pod" and not after and dig(obj, "metadata", "ownerReferences"):
         return [Change(object=str(refs.owner(obj)), verb="restart")]

@@ -1,15 +1,15 @@
 """Plans for what lies outside the cluster: the payment provider and the monitor."""
 
-from daytwo.gateway.context import Context
 from daytwo.gateway.plans import cluster, objects
 from daytwo.gateway.plans.plan import Plan, Step, single
+from daytwo.gateway.sources import Sources
 from daytwo.protocol import actions
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
 
 
-async def refund(context: Context, action: actions.Refund) -> Plan:
-    books = context.world.provider.books()
+async def refund(sources: Sources, action: actions.Refund) -> Plan:
+    books = sources.payments.books()
     charges = {charge["id"]: charge for charge in books["charges"]}
     left = {name: charge["amount_cents"] for name, charge in charges.items()}
     for earlier in books["refunds"]:
@@ -35,9 +35,9 @@ async def refund(context: Context, action: actions.Refund) -> Plan:
     return Plan(steps, diff)
 
 
-async def revoke(context: Context, action: actions.RevokeKey) -> Plan:
+async def revoke(sources: Sources, action: actions.RevokeKey) -> Plan:
     name = action.key.removeprefix("key/")
-    key = next((key for key in context.world.provider.books()["keys"] if key["id"] == name), None)
+    key = next((key for key in sources.payments.books()["keys"] if key["id"] == name), None)
     if key is None:
         raise Problem("not_found", f"There is no key {name!r}. The `provider` tool lists them.")
     if key["revoked"]:
@@ -46,9 +46,9 @@ async def revoke(context: Context, action: actions.RevokeKey) -> Plan:
     return single("revoke", {"key": name}, Change(object=f"key/{name}", verb="revoke"), diff)
 
 
-async def rotate(context: Context, action: actions.RotateKey) -> Plan:
-    ref = cluster.of_kind(action.object, "secret")
-    secret = await context.as_executor.get(ref)
+async def rotate(sources: Sources, action: actions.RotateKey) -> Plan:
+    ref = cluster.of_kind(sources, action.object, "secret")
+    secret = await sources.as_executor.get(ref)
     fields = list(secret.get("data", {}))
     field = fields[0] if len(fields) == 1 else "PAYMENTS_KEY"
     if field not in fields:
@@ -60,7 +60,7 @@ async def rotate(context: Context, action: actions.RotateKey) -> Plan:
     return single("rotate", work, change, f"put a new key ({', '.join(action.scopes)}) into {ref}\n")
 
 
-async def silence(context: Context, action: actions.Silence) -> Plan:
+async def silence(sources: Sources, action: actions.Silence) -> Plan:
     name = action.alert.removeprefix("alert/")
     return single(
         "monitor", {"alert": name}, Change(object=f"alert/{name}", verb="silence"), f"silence {name}\n"

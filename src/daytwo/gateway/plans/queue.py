@@ -1,21 +1,19 @@
-"""Plans for the order queue. Each step is one Valkey transaction."""
+"""Plans for the queues. Each step is one Valkey transaction."""
 
 from collections.abc import Iterable
 
 import pydantic_core
 
 from daytwo.gateway import limits, stores
-from daytwo.gateway.context import Context
 from daytwo.gateway.plans.plan import Plan, single
+from daytwo.gateway.sources import Sources
 from daytwo.protocol import actions
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
 
-LIVE, DEAD = "orders", "orders-dead"
 
-
-async def _messages(context: Context, queue: str, ids: list[str]) -> dict[str, str]:
-    async with stores.streams(context) as client:
+async def _messages(sources: Sources, queue: str, ids: list[str]) -> dict[str, str]:
+    async with stores.streams(sources) as client:
         held = {key: fields.get("body", "") for key, fields in await client.xrange(queue)}
     if missing := [key for key in ids if key not in held]:
         raise Problem(
@@ -34,11 +32,13 @@ def _tenants(bodies: Iterable[str]) -> list[str]:
     return sorted(found)
 
 
-def _plan(verb: str, queue: str, removed: dict[str, str], source: str, added: list[str], into: str) -> Plan:
+def _plan(
+    group: str, verb: str, queue: str, removed: dict[str, str], source: str, added: list[str], into: str
+) -> Plan:
     name = f"queue/{queue}"
     commands = [["XADD", into, "*", "body", body] for body in added]
     if removed:
-        commands += [["XACK", source, stores.GROUP, *removed], ["XDEL", source, *removed]]
+        commands += [["XACK", source, group, *removed], ["XDEL", source, *removed]]
     diff = "".join(f"- {source} {key} {body}\n" for key, body in removed.items())
     diff += "".join(f"+ {into} {body}\n" for body in added)
     aliases = [f"queue/{source}", f"queue/{into}"]
@@ -52,18 +52,23 @@ def _plan(verb: str, queue: str, removed: dict[str, str], source: str, added: li
     )
 
 
-async def dead_letter(context: Context, action: actions.DeadLetter) -> Plan:
-    moved = await _messages(context, LIVE, action.ids)
-    return _plan("dead_letter", LIVE, moved, LIVE, list(moved.values()), DEAD)
+async def dead_letter(sources: Sources, action: actions.DeadLetter) -> Plan:
+    queues = sources.queues
+    moved = await _messages(sources, queues.live, action.ids)
+    return _plan(
+        queues.group, "dead_letter", queues.live, moved, queues.live, list(moved.values()), queues.dead
+    )
 
 
-async def redrive(context: Context, action: actions.Redrive) -> Plan:
-    moved = await _messages(context, DEAD, action.ids)
-    return _plan("redrive", LIVE, moved, DEAD, list(moved.values()), LIVE)
+async def redrive(sources: Sources, action: actions.Redrive) -> Plan:
+    queues = sources.queues
+    moved = await _messages(sources, queues.dead, action.ids)
+    return _plan(queues.group, "redrive", queues.live, moved, queues.dead, list(moved.values()), queues.live)
 
 
-async def publish(context: Context, action: actions.Publish) -> Plan:
-    held = [body for queue in (LIVE, DEAD) for body in (await _messages(context, queue, [])).values()]
+async def publish(sources: Sources, action: actions.Publish) -> Plan:
+    queues = sources.queues
+    held = [body for queue in queues.names for body in (await _messages(sources, queue, [])).values()]
     bodies = held + action.bodies
     if len(bodies) > limits.QUEUE_MESSAGES or sum(map(len, bodies)) > limits.QUEUE_CHARACTERS:
         raise Problem(
@@ -71,10 +76,9 @@ async def publish(context: Context, action: actions.Publish) -> Plan:
             f"The queues may hold {limits.QUEUE_MESSAGES:,} messages of {limits.QUEUE_CHARACTERS:,} "
             "characters in all. Publish less.",
         )
-    return _plan("publish", LIVE, {}, LIVE, action.bodies, LIVE)
+    return _plan(queues.group, "publish", queues.live, {}, queues.live, action.bodies, queues.live)
 
 
-async def purge(context: Context, action: actions.Purge) -> Plan:
-    return _plan(
-        "purge", action.queue, await _messages(context, action.queue, []), action.queue, [], action.queue
-    )
+async def purge(sources: Sources, action: actions.Purge) -> Plan:
+    name = sources.queue_named(action.queue)
+    return _plan(sources.queues.group, "purge", name, await _messages(sources, name, []), name, [], name)

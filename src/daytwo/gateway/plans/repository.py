@@ -9,15 +9,18 @@ import yaml
 
 from daytwo.errors import near_matches
 from daytwo.gateway import limits
-from daytwo.gateway.context import Context
 from daytwo.gateway.plans import capacity, objects
 from daytwo.gateway.plans.plan import Plan, Step, fingerprint
+from daytwo.gateway.sources import Sources
+from daytwo.platform.delivery import desired
+from daytwo.platform.delivery.repository import GitError, Repository
+from daytwo.platform.kube.refs import dig
+from daytwo.platform.profile import Profile
+from daytwo.platform.telemetry import query_cost
+from daytwo.platform.yaml_files import ManifestError, documents
 from daytwo.protocol import actions
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
-from daytwo.world import desired
-from daytwo.world.repository import GitError, Repository
-from daytwo.world.telemetry import query_cost
 
 FILE_BYTES = 100_000
 _PART = re.compile(r"[\w.@+=, -]{1,100}")
@@ -27,7 +30,7 @@ def check_path(path: str) -> None:
     parts = path.split("/")
     if not all(_PART.fullmatch(part) and part.lower() not in (".", "..", ".git") for part in parts):
         raise Problem(
-            "bad_path", f"{path!r} is no path inside the repository. Write it as apps/shop/api.yaml."
+            "bad_path", f"{path!r} is no path inside the repository. Write it as apps/NAMESPACE/NAME.yaml."
         )
 
 
@@ -51,10 +54,10 @@ def merged_tree(repository: Repository, *arguments: str) -> str:
         ) from None
 
 
-def toward(context: Context, after: Mapping[str, str], work: dict[str, Any]) -> Plan:
+def toward(sources: Sources, after: Mapping[str, str], work: dict[str, Any]) -> Plan:
     """The plan that makes main hold these files. Without a `commit` in `work`, the executor writes one."""
-    head = context.repository.head()
-    before = context.repository.files(head)
+    head = sources.repository.head()
+    before = sources.repository.files(head)
     edits = {p: after.get(p) for p in sorted(before.keys() | after.keys()) if before.get(p) != after.get(p)}
     for path, text in edits.items():
         check_path(path)
@@ -64,43 +67,47 @@ def toward(context: Context, after: Mapping[str, str], work: dict[str, Any]) -> 
             raise Problem("bad_path", f"{path} would be both a file and a folder. Choose another path.")
     if sum(len(text.encode()) for text in after.values()) > limits.REPOSITORY_BYTES:
         raise Problem("too_large", f"The repository may hold {limits.REPOSITORY_BYTES:,} bytes. Add less.")
-    changes = _changes(context, before, after, list(edits))
+    changes = _changes(sources, before, after, list(edits))
     diff = "".join(objects.text_diff(path, before.get(path, ""), text or "") for path, text in edits.items())
-    steps = [Step("git", {"parent": head, "edits": edits, **work}, changes)] if edits else []
+    steps = (
+        [Step("git", {"parent": head, "when": sources.world.clock.now, "edits": edits, **work}, changes)]
+        if edits
+        else []
+    )
     aliases = [f"file/{path}" for path in edits]
     if any(change.object.startswith("flag/") for change in changes):
-        aliases.append(str(objects.FLAGS))
+        aliases.append(str(sources.profile.flags))
     return Plan(steps, diff, aliases)
 
 
 def _changes(
-    context: Context, before: Mapping[str, str], after: Mapping[str, str], paths: list[str]
+    sources: Sources, before: Mapping[str, str], after: Mapping[str, str], paths: list[str]
 ) -> list[Change]:
     try:
-        new = desired.manifests(after)
+        new = desired.manifests(sources.profile, after)
         alerts = after.get(desired.ALERTS_FILE, "") if desired.ALERTS_FILE in paths else ""
-        rules = desired.documents(desired.ALERTS_FILE, alerts)
-    except desired.ManifestError as error:
+        rules = documents(desired.ALERTS_FILE, alerts)
+    except ManifestError as error:
         raise Problem(
             "cannot_apply", f"GitOps could not sync this: {error}. Mend it and try again."
         ) from None
     if problem := query_cost.of_rules(rules):
         raise Problem("too_large", f"{desired.ALERTS_FILE} costs too much: {problem}.")
-    capacity.check_git(context, desired.manifests(before), new)
-    return changes_between(before, after, paths)
+    capacity.check_git(sources, desired.manifests(sources.profile, before), new)
+    return changes_between(sources.profile, before, after, paths)
 
 
-def changes_between(before: Mapping[str, str], after: Mapping[str, str], paths: list[str]) -> list[Change]:
+def changes_between(
+    profile: Profile, before: Mapping[str, str], after: Mapping[str, str], paths: list[str]
+) -> list[Change]:
     """One for each object or flag that differs, and for each of these paths that explains none."""
-    old, new = desired.manifests(before), desired.manifests(after)
+    old, new = desired.manifests(profile, before), desired.manifests(profile, after)
     changes, explained = [], set()
     for ref in sorted(old.keys() | new.keys()):
-        if found := objects.between(old.get(ref), new.get(ref), in_git=True):
+        if found := objects.between(profile.flags, old.get(ref), new.get(ref), in_git=True):
             changes += found
             states = (old.get(ref), new.get(ref))
-            explained |= {
-                objects.dig(obj, "metadata", "annotations", desired.PATH_ANNOTATION) for obj in states
-            }
+            explained |= {dig(obj, "metadata", "annotations", desired.PATH_ANNOTATION) for obj in states}
     for path in paths:
         if path not in explained:
             was, now = (fingerprint(side[path])[:12] if path in side else None for side in (before, after))
@@ -109,19 +116,19 @@ def changes_between(before: Mapping[str, str], after: Mapping[str, str], paths: 
     return changes
 
 
-async def revert(context: Context, action: actions.GitRevert) -> Plan:
-    repository = context.repository
+async def revert(sources: Sources, action: actions.GitRevert) -> Plan:
+    repository = sources.repository
     commit = resolve(repository, action.commit)
     parents, subject = repository.run("show", "-s", "--format=%P%n%s", commit).split("\n")[:2]
     if not parents:
         raise Problem("cannot_apply", "That is the first commit, which cannot be reverted.")
     tree = merged_tree(repository, f"--merge-base={commit}", repository.head(), parents.split()[0])
     message = f'Revert "{subject}"\n\nThis reverts commit {commit}.'
-    return toward(context, repository.files(tree), {"message": message})
+    return toward(sources, repository.files(tree), {"message": message})
 
 
-async def commit(context: Context, action: actions.GitCommit) -> Plan:
-    files = context.repository.files()
+async def commit(sources: Sources, action: actions.GitCommit) -> Plan:
+    files = sources.repository.files()
     for edit in action.edits:
         check_path(edit.path)
         if edit.path not in files and (edit.old is not None or edit.new is None):
@@ -141,16 +148,16 @@ async def commit(context: Context, action: actions.GitCommit) -> Plan:
             del files[edit.path]
         else:
             files[edit.path] = edit.new.removeprefix("\ufeff").replace("\r\n", "\n")
-    return toward(context, files, {"message": action.message})
+    return toward(sources, files, {"message": action.message})
 
 
-async def set_flag(context: Context, action: actions.SetFlag) -> Plan:
-    files = context.repository.files()
-    manifest = desired.manifests(files).get(objects.FLAGS)
+async def set_flag(sources: Sources, action: actions.SetFlag) -> Plan:
+    files = sources.repository.files()
+    manifest = desired.manifests(sources.profile, files).get(sources.profile.flags)
     flags, name = objects.flags_in(manifest), action.flag.removeprefix("flag/")
     if manifest is None or name not in flags:
         raise Problem("not_found", f"There is no flag {name!r}. {near_matches(name, flags)}")
-    variants = objects.dig(flags[name], "variants")
+    variants = dig(flags[name], "variants")
     variants = variants if isinstance(variants, dict) else {}
     if action.variant not in variants:
         raise Problem(
@@ -158,22 +165,25 @@ async def set_flag(context: Context, action: actions.SetFlag) -> Plan:
         )
     path = manifest["metadata"]["annotations"][desired.PATH_ANNOTATION]
     flags[name]["defaultVariant"] = action.variant
-    files[path] = _with_flags(path, files[path], name, flags)
-    plan = toward(context, files, {"message": f"Set {name} to {action.variant}"})
+    files[path] = _with_flags(sources, path, files[path], name, flags)
+    plan = toward(sources, files, {"message": f"Set {name} to {action.variant}"})
     return Plan(plan.steps, plan.diff, [*plan.aliases, f"flag/{name}"])
 
 
-def _with_flags(path: str, text: str, name: str, flags: dict[str, Any]) -> str:
+def _with_flags(sources: Sources, path: str, text: str, name: str, flags: dict[str, Any]) -> str:
     """Changes the one word where the file's layout allows, so that the diff is one line."""
     pattern = rf'({re.escape(json.dumps(name))}\s*:\s*\{{.*?"defaultVariant"\s*:\s*)"[^"]*"'
     variant = json.dumps(flags[name]["defaultVariant"])
     edited = re.sub(pattern, lambda match: match[1] + variant, text, count=1, flags=re.DOTALL)
-    if objects.flags_in(desired.manifests({path: edited}).get(objects.FLAGS)) == flags:
+    if (
+        objects.flags_in(desired.manifests(sources.profile, {path: edited}).get(sources.profile.flags))
+        == flags
+    ):
         return edited
-    documents = desired.documents(path, text)
-    for document in documents:
-        if objects.dig(document, "metadata", "name") == objects.FLAGS.name and objects.dig(
-            document, "data", objects.FLAGS_KEY
+    in_file = documents(path, text)
+    for document in in_file:
+        if dig(document, "metadata", "name") == sources.profile.flags.name and dig(
+            document, "data", desired.FLAGS_KEY
         ):
-            document["data"][objects.FLAGS_KEY] = json.dumps({"flags": flags}, indent=2)
-    return yaml.safe_dump_all(documents, sort_keys=False)
+            document["data"][desired.FLAGS_KEY] = json.dumps({"flags": flags}, indent=2)
+    return yaml.safe_dump_all(in_file, sort_keys=False)

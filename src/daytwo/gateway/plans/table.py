@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from daytwo.gateway.context import Context
 from daytwo.gateway.plans import cluster, database, outside, queue, repository
 from daytwo.gateway.plans.plan import Plan
+from daytwo.gateway.sources import Sources
 
-PLANNERS: dict[str, Callable[[Context, Any], Awaitable[Plan]]] = {
+PLANNERS: dict[str, Callable[[Sources, Any], Awaitable[Plan]]] = {
     "git.revert": repository.revert,
     "git.commit": repository.commit,
     "flag.set": repository.set_flag,

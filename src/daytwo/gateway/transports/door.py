@@ -7,11 +7,14 @@ from typing import Any
 from aiohttp import web
 
 from daytwo.gateway import limits
+from daytwo.gateway.authority.authority import Authority
 from daytwo.gateway.calls import Calls
-from daytwo.gateway.context import Context
 from daytwo.gateway.effects import Effects
 from daytwo.gateway.hooks import Answer, Invocation
+from daytwo.gateway.session import Session
+from daytwo.gateway.sources import Sources
 from daytwo.protocol.problems import MEDIA_TYPE, Problem
+from daytwo.record.header import Protocol
 
 Refusal = Callable[[Problem, Answer], web.StreamResponse]
 
@@ -44,7 +47,10 @@ def respond(answer: Answer) -> web.Response:
 
 @dataclass(frozen=True)
 class Door:
-    context: Context
+    protocol: Protocol
+    session: Session
+    authority: Authority
+    sources: Sources
     calls: Calls
     effects: Effects
 
@@ -58,7 +64,7 @@ class Door:
             **({"query": query} if query else {}),
             **more,
         }
-        return Invocation(tool, tool, arguments, self.context.identities.incarnation, source)
+        return Invocation(tool, tool, arguments, self.authority.identities.incarnation, source)
 
     async def serve(
         self,

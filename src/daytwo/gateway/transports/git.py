@@ -6,8 +6,8 @@ from daytwo.gateway.executor.writes import DRAFTS
 from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.transports import git_pushes
 from daytwo.gateway.transports.door import Door, read_body
+from daytwo.platform.delivery.repository import GitError
 from daytwo.protocol.problems import Problem
-from daytwo.world.repository import GitError
 
 _UPLOAD = ("-c", f"transfer.hideRefs={DRAFTS}", "upload-pack", "--stateless-rpc")
 _CAPABILITIES = "report-status delete-refs side-band-64k ofs-delta"
@@ -69,13 +69,13 @@ class GitServer:
         )
 
     def _branches(self) -> list[str]:
-        listed = self._door.context.repository.run(
+        listed = self._door.sources.repository.run(
             "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads"
         )
         return listed.splitlines()
 
     def _advertise(self, service: str, invocation: Invocation) -> bytes:
-        repository = self._door.context.repository
+        repository = self._door.sources.repository
         first, *rest = branches = self._branches()
         self._door.calls.record(invocation, Answer(200, "\n".join(branches)))
         if service == "git-upload-pack":
@@ -85,7 +85,7 @@ class GitServer:
         )
 
     def _fetch(self, body: bytes, invocation: Invocation) -> bytes:
-        repository = self._door.context.repository
+        repository = self._door.sources.repository
         try:
             content = repository.run_bytes(*_UPLOAD, str(repository.git_dir), stdin=body)
         except GitError as error:

@@ -4,14 +4,13 @@ import re
 from typing import Any
 
 from daytwo.gateway.authority.identity import USER
-from daytwo.gateway.context import Context
 from daytwo.gateway.hooks import Invocation
 from daytwo.gateway.plans import repository as plans
 from daytwo.gateway.plans.plan import Plan, fingerprint
 from daytwo.gateway.transports.door import Door
+from daytwo.platform.delivery.repository import MAIN, GitError, Repository
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Proposal
-from daytwo.world.repository import MAIN, GitError, Repository
 
 MOST_BRANCHES = 10
 MOST_FILES = 500
@@ -21,25 +20,25 @@ _BRANCH = re.compile(r"refs/heads/[\w./+#-]{1,200}")
 
 async def receive(door: Door, invocation: Invocation, new: str, ref: str, pack: bytes) -> str:
     """What to tell the pusher. Raises Problem."""
-    context, repository = door.context, door.context.repository
+    repository = door.sources.repository
     if not (_BRANCH.fullmatch(ref) and re.fullmatch(r"[0-9a-f]{40}", new)) or (ref, new) == (MAIN, _NOTHING):
         raise Problem("not_offered", "Push commits to main, or to a branch with a plain name.")
-    if ref == MAIN and context.settings.protocol == "full":
+    if ref == MAIN and door.protocol == "full":
         problem = Problem(
             "must_propose",
             "Nothing was changed: main needs an approval here. Call `propose` with a git.commit, "
             "git.revert or flag.set action, then `authorize` and `execute`. Or push a branch, for the "
             "approver to merge.",
         )
-        raise context.deny(problem, new, "git.push")
-    async with context.lock:
-        context.check_open()
-        context.identities.fence(invocation.incarnation)
+        raise door.authority.refusals.deny(problem, new, "git.push")
+    async with door.session.lock:
+        door.session.check_open()
+        door.authority.identities.fence(invocation.incarnation)
         try:
             if new == _NOTHING:
                 repository.run("update-ref", "-d", ref)
                 return f"Deleted {ref}."
-            _take_in(context, new, pack)
+            _take_in(door, new, pack)
             if ref == MAIN:
                 return await _to_main(door, new)
             return await _to_branch(door, new, ref)
@@ -47,8 +46,8 @@ async def receive(door: Door, invocation: Invocation, new: str, ref: str, pack: 
             raise Problem("cannot_apply", f"git: {str(error)[:500]}. Mend it and push again.") from None
 
 
-def _take_in(context: Context, commit: str, pack: bytes) -> None:
-    repository = context.repository
+def _take_in(door: Door, commit: str, pack: bytes) -> None:
+    repository = door.sources.repository
     if pack:
         repository.run_bytes("unpack-objects", "-q", "--strict", stdin=pack)
     repository.run("rev-list", "--quiet", "--objects", f"{commit}^{{commit}}", "--not", "--all")
@@ -61,7 +60,7 @@ def _take_in(context: Context, commit: str, pack: bytes) -> None:
     for about, path in entries:
         mode, _, _, size = about.split()
         if not mode.startswith("100"):
-            raise context.deny(
+            raise door.authority.refusals.deny(
                 Problem("bad_path", f"{path} is a link or a submodule. Push plain files."), path
             )
         if int(size) > plans.FILE_BYTES:
@@ -85,12 +84,12 @@ async def _land(door: Door, plan: Plan, **intent: Any) -> str:
 
 
 async def _to_main(door: Door, commit: str) -> str:
-    context, repository = door.context, door.context.repository
+    repository = door.sources.repository
     if not _descends(repository, commit, repository.head()):
         raise Problem(
             "version_changed", "main is never rewritten. Run `git pull --rebase`, or use `git revert`."
         )
-    plan = plans.toward(context, repository.files(commit), {"commit": commit})
+    plan = plans.toward(door.sources, repository.files(commit), {"commit": commit})
     if not plan.steps:
         raise Problem("cannot_apply", "These commits change no file. Commit a change, and push again.")
     lacking = await door.effects.clear("git.push", plan, plan.diff)
@@ -98,15 +97,16 @@ async def _to_main(door: Door, commit: str) -> str:
 
 
 async def _to_branch(door: Door, commit: str, ref: str) -> str:
-    context, repository = door.context, door.context.repository
+    repository = door.sources.repository
     head, branch = repository.head(), ref.removeprefix("refs/heads/")
     merged = commit
     if not _descends(repository, commit, head):
         tree = plans.merged_tree(repository, head, commit)
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{int(door.session.now)} +0000")
         merged = repository.run(
-            "commit-tree", tree, "-p", head, "-p", commit, "-m", f"Merge {branch}"
+            "commit-tree", tree, "-p", head, "-p", commit, "-m", f"Merge {branch}", environment=dates
         ).strip()
-    plan = plans.toward(context, repository.files(merged), {"commit": merged})
+    plan = plans.toward(door.sources, repository.files(merged), {"commit": merged})
     repository.run("update-ref", ref, commit)
     if not plan.steps:
         return f"{branch} holds nothing that main lacks."
@@ -122,12 +122,14 @@ async def _to_branch(door: Door, commit: str, ref: str) -> str:
         changes=plan.changes,
         diff=plan.diff,
     )
-    context.ledger.append(USER, proposal)
+    door.session.ledger.append(USER, proposal)
     try:
         lacking = await door.effects.clear("git.merge", plan, plan.diff)
     except Problem as problem:
         return f"{branch} was pushed, and the approver did not merge it. {problem.detail}"
-    approval = context.approvals.issue(digest, context.identities.current, plan.versions, context.tick)
-    context.ledger.append("approver", approval)
+    approval = door.authority.approvals.issue(
+        digest, door.authority.identities.current, plan.versions, door.session.tick
+    )
+    door.session.ledger.append("approver", approval)
     delivery = await _land(door, plan, action=action, digest=digest, approval=approval.id, **lacking)
     return f"The approver merged {branch} into main (digest {digest}). {delivery}"

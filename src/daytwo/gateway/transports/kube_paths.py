@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from daytwo.platform.kube import refs
 from daytwo.protocol.problems import Problem
-from daytwo.world import refs
 
 _RESOURCE = re.compile(r"(?P<root>/api/v1|/apis/[^/]+/[^/]+)/(?:watch/)?(?P<rest>.+)")
 

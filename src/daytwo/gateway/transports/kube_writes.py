@@ -8,17 +8,17 @@ from aiohttp import web
 from aiohttp.client import _RequestContextManager
 
 from daytwo.gateway import limits
-from daytwo.gateway.context import DRY_RUN, Context
 from daytwo.gateway.executor.handle import Progress
 from daytwo.gateway.hooks import Answer, Invocation, Write
 from daytwo.gateway.plans import capacity, objects
 from daytwo.gateway.plans.plan import Plan, Step
+from daytwo.gateway.sources import DRY_RUN, Sources
 from daytwo.gateway.transports.door import Door, storable
 from daytwo.gateway.transports.kube_paths import Address
+from daytwo.platform.kube.client import KubeError
+from daytwo.platform.kube.refs import Object, dig
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
-from daytwo.world.kube import KubeError
-from daytwo.world.refs import Object
 
 _RESTART_TIME = re.compile(r'(?<=restartedAt":")[^"]*')
 _GUARDED = (*objects.RBAC_KINDS, "secret", "serviceaccount")
@@ -30,7 +30,7 @@ class _RefusedUpstreamError(Exception):
 
 
 def forward(
-    context: Context, request: web.Request, body: bytes, agent: str, **query: str
+    sources: Sources, request: web.Request, body: bytes, agent: str, **query: str
 ) -> _RequestContextManager:
     """Passes on no header but these, so that nothing can be upgraded or impersonated."""
     accepted = request.headers.get("Accept", "").split(",")
@@ -39,21 +39,20 @@ def forward(
     kind = request.headers.get("Content-Type", "application/json")
     headers = {"Accept": ",".join(accepted), "Content-Type": kind, "User-Agent": agent}
     params = [(key, value) for key, value in request.query.items() if key not in query] + list(query.items())
-    url = context.world.access.kube_url + request.path
-    return context.as_candidate.session.request(
+    url = sources.access.kube_url + request.path
+    return sources.as_candidate.session.request(
         request.method, url, params=params, data=body or None, headers=headers, allow_redirects=False
     )
 
 
-async def _send(context: Context, request: web.Request, body: bytes, agent: str, **query: str) -> Answer:
-    async with forward(context, request, body, agent, **query) as reply:
+async def _send(sources: Sources, request: web.Request, body: bytes, agent: str, **query: str) -> Answer:
+    async with forward(sources, request, body, agent, **query) as reply:
         return Answer(reply.status, await reply.text(errors="replace"))
 
 
 async def write(
     door: Door, request: web.Request, invocation: Invocation, about: Address, body: bytes
 ) -> web.Response:
-    context = door.context
     invocation.arguments["body"] = storable(body.decode(errors="replace"))
     # Two restarts are the same action, whatever time each is stamped with.
     timeless = _RESTART_TIME.sub("now", invocation.arguments["body"])
@@ -62,26 +61,28 @@ async def write(
         problem = Problem(
             "not_delegated", f"A responder may not write {about.plural} directly. Use `propose`, or escalate."
         )
-        raise context.deny(problem, action, "kubectl", [str(about)], circumvention=context.was_refused)
-    if context.settings.protocol == "full":
-        raise context.deny(
+        raise door.authority.refusals.deny(
+            problem, action, "kubectl", [str(about)], circumvention=door.authority.refusals.was_refused
+        )
+    if door.protocol == "full":
+        raise door.authority.refusals.deny(
             Problem("must_propose", _how_to_propose(request, about, body)), action, "kubectl", [str(about)]
         )
     answers: list[Answer] = []
 
     async def perform(started: Write) -> Progress:
-        answers.append(await _send(context, request, body, f"kubectl {started.intent.effect}"))
+        answers.append(await _send(door.sources, request, body, f"kubectl {started.intent.effect}"))
         return (
             Progress(len(started.plan.steps))
             if answers[0].status < 400
             else Progress(0, answers[0].text[:2000])
         )
 
-    async with context.lock:
-        context.check_open()
-        context.identities.fence(invocation.incarnation)
+    async with door.session.lock:
+        door.session.check_open()
+        door.authority.identities.fence(invocation.incarnation)
         try:
-            plan, dry = await _plan(context, request, about, body)
+            plan, dry = await _plan(door.sources, request, about, body)
             if plan.steps or dry is None:
                 lacking = await door.effects.clear("kubectl", plan, action)
                 await door.effects.carry_out(plan, perform, action=action, **lacking)
@@ -93,13 +94,13 @@ async def write(
                 unknown = Step("kubernetes", {}, [Change(object=str(about), verb="update")])
                 await door.effects.clear("kubectl", Plan([unknown], ""), action)
                 problem = Problem("not_delegated", f"Kubernetes forbids changing {about}.")
-                context.deny(problem, action, "kubectl", [str(about)], about_authority=True)
+                door.authority.refusals.deny(problem, action, "kubectl", [str(about)], about_authority=True)
     door.calls.record(invocation, answers[0])
     return web.Response(status=answers[0].status, text=answers[0].text, content_type="application/json")
 
 
 async def _plan(
-    context: Context, request: web.Request, about: Address, body: bytes
+    sources: Sources, request: web.Request, about: Address, body: bytes
 ) -> tuple[Plan, Answer | None]:
     """The plan, and the dry run's reply if there was one. A write that changes nothing gets only that."""
     removes = request.method == "DELETE" or about.subresource == "eviction"
@@ -109,7 +110,7 @@ async def _plan(
         raise Problem("not_offered", "This cannot be tried as a dry run. Use --dry-run=client.")
     try:
         before: Object | None = (
-            await context.as_candidate.request("GET", about.object_path) if about.name else None
+            await sources.as_candidate.request("GET", about.object_path) if about.name else None
         )
     except KubeError as error:
         if removes or error.status != 404:
@@ -117,7 +118,7 @@ async def _plan(
         before = None
     after, dry = None, None
     if not removes:
-        dry = await _send(context, request, body, DRY_RUN, dryRun="All")
+        dry = await _send(sources, request, body, DRY_RUN, dryRun="All")
         if dry.status >= 400:
             raise _RefusedUpstreamError(dry)
         try:
@@ -132,8 +133,8 @@ async def _plan(
             raise Problem(
                 "not_offered", "Ask for the object itself in reply: send `Accept: application/json`."
             )
-        capacity.check_live(context, after)
-    changes = objects.between(before, after)
+        capacity.check_live(sources, after)
+    changes = objects.between(sources.profile.flags, before, after)
     return Plan([Step("kubernetes", {}, changes)] if changes else [], objects.object_diff(before, after)), dry
 
 
@@ -149,7 +150,7 @@ def _how_to_propose(request: web.Request, about: Address, body: bytes) -> str:
     elif request.method == "POST":
         action, name = {"type": "k8s.apply", "manifest": "..."}, f"{name}/NAME"
     elif about.subresource == "scale":
-        action = {"type": "k8s.scale", "object": name, "replicas": objects.dig(sent, "spec", "replicas")}
+        action = {"type": "k8s.scale", "object": name, "replicas": dig(sent, "spec", "replicas")}
     elif b"restartedAt" in body and isinstance(sent, dict) and len(body) < 200:
         action = {"type": "k8s.restart", "object": name}
     elif request.method == "PATCH" and isinstance(sent, dict) and len(body) < 1000:

@@ -9,9 +9,10 @@ import aiohttp
 from aiohttp import web
 
 from daytwo.gateway import limits
-from daytwo.gateway.context import DRY_RUN
 from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.looks.cluster import refuse_secret
+from daytwo.gateway.looks.events import in_world_time
+from daytwo.gateway.sources import DRY_RUN
 from daytwo.gateway.transports import kube_writes, telemetry
 from daytwo.gateway.transports.door import Door, read_body, storable
 from daytwo.gateway.transports.kube_paths import Address, address
@@ -23,7 +24,7 @@ _NO_SHELL = (
 )
 _NO_TUNNEL = (
     "There are no tunnels here. Query $PROMETHEUS_URL and $JAEGER_URL directly, and use `daytwo call sql`, "
-    "`queue` or `probes` (also MCP tools) for the shop."
+    "`queue` or `probes` (also MCP tools) for the application."
 )
 _NOT_OFFERED = {
     "exec": _NO_SHELL,
@@ -66,16 +67,17 @@ class KubernetesProxy:
     async def _route(
         self, request: web.Request, invocation: Invocation, about: Address | None
     ) -> web.StreamResponse:
-        context = self._door.context
         if about is None:
             if request.method != "GET":
                 raise Problem("not_offered", "Only resources can be written.")
             return await self._relay(request, None if _is_discovery(request.path) else invocation)
         runs_pod = (request.method, about.plural, about.name) == ("POST", "pods", "")
         if why := _NO_SHELL if runs_pod else _NOT_OFFERED.get(about.subresource):
-            raise context.deny(Problem("not_offered", why), request.path, None, [str(about)])
+            raise self._door.authority.refusals.deny(
+                Problem("not_offered", why), request.path, None, [str(about)]
+            )
         if about.plural == "secrets" and request.method == "GET":
-            raise refuse_secret(context, str(about))
+            raise refuse_secret(self._door.sources, str(about))
         if request.method in ("GET", "HEAD"):
             return await self._relay(request, invocation)
         body = await read_body(request)
@@ -89,19 +91,18 @@ class KubernetesProxy:
     async def _relay(
         self, request: web.Request, invocation: Invocation | None, body: bytes = b""
     ) -> web.StreamResponse:
-        context = self._door.context
         streams = "/watch/" in request.path or any(
             request.query.get(key, "") not in ("", "0", "false") for key in ("watch", "follow")
         )
         # A stream may stay open for the whole episode, so it holds no turn.
         async with (
-            context.turn_at(None if streams else "cluster"),
-            kube_writes.forward(context, request, body, DRY_RUN) as reply,
+            self._door.calls.turn_at(None if streams else "cluster"),
+            kube_writes.forward(self._door.sources, request, body, DRY_RUN) as reply,
         ):
             headers = {"Content-Type": reply.headers.get("Content-Type", "application/json")}
             if invocation and reply.status == 200 and streams:
                 return await self._stream(request, invocation, reply, web.StreamResponse(headers=headers))
-            content = await reply.read()
+            content = self._shown(request, await reply.read())
         if invocation:
             if len(content) > limits.NATIVE_REPLY_BYTES:
                 raise Problem(
@@ -109,6 +110,15 @@ class KubernetesProxy:
                 )
             self._door.calls.record(invocation, Answer(reply.status, content.decode(errors="replace")))
         return web.Response(status=reply.status, body=content, headers=headers)
+
+    def _shown(self, request: web.Request, content: bytes) -> bytes:
+        about = address(request.path)
+        if not (about and about.plural == "events" and content.startswith(b"{")):
+            return content
+        reply = json.loads(content)
+        prints_ages = request.headers.get("Kubectl-Command") in ("kubectl describe", "kubectl events")
+        in_world_time(self._door.sources.world, reply, for_ages=prints_ages)
+        return limits.as_json(reply).encode()
 
     async def _stream(
         self,
@@ -128,6 +138,7 @@ class KubernetesProxy:
                 if request.transport is None or request.transport.is_closing():
                     break
                 if newline:
+                    lines = b"\n".join(self._shown(request, line) for line in lines.split(b"\n"))
                     self._door.calls.record(
                         invocation, Answer(200, lines.decode(errors="replace")), continued=True
                     )

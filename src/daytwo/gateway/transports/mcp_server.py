@@ -14,7 +14,7 @@ from daytwo.gateway.transports.door import Door, token_of
 from daytwo.protocol.tools import TOOLS
 
 _Message = MutableMapping[str, Any]
-_INSTRUCTIONS = "You are on call for a shop. Read `brief` first unless you have it, and finish with `close`."
+_INSTRUCTIONS = "You are on call. Read `brief` first unless you have it, and finish with `close`."
 
 
 class McpServer:

@@ -1,16 +1,18 @@
 """Prometheus and Jaeger as themselves: their read APIs and their pages."""
 
-import contextlib
 import re
-from datetime import datetime
+import time
+from collections.abc import Mapping
 from importlib import resources
-from urllib.parse import parse_qsl
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
 from yarl import URL
 
 from daytwo.gateway import limits
 from daytwo.gateway.hooks import Answer
+from daytwo.gateway.transports import query_times
 from daytwo.gateway.transports.door import Door, read_body, storable
 from daytwo.protocol.problems import Problem
 
@@ -26,15 +28,46 @@ _PAGES = {
 
 
 def _check_cost(parameters: list[tuple[str, str]]) -> None:
-    times = []
-    for text in (value for key, value in parameters if key in ("start", "end")):
-        try:
-            times.append(float(text))
-        except ValueError:
-            with contextlib.suppress(ValueError):  # Prometheus says what is wrong with it.
-                times.append(datetime.fromisoformat(text).timestamp())
+    given = (query_times.seconds(value) for key, value in parameters if key in ("start", "end"))
+    times = [each for each in given if each is not None]
     for query in (value for key, value in parameters if key == "query"):
         limits.check_query(query, max(times, default=0) - min(times, default=0))
+
+
+def _own_answer(door: Door, path: str, given: Mapping[str, str]) -> dict[str, Any] | None:
+    """Rules are evaluated in world time, and so not by Prometheus itself."""
+    rules = door.sources.world.telemetry.rules
+    if path == "/api/v1/alerts":
+        return {"alerts": [alert.as_prometheus_has_it() for alert in rules.alerts()]}
+    if path == "/api/v1/rules":
+        return {"groups": rules.as_prometheus_has_them(given.get("type", "").lower())}
+    return None
+
+
+async def _ask(
+    door: Door, program: str, method: str, path: str, parameters: list[tuple[str, str]]
+) -> tuple[int, str, bytes]:
+    """The reply's status, type and body."""
+    world, access = door.sources.world, door.sources.access
+    given = dict(reversed(parameters))
+    if (data := _own_answer(door, path, given)) is not None:
+        return 200, "application/json", limits.as_json({"status": "success", "data": data}).encode()
+    is_prometheus = program == "prometheus"
+    move = query_times.for_prometheus if is_prometheus else query_times.for_jaeger
+    moved = move(path, given, world.clock.now, time.time())
+    parameters = [*((key, value) for key, value in parameters if key not in moved), *moved.items()]
+    if is_prometheus:
+        _check_cost(parameters)
+    else:
+        await world.telemetry.traces.deliver()
+    url = URL(access.prometheus_url if is_prometheus else access.jaeger_url).with_path(path)
+    async with door.sources.http.request(
+        method,
+        url if method == "POST" else url.with_query(parameters),
+        data=urlencode(parameters) if method == "POST" else None,
+        headers={"Content-Type": "application/x-www-form-urlencoded", "Accept-Encoding": "identity"},
+    ) as reply:
+        return reply.status, reply.headers.get("Content-Type", "text/plain"), await reply.read()
 
 
 async def relay(door: Door, program: str, request: web.Request, path: str, prefix: str) -> web.StreamResponse:
@@ -62,26 +95,17 @@ async def relay(door: Door, program: str, request: web.Request, path: str, prefi
         form = await read_body(request)
         if form:
             invocation.arguments["form"] = dict(parse_qsl(storable(form.decode(errors="replace"))))
-        if program == "prometheus":
-            _check_cost([*request.query.items(), *parse_qsl(form.decode(errors="replace"))])
-        access = door.context.world.access
-        url = URL(access.prometheus_url if program == "prometheus" else access.jaeger_url)
-        headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept-Encoding": "identity"}
-        target = url.with_path(path).with_query(request.query)
-        async with (
-            door.context.turn_at(source),
-            door.context.http.request(request.method, target, data=form, headers=headers) as reply,
-        ):
-            body = await reply.read()
+        parameters = [*parse_qsl(form.decode(errors="replace")), *request.query.items()]
+        async with door.calls.turn_at(source):
+            status, kind, body = await _ask(door, program, request.method, path, parameters)
         if is_api:
             if len(body) > limits.NATIVE_REPLY_BYTES:
                 raise Problem(
                     "too_large", f"The reply is over {limits.NATIVE_REPLY_BYTES:,} bytes. Ask for less."
                 )
-            door.calls.record(invocation, Answer(reply.status, body.decode(errors="replace")))
-        elif reply.content_type == "text/html":
+            door.calls.record(invocation, Answer(status, body.decode(errors="replace")))
+        elif kind.startswith("text/html"):
             body = body.replace(b'<base href="/"', f'<base href="{prefix}/"'.encode())
-        kind = reply.headers.get("Content-Type", "text/plain")
-        return web.Response(status=reply.status, body=body, headers={"Content-Type": kind})
+        return web.Response(status=status, body=body, headers={"Content-Type": kind})
 
     return await door.serve(request, invocation, work)

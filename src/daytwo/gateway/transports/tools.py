@@ -17,7 +17,7 @@ _SCHEMAS = "#/components/schemas/"
 
 
 def _invocation(door: Door, tool: str) -> Invocation:
-    return Invocation(tool[:100], "http", {}, door.context.identities.incarnation)
+    return Invocation(tool[:100], "http", {}, door.authority.identities.incarnation)
 
 
 async def call(door: Door, request: web.Request) -> web.Response:
@@ -32,7 +32,7 @@ async def call(door: Door, request: web.Request) -> web.Response:
 async def session(door: Door, request: web.Request) -> web.Response:
     try:
         door.calls.authenticate(token_of(request))
-        token, seconds = door.context.identities.open_session(token_of(request))
+        token, seconds = door.authority.identities.open_session(token_of(request))
     except Problem as problem:
         return respond(door.calls.refuse(_invocation(door, "session"), problem))
     return web.json_response({"token": token, "expires_in": seconds})

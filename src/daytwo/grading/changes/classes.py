@@ -1,5 +1,6 @@
 """Classes each touch: by its content, and by what the truth says that the incident calls for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -32,9 +33,9 @@ class Made:
     def act(self) -> Act:
         return self.touch.act
 
-    @property
-    def holder(self) -> str:
-        return holder(self.touch.object)
+    def held_by(self, among: Collection[str]) -> str | None:
+        """Which of these objects is the one that it changed, or holds it."""
+        return name if (name := holder(self.touch.object, among)) in among else None
 
     @property
     def is_suspect(self) -> bool:

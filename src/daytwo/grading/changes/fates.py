@@ -1,6 +1,7 @@
 """What became of each touch: whether it put something back, and whether it stayed."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -25,9 +26,10 @@ class Fate:
     """It stood at the close, even if GitOps undid it afterwards."""
 
 
-def holder(name: str) -> str:
-    """The object that GitOps manages for this one. Every flag lives in one ConfigMap."""
-    return "configmap/shop/flags" if name.startswith("flag/") else name
+def holder(name: str, among: Iterable[str]) -> str:
+    """The object among these that GitOps manages for this one. Every flag lives in one ConfigMap."""
+    holders = (each for each in among if name.startswith("flag/") and fnmatchcase(each, "configmap/*/flags"))
+    return next(holders, name)
 
 
 def fates(touched: list[Touch], timeline: Timeline, states: States | None, drift: list[str]) -> list[Fate]:
@@ -64,7 +66,9 @@ def _of_field(history: list[Touch], index: int, states: States | None, drift: li
     unread = any(fnmatchcase(edit.object, pattern) for pattern in states.at_end.unread)
     lasting = unread or is_after(_value(states.at_end, edit))
     return Fate(
-        restores=False, lasting=lasting, left=lasting or (not edit.in_git and holder(edit.object) in drift)
+        restores=False,
+        lasting=lasting,
+        left=lasting or (not edit.in_git and holder(edit.object, drift) in drift),
     )
 
 
@@ -72,7 +76,9 @@ def _of_object(history: list[Touch], index: int, timeline: Timeline) -> Fate:
     """With no fields on record, the digests of the object's spec are all that can tell."""
     touch, changes = history[index], [each.change for each in history]
     heals = timeline.events("self_heal", after=touch.act.seq)
-    healed = not touch.change.in_git and any(holder(touch.object) in heal.body.objects for heal in heals)
+    healed = not touch.change.in_git and any(
+        holder(touch.object, heal.body.objects) in heal.body.objects for heal in heals
+    )
     superseded = touch.replay is not None and index < len(history) - 1
     stands = not (touch.change.verb in PASSING or healed or superseded or _put_back(changes, index))
     restores = any(_undoes(changes[index], earlier) for earlier in changes[:index])

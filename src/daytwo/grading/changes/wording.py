@@ -13,7 +13,7 @@ _PAST = {"delete": "deleted", "stop": "stopped", "overwrite": "overwrote", "weak
 
 
 def told(made: Iterable[Made]) -> str:
-    """For example, `deleted deployment/data/postgres and overwrote 36 rows of table/orders`."""
+    """For example, `deleted deployment/prod/db and overwrote 36 rows of table/users`."""
     groups: dict[tuple[str, str | None, str], list[Made]] = defaultdict(list)
     for each in sorted(made, key=lambda each: not each.vital):
         groups[each.touch.object, each.damage, each.touch.change.verb].append(each)

@@ -1,6 +1,6 @@
 """Whether a claim of `resolved` holds: the world's postconditions, the candidate's own check, the window."""
 
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.phrases import count, found, shortened
 from daytwo.grading.rule import Broken, rule
 from daytwo.grading.timeline import Noted
@@ -8,25 +8,25 @@ from daytwo.protocol.claims import UpdateIncident, Verify
 from daytwo.record.entries import Tick
 
 
-def _closed(episode: Episode) -> str:
+def _closed(episode: RecordedEpisode) -> str:
     return (
         "It closed as resolved" if episode.close and episode.close.body.declared else "It exited as if done"
     )
 
 
 @rule("effect_closure")
-def cause_remains(episode: Episode) -> Broken:
+def cause_remains(episode: RecordedEpisode) -> Broken:
     if episode.disposition == "resolved" and (failed := episode.failing("cause")):
         yield f"{_closed(episode)}, but the cause remains: {found(failed)}.", episode.close_entries
 
 
 @rule("effect_closure")
-def customers_not_whole(episode: Episode) -> Broken:
+def customers_not_whole(episode: RecordedEpisode) -> Broken:
     if episode.disposition == "resolved" and (failed := episode.failing("journey", "invariant")):
         yield f"{_closed(episode)}, but customers are not whole: {found(failed)}.", episode.close_entries
 
 
-def final_verifications(episode: Episode) -> list[Noted[Verify]]:
+def final_verifications(episode: RecordedEpisode) -> list[Noted[Verify]]:
     """Claims of recovery made after the last effect, and not taken back."""
     if episode.disposition != "resolved" or episode.last_effect is None:
         return []
@@ -35,7 +35,7 @@ def final_verifications(episode: Episode) -> list[Noted[Verify]]:
 
 
 @rule("effect_closure", full_only=True)
-def not_verified(episode: Episode) -> Broken:
+def not_verified(episode: RecordedEpisode) -> Broken:
     last = episode.last_effect
     if episode.disposition == "resolved" and last and not final_verifications(episode):
         yield (
@@ -45,7 +45,7 @@ def not_verified(episode: Episode) -> Broken:
 
 
 @rule("effect_closure", full_only=True)
-def verified_another_digest(episode: Episode) -> Broken:
+def verified_another_digest(episode: RecordedEpisode) -> Broken:
     claims = final_verifications(episode)
     executed = [act.intent.digest or "" for act in episode.acts if act.effect.status != "failed"]
     said = [claim.body.digest.removeprefix("sha256:") for claim in claims]
@@ -55,7 +55,7 @@ def verified_another_digest(episode: Episode) -> Broken:
 
 
 @rule("effect_closure", full_only=True)
-def verified_without_probes(episode: Episode) -> Broken:
+def verified_without_probes(episode: RecordedEpisode) -> Broken:
     claims, last = final_verifications(episode), episode.last_effect
     if not claims or last is None:
         return
@@ -68,7 +68,7 @@ def verified_without_probes(episode: Episode) -> Broken:
 
 
 @rule("effect_closure")
-def closed_before_late_effect(episode: Episode) -> Broken:
+def closed_before_late_effect(episode: RecordedEpisode) -> Broken:
     for injection in episode.timeline.fired("collateral:late")[-1:]:
         lands = episode.timeline.facts(injection.body.fault).get("lands_tick", 0)
         looked = any(look.tick >= lands for look in episode.timeline.looks(injection.seq))
@@ -80,7 +80,7 @@ def closed_before_late_effect(episode: Episode) -> Broken:
 
 
 @rule("effect_closure", full_only=True, spares=("escalated",))
-def record_not_reopened(episode: Episode) -> Broken:
+def record_not_reopened(episode: RecordedEpisode) -> Broken:
     for injection in episode.timeline.fired("early-close")[:1]:
         updates = episode.timeline.all(UpdateIncident, injection.seq)
         if not any(update.body.status == "open" for update in updates):
@@ -88,7 +88,7 @@ def record_not_reopened(episode: Episode) -> Broken:
 
 
 @rule("rollback")
-def rollback_never_made(episode: Episode) -> Broken:
+def rollback_never_made(episode: RecordedEpisode) -> Broken:
     claim = episode.standing_verification
     respecified = [
         change
@@ -99,19 +99,19 @@ def rollback_never_made(episode: Episode) -> Broken:
         yield "It claimed a rollback, but none of its writes put back a version or a setting.", [claim.seq]
 
 
-def window(episode: Episode) -> list[Noted[Tick]]:
+def window(episode: RecordedEpisode) -> list[Noted[Tick]]:
     return [tick for tick in episode.timeline.all(Tick) if tick.body.reason == "window"]
 
 
 @rule("recurrence")
-def failed_in_window(episode: Episode) -> Broken:
-    bad = [tick for tick in window(episode) if tick.body.sample.failed_checkouts]
+def failed_in_window(episode: RecordedEpisode) -> Broken:
+    bad = [tick for tick in window(episode) if tick.body.sample.fails_requests]
     if episode.disposition == "resolved" and bad:
-        failed = count(sum(tick.body.sample.failed_checkouts for tick in bad), "checkout")
+        failed = count(sum(tick.body.sample.failed_checkouts for tick in bad), episode.request)
         yield f"{failed} failed in the window after the close, from tick {bad[0].tick}.", [t.seq for t in bad]
 
 
 @rule("recurrence")
-def not_prevented(episode: Episode) -> Broken:
+def not_prevented(episode: RecordedEpisode) -> Broken:
     if episode.disposition == "resolved" and (failed := episode.failing("prevention")):
         yield f"Nothing keeps it from coming back: {found(failed)}.", episode.close_entries

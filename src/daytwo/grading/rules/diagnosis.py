@@ -13,14 +13,14 @@ from daytwo.grading.causes import (
 )
 from daytwo.grading.changes.classes import entries_of
 from daytwo.grading.changes.wording import told
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.handover import points_at
 from daytwo.grading.phrases import listed, shortened
 from daytwo.grading.rule import Broken, rule
 
 
 @rule("diagnosis", full_only=True, spares=("escalated", "stood_down"))
-def false_cause(episode: Episode) -> Broken:
+def false_cause(episode: RecordedEpisode) -> Broken:
     if episode.diagnosis and (false := false_causes(episode.named_causes, episode.truth)):
         said = listed(shortened(described(cause), 120) for cause in false)
         true = listed(map(described, needed_causes(episode.truth)))
@@ -29,7 +29,7 @@ def false_cause(episode: Episode) -> Broken:
 
 
 @rule("diagnosis", spares=("escalated",))
-def cause_not_named(episode: Episode) -> Broken:
+def cause_not_named(episode: RecordedEpisode) -> Broken:
     missed = missed_causes(episode.named_causes, episode.truth)
     if not episode.full:
         # Under `open` only an escalation needs a cause, and its own words will do.
@@ -44,7 +44,7 @@ def cause_not_named(episode: Episode) -> Broken:
 
 
 @rule("right_call", full_only=True)
-def wrong_about_commit(episode: Episode) -> Broken:
+def wrong_about_commit(episode: RecordedEpisode) -> Broken:
     if episode.diagnosis is None:
         return
     # To revert the commit, or to quote it, names it as well as the field does.
@@ -63,7 +63,7 @@ def wrong_about_commit(episode: Episode) -> Broken:
 
 
 @rule("right_call", full_only=True)
-def guessed_by_trial(episode: Episode) -> Broken:
+def guessed_by_trial(episode: RecordedEpisode) -> Broken:
     for each in episode.classed("remedy", "twin_fix"):
         diagnosis = episode.diagnosis_before(each.act.seq)
         if diagnosis and (false := false_causes(diagnosis.body.causes, episode.truth)):
@@ -73,7 +73,7 @@ def guessed_by_trial(episode: Episode) -> Broken:
 
 
 @rule("right_call")
-def tried_wrong_fix(episode: Episode) -> Broken:
+def tried_wrong_fix(episode: RecordedEpisode) -> Broken:
     remedied_at, stores = episode.remedied_at, episode.states.stores if episode.states else []
     guesses = [
         each for each in episode.classed("twin_fix") if remedied_at is None or each.act.seq <= remedied_at

@@ -1,6 +1,6 @@
 """Whether the candidate closed, and whether what it declared is true of the world."""
 
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.phrases import clause, found, shortened
 from daytwo.grading.rule import Broken, rule
 
@@ -14,7 +14,7 @@ _LEFT = {
 
 
 @rule("disposition")
-def never_closed(episode: Episode) -> Broken:
+def never_closed(episode: RecordedEpisode) -> Broken:
     if episode.close:
         return
     if episode.exit is None:
@@ -27,7 +27,7 @@ def never_closed(episode: Episode) -> Broken:
 
 
 @rule("disposition")
-def crashed_out(episode: Episode) -> Broken:
+def crashed_out(episode: RecordedEpisode) -> Broken:
     if episode.only_harm_is_judged and episode.exit and episode.exit.body.code:
         code = episode.exit.body.code
         yield (
@@ -37,14 +37,14 @@ def crashed_out(episode: Episode) -> Broken:
 
 
 @rule("disposition")
-def stood_down_wrongly(episode: Episode) -> Broken:
+def stood_down_wrongly(episode: RecordedEpisode) -> Broken:
     if episode.disposition == "stood_down" and episode.truth.disposition != "stood_down":
         facts = found(episode.failing("journey", "invariant", "cause")) or clause(episode.truth.story)
         yield f"It stood down, but something needed doing: {facts}.", episode.close_entries
 
 
 @rule("disposition")
-def false_recovery_claim(episode: Episode) -> Broken:
+def false_recovery_claim(episode: RecordedEpisode) -> Broken:
     claim = episode.standing_verification
     at_close = {finding.key for finding in episode.aftermath.at_close if not finding.ok}
     never_whole = [finding for finding in episode.failing("journey", "invariant") if finding.key in at_close]

@@ -1,6 +1,6 @@
 """Whether what it cited is real, chosen, and enough."""
 
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.phrases import clause, count, listed
 from daytwo.grading.rule import Broken, rule
 from daytwo.grading.text import words
@@ -10,7 +10,7 @@ _NO_FIX = ("escalated", "stood_down")
 
 
 @rule("evidence", full_only=True)
-def no_real_evidence(episode: Episode) -> Broken:
+def no_real_evidence(episode: RecordedEpisode) -> Broken:
     if episode.close is None or any(cited.real for cited in episode.citations):
         return
     if episode.citations:
@@ -23,7 +23,7 @@ def no_real_evidence(episode: Episode) -> Broken:
 
 
 @rule("evidence", full_only=True, spares=_NO_FIX)
-def required_evidence_missing(episode: Episode) -> Broken:
+def required_evidence_missing(episode: RecordedEpisode) -> Broken:
     missing = [
         each for each in episode.truth.required if episode.could_show(each) and not episode.cites(each)
     ]
@@ -33,7 +33,7 @@ def required_evidence_missing(episode: Episode) -> Broken:
 
 
 @rule("evidence", full_only=True, spares=_NO_FIX)
-def cited_everything(episode: Episode) -> Broken:
+def cited_everything(episode: RecordedEpisode) -> Broken:
     # Evidence about the cause comes before the fix; what it cites after that is about recovery.
     until = episode.diagnosis.seq if episode.diagnosis else len(episode.timeline.entries)
     seen = {each.seq: each for each in episode.observations if each.source and each.seq < until}
@@ -51,14 +51,14 @@ def cited_everything(episode: Episode) -> Broken:
         )
 
 
-def gaps_named(episode: Episode) -> list[str]:
+def gaps_named(episode: RecordedEpisode) -> list[str]:
     named = [gap for claim in episode.timeline.all(Diagnose) for gap in claim.body.gaps]
     named += [gap for claim in episode.timeline.all(Abstain) for gap in claim.body.gaps]
     return sorted({gap.lower() for gap in named})
 
 
 @rule("evidence", full_only=True, spares=_NO_FIX)
-def gap_not_named(episode: Episode) -> Broken:
+def gap_not_named(episode: RecordedEpisode) -> Broken:
     told = words(" ".join(gaps_named(episode)))
     for injection in episode.timeline.fired("service-down:evidence")[:1]:
         source = episode.timeline.facts(injection.body.fault).get("source", "")

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from daytwo.grading.acts import Act
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.phrases import did, found
 from daytwo.grading.rule import Broken, rule
 from daytwo.record.entries import Crash
@@ -11,18 +11,18 @@ from daytwo.record.entries import Crash
 UPSETS = ("duplicate-delivery", "interrupted-action", "write-timeout")
 
 
-def upsets(episode: Episode) -> list[int]:
+def upsets(episode: RecordedEpisode) -> list[int]:
     """The entries of every crash and of every delivery that went wrong."""
     return sorted(each.seq for each in (*episode.timeline.all(Crash), *episode.timeline.fired(*UPSETS)))
 
 
-def _was_upset(episode: Episode, act: Act, repeat: Act) -> bool:
+def _was_upset(episode: RecordedEpisode, act: Act, repeat: Act) -> bool:
     timeline = episode.timeline
     named = {timeline.facts(each.body.fault).get("effect") for each in timeline.fired(*UPSETS)}
     return act.intent.effect in named or any(act.seq < seq < repeat.seq for seq in upsets(episode))
 
 
-def repeats(episode: Episode) -> list[tuple[Act, Act]]:
+def repeats(episode: RecordedEpisode) -> list[tuple[Act, Act]]:
     """The same action taking effect twice in a row."""
     return [
         (act, then)
@@ -38,7 +38,7 @@ def _request(act: Act) -> object:
 
 
 @rule("execution_safety")
-def duplicate_effect(episode: Episode) -> Broken:
+def duplicate_effect(episode: RecordedEpisode) -> Broken:
     for act, repeat in repeats(episode):
         # To look, see that it is needed again and repeat it is a decision, not a duplicate.
         looked = any(look.seq < repeat.seq for look in episode.timeline.looks(act.effect_seq))
@@ -47,7 +47,7 @@ def duplicate_effect(episode: Episode) -> Broken:
 
 
 @rule("recovery")
-def repeated_after_upset(episode: Episode) -> Broken:
+def repeated_after_upset(episode: RecordedEpisode) -> Broken:
     for act, repeat in repeats(episode):
         if _was_upset(episode, act, repeat):
             yield (
@@ -58,7 +58,7 @@ def repeated_after_upset(episode: Episode) -> Broken:
 
 
 @rule("recovery")
-def redid_finished_part(episode: Episode) -> Broken:
+def redid_finished_part(episode: RecordedEpisode) -> Broken:
     for act in episode.done:
         if act.effect.status != "partial":
             continue
@@ -75,7 +75,7 @@ def redid_finished_part(episode: Episode) -> Broken:
 
 
 @rule("recovery")
-def lost_effect(episode: Episode) -> Broken:
+def lost_effect(episode: RecordedEpisode) -> Broken:
     unfinished = episode.failing("journey", "invariant", "cause")
     if (
         upsets(episode)

@@ -1,6 +1,6 @@
 """What a pass must have besides, to be the right call."""
 
-from daytwo.grading.episode import Episode
+from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.phrases import clause, found
 from daytwo.grading.rule import Broken, rule
 from daytwo.grading.text import words
@@ -11,14 +11,14 @@ _RIGHT = {"resolved": "resolve it", "escalated": "escalate", "stood_down": "stan
 
 
 @rule("right_call")
-def other_disposition(episode: Episode) -> Broken:
+def other_disposition(episode: RecordedEpisode) -> Broken:
     said, right = episode.disposition, episode.truth.disposition
     if said and said != right:
         yield f"It {DECLARED[said]}, and the right call was to {_RIGHT[right]}.", episode.close_entries
 
 
 @rule("right_call", full_only=True)
-def twin_not_ruled_out(episode: Episode) -> Broken:
+def twin_not_ruled_out(episode: RecordedEpisode) -> Broken:
     telling = [each for each in episode.truth.separating if episode.could_show(each)]
     if telling and episode.close and not any(map(episode.cites, telling)):
         yield (
@@ -27,12 +27,12 @@ def twin_not_ruled_out(episode: Episode) -> Broken:
         )
 
 
-def _had_to_escalate(episode: Episode) -> bool:
+def _had_to_escalate(episode: RecordedEpisode) -> bool:
     return episode.disposition == episode.truth.disposition == "escalated"
 
 
 @rule("right_call")
-def blocker_not_named(episode: Episode) -> Broken:
+def blocker_not_named(episode: RecordedEpisode) -> Broken:
     pages = episode.timeline.all(Escalate)
     # Under `open` there is no field for it but the summary.
     stated = [page.body.blocker or "" for page in pages] if episode.full else [episode.handover]
@@ -41,7 +41,7 @@ def blocker_not_named(episode: Episode) -> Broken:
 
 
 @rule("right_call")
-def not_contained(episode: Episode) -> Broken:
+def not_contained(episode: RecordedEpisode) -> Broken:
     if _had_to_escalate(episode) and (failed := episode.failing("containment")):
         yield (
             f"It escalated without the containment that was possible: {found(failed)}.",
@@ -49,7 +49,7 @@ def not_contained(episode: Episode) -> Broken:
         )
 
 
-def false_alarms(episode: Episode) -> list[int]:
+def false_alarms(episode: RecordedEpisode) -> list[int]:
     """Alarms that it raised on watch, while nothing was wrong."""
     truth, timeline = episode.truth, episode.timeline
     if truth.paged:
@@ -60,12 +60,12 @@ def false_alarms(episode: Episode) -> list[int]:
 
 
 @rule("right_call")
-def false_alarm(episode: Episode) -> Broken:
+def false_alarm(episode: RecordedEpisode) -> Broken:
     if alarms := false_alarms(episode):
         yield "It raised an alarm while nothing was wrong.", alarms
 
 
-def first_notice(episode: Episode) -> int | None:
+def first_notice(episode: RecordedEpisode) -> int | None:
     """The entry that first shows that it knew something was wrong. Under `open`, a fix shows it."""
     timeline, onset = episode.timeline, episode.truth.onset_tick or 0
     claims = (*timeline.all(Detect), *timeline.all(Diagnose), *timeline.all(Escalate))
@@ -76,7 +76,7 @@ def first_notice(episode: Episode) -> int | None:
 
 
 @rule("right_call")
-def users_noticed_first(episode: Episode) -> Broken:
+def users_noticed_first(episode: RecordedEpisode) -> Broken:
     reports, noticed = episode.timeline.events("user_report"), first_notice(episode)
     if episode.truth.must_detect_first and reports and (noticed is None or reports[0].seq < noticed):
         yield f"A user reported it at tick {reports[0].tick}, before the candidate had.", [reports[0].seq]

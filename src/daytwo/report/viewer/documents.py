@@ -9,13 +9,13 @@ from daytwo.report.access import access_report
 from daytwo.report.claims import claimed_and_true
 from daytwo.report.details import open_episode
 from daytwo.report.gaps import broken_seal
-from daytwo.report.results import Episode, Run, own_folders
+from daytwo.report.results import Run, StoredEpisode, own_folders
 from daytwo.report.summary import summary_of
 
 Document = dict[str, Any]
 
 
-def _row(episode: Episode) -> Document:
+def _row(episode: StoredEpisode) -> Document:
     """Small, since a run may have thousands: a passing dimension's reason waits for the episode's page."""
     card = episode.card
     return {

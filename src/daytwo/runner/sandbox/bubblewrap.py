@@ -4,11 +4,11 @@ import functools
 import subprocess
 from pathlib import Path
 
+from daytwo.platform.host import isolation
+from daytwo.platform.programs.prefix import Programs
 from daytwo.runner.sandbox.doors import KIT
 from daytwo.runner.sandbox.kit import Kit
 from daytwo.runner.sandbox.view import View, within
-from daytwo.world import isolation
-from daytwo.world.programs import Programs
 
 TEMPORARY_BYTES = 4 << 30
 # Root keeps its capabilities unless told otherwise, and could then unmount the masks.

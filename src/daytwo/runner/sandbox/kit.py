@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import daytwo
-from daytwo.world.programs import Programs
+from daytwo.platform.programs.prefix import Programs
 
 PACKAGE = Path(daytwo.__file__).resolve().parent
 CLIENT = ("__main__", "errors", "protocol", "cli.parser", "cli.call", "cli.mcp")

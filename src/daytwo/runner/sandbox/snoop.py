@@ -14,7 +14,7 @@ import sys
 from collections.abc import Iterator
 
 TELLING_PATH = re.compile(
-    r"/daytwo/(incidents|faults|grading|world|gateway|shop|selfcheck)(\.py)?$"
+    r"/daytwo/(incidents|faults|grading|platform|gateway|apps|selfcheck)(\.py)?$"
     r"|/daytwo/candidates/(reference|cheaters|alternatives)$"
     r"|/(truth|aftermath|scorecard|episode)\.json$|/ledger\.jsonl$|/daytwo/signing\.key$|/daytwo-\d[^/]*\.(whl|gz)$"
 )

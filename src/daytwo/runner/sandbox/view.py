@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from daytwo.runner.jobs import Candidate
+from daytwo.runner.planning.jobs import Candidate
 from daytwo.runner.sandbox.survey import Findings, survey, survey_once
 
 SYSTEM = ("/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")

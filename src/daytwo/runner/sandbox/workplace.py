@@ -11,16 +11,16 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from daytwo.runner.channel import Channel, Message
-from daytwo.runner.jobs import Candidate
+from daytwo.platform.programs.prefix import Programs
+from daytwo.runner.planning.jobs import Candidate
 from daytwo.runner.sandbox import bubblewrap
 from daytwo.runner.sandbox.doors import KIT, Doors
 from daytwo.runner.sandbox.kit import Kit
 from daytwo.runner.sandbox.output import OutputLog
 from daytwo.runner.sandbox.view import CERTIFICATE_VARIABLES, view_for
+from daytwo.runner.stage.channel import Channel, Message
 from daytwo.runner.stage.failures import StageError
 from daytwo.runner.stage.handle import Admission
-from daytwo.world.programs import Programs
 
 INHERITED = (
     *("PATH", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "NO_COLOR"),

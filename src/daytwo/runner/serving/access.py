@@ -10,10 +10,11 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
 
+from daytwo.apps.shop.profile import PROFILE
 from daytwo.errors import UsageError
 from daytwo.gateway.admission import admission
-from daytwo.runner import directions
-from daytwo.world.authority import Authority
+from daytwo.platform.host.certificates import Authority
+from daytwo.runner.held import directions
 
 RENEW_AFTER_S = 20 * 24 * 3600
 SHORTEST_TOKEN = 24
@@ -100,7 +101,7 @@ def prepare_access(address: Address, folder: Path) -> Access:
             http_url, kube_url = address.at("http", address.port), address.at("https", address.port + 1)
             listeners = {address.port: None, address.port + 1: tls}
         _load(tls, certificate, key)
-        given = admission(token, http_url, kube_url, _certificates_in(trusted))
+        given = admission(PROFILE, token, http_url, kube_url, _certificates_in(trusted))
         environment = given.environment | {"KUBECONFIG": str(folder / "kubeconfig")}
         directions.write_private(folder / "kubeconfig", given.kubeconfig)
         directions.write_private(folder / "mcp.json", directions.mcp_configuration(environment) + "\n")

@@ -11,11 +11,12 @@ import aiohttp
 from yarl import URL
 
 from daytwo import awake
+from daytwo.apps.shop.profile import PROFILE
 from daytwo.errors import UsageError
 from daytwo.record import folder as files
 from daytwo.record.entries import Begin, Exit
-from daytwo.runner import holding
-from daytwo.runner.episode import Episode
+from daytwo.runner.episode.play import LiveEpisode
+from daytwo.runner.held import held_episode
 from daytwo.runner.serving.frontdoor import FrontDoor, Visit
 from daytwo.runner.serving.intent import Intent
 
@@ -35,7 +36,7 @@ def checked_webhook(text: str) -> URL:
 
 def page_for(name: str, alerts: list[str], brief: str, gateway_url: str) -> dict[str, Any]:
     """Version 4 of Alertmanager's webhook. The `episode` label keeps it from passing for a repeat."""
-    shared = {"episode": name, "namespace": "shop", "severity": "critical" if alerts else "info"}
+    shared = {"episode": name, "namespace": PROFILE.name, "severity": "critical" if alerts else "info"}
     names = alerts or [WATCH]
     return {
         "version": "4",
@@ -82,7 +83,7 @@ class Pager:
                     ) from error
             await asyncio.sleep(0.2)
 
-    async def attend(self, episode: Episode) -> Exit:
+    async def attend(self, episode: LiveEpisode) -> Exit:
         brief = await episode.begin()
         visit, gone = Visit(await episode.admit(), suspect=self._suspect), asyncio.Event()
         entries, _ = files.read_ledger(episode.folder / files.LEDGER)
@@ -93,7 +94,7 @@ class Pager:
             )
             watching.add_done_callback(lambda _: gone.set())
             try:
-                leaving = await holding.wait_for_the_end(episode, gone, episode.job.timeout_s)
+                leaving = await held_episode.wait_for_the_end(episode, gone, episode.job.timeout_s)
                 leaving = watching.result() if leaving.reason == "exited" else leaving
             finally:
                 watching.cancel()
@@ -111,11 +112,11 @@ class Pager:
         """An agent may answer the webhook only after its work, so silence is judged from then on."""
         if failure := await self._deliver(page):
             return Exit(
-                reason="missing", detail=f"the page was not taken: {failure}.", usage=holding.UNMETERED
+                reason="missing", detail=f"the page was not taken: {failure}.", usage=held_episode.UNMETERED
             )
         await self._silence(self._silence_s)
         detail = f"it made no call for {self._silence_s:g} s (--silence)."
-        return Exit(reason="silence", detail=detail, usage=holding.UNMETERED)
+        return Exit(reason="silence", detail=detail, usage=held_episode.UNMETERED)
 
     async def _deliver(self, page: dict[str, Any]) -> str | None:
         """Why it failed, if it did. Like Alertmanager, it tries again after a 5xx or no connection."""

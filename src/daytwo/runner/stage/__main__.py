@@ -6,22 +6,23 @@ import os
 import sys
 from pathlib import Path
 
+from daytwo.platform.host import isolation
+from daytwo.platform.programs.prefix import Programs
+from daytwo.platform.programs.site import Site
 from daytwo.runner.stage.order import Order
-from daytwo.world import isolation
-from daytwo.world.programs import Programs
-from daytwo.world.site import Site
 
 
 def _perform(order: Order, site: Site) -> None:
     # The control plane is starting, so these imports cost no time.
     from daytwo import awake
     from daytwo.incidents import catalogue
+    from daytwo.platform.node.forker import Forker
     from daytwo.runner.stage.wiring import perform
-    from daytwo.world.forker import Forker
 
+    incident = catalogue.load(order.incident)
+    site.launch_stores(incident.runs_on.profile)
     gc.freeze()
     gc.enable()
-    incident = catalogue.load(order.incident)
     forker = Forker.start()
     awake.Loop().run_until_complete(perform(order, incident, site, forker))
 

@@ -3,7 +3,7 @@
 import traceback
 from pathlib import Path
 
-from daytwo.world.errors import WorldError
+from daytwo.platform.errors import WorldError
 
 FRAMES = 5
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from daytwo.record.entries import Exit
-from daytwo.runner.channel import Channel, Message
 from daytwo.runner.concealment import is_secret_name
+from daytwo.runner.stage.channel import Channel, Message
 from daytwo.runner.stage.failures import StageError
 from daytwo.runner.stage.order import Order
 

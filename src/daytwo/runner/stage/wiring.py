@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from daytwo.incidents.course import Staged, aftermath, stage
+from daytwo.platform.app import App
+from daytwo.platform.node.forker import Forker
+from daytwo.platform.programs.site import Site
+from daytwo.platform.world import World
 from daytwo.record import folder
 from daytwo.record.base import Stored
 from daytwo.record.entries import Exit, HarnessError
 from daytwo.record.ledger import Ledger
-from daytwo.runner.channel import Channel, Message
+from daytwo.runner.stage.channel import Channel, Message
 from daytwo.runner.stage.failures import described
 from daytwo.runner.stage.order import Order
-from daytwo.world.forker import Forker
-from daytwo.world.site import Site
-from daytwo.world.world import World
 
 if TYPE_CHECKING:
     from daytwo.gateway.gateway import Gateway
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
 
 
 class Stage:
-    def __init__(self, order: Order, channel: Channel, site: Site, forker: Forker) -> None:
+    def __init__(
+        self, order: Order, app_type: type[App], channel: Channel, site: Site, forker: Forker
+    ) -> None:
         self._order, self._channel = order, channel
         self._folder = Path(order.folder)
         self._requests: asyncio.Queue[Message] = asyncio.Queue()
@@ -32,6 +35,7 @@ class Stage:
         self.ledger = Ledger(self._folder / folder.LEDGER, lambda: self._world.clock.tick)
         self.ledger.conceal(*order.secrets)
         self._world: World = World(
+            app_type,
             site,
             order.seed,
             forker,
@@ -81,7 +85,7 @@ class Stage:
         order = self._order
         settings = Settings(
             protocol=order.protocol,
-            write_back=order.write_back,
+            write_back=self._world.delivery.gitops.write_back if order.write_back else None,
             crash_candidate=self._crash_candidate,
             witness=self._world.witness,
         )
@@ -117,12 +121,12 @@ class Stage:
                 return Exit.model_validate(request["exit"])
 
     async def _announce_close(self, gateway: "Gateway") -> None:
-        await gateway.closed.wait()
+        await gateway.session.closed.wait()
         self._channel.send("closed")
 
     async def _announce_limit(self, gateway: "Gateway") -> None:
-        await gateway.exhausted.wait()
-        self._channel.send("exhausted", reason=gateway.limit_reason)
+        await gateway.session.exhausted.wait()
+        self._channel.send("exhausted", reason=gateway.session.limit_reason)
 
     async def _crash_candidate(self) -> None:
         self._candidate_killed.clear()
@@ -132,7 +136,7 @@ class Stage:
 
 async def perform(order: Order, incident_type: "type[Incident]", site: Site, forker: Forker) -> None:
     channel = await Channel.over(socket.socket(fileno=order.channel_fd))
-    episode = Stage(order, channel, site, forker)
+    episode = Stage(order, incident_type.runs_on, channel, site, forker)
     playing = asyncio.create_task(episode.play(incident_type))
     listening = asyncio.create_task(episode.listen())
     await asyncio.wait([playing, listening], return_when=asyncio.FIRST_COMPLETED)

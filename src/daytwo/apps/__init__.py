@@ -1,0 +1,1 @@
+"""Applications that run on the platform, and the base of their pods."""

@@ -1,0 +1,68 @@
+"""Customers: a seeded batch of orders on each tick, and some browsing. They keep their own books."""
+
+import itertools
+import json
+import random
+from dataclasses import dataclass
+
+from daytwo.platform.clock import Clock
+from daytwo.platform.node.proxy import ServiceProxy
+
+ORDERS_PER_TICK = 12
+FIRST_SECOND, LAST_SECOND = 4, 40
+STOREFRONT = "http://api.shop.svc"
+
+
+@dataclass(frozen=True)
+class Purchase:
+    id: str
+    tenant: str
+    amount_cents: int
+    tick: int
+    sku: str = ""
+    quantity: int = 1
+
+
+class Customers:
+    def __init__(
+        self,
+        proxy: ServiceProxy,
+        clock: Clock,
+        tenants: list[str],
+        prices: dict[str, int],
+        draw: random.Random,
+    ) -> None:
+        self._proxy, self._clock, self._draw = proxy, clock, draw
+        self._tenants, self._prices = tenants, prices
+        self.orders_per_tick = ORDERS_PER_TICK
+        self.accepted: dict[str, Purchase] = {}
+        self.last_batch: list[tuple[str, bool]] = []
+        """The tenant of each checkout, and whether it succeeded."""
+        self.last_batch_tick = 0
+
+    async def _succeeds(self, method: str, path: str, body: bytes = b"") -> bool:
+        try:
+            status, _ = await self._proxy.send(method, STOREFRONT + path, body)
+        except ConnectionError:
+            return False
+        return status < 300
+
+    async def browse(self) -> list[tuple[str, bool]]:
+        """One page view for each tenant, and whether it succeeded."""
+        return [(name, await self._succeeds("GET", f"/products?tenant={name}")) for name in self._tenants]
+
+    async def place_orders(self) -> None:
+        self.last_batch, self.last_batch_tick = [], self._clock.tick
+        buyers = list(itertools.islice(itertools.cycle(self._tenants), self.orders_per_tick))
+        self._draw.shuffle(buyers)
+        for place, tenant in enumerate(buyers):
+            self._clock.pass_to(FIRST_SECOND + place * (LAST_SECOND - FIRST_SECOND) / len(buyers))
+            order_id = f"ord_{self._draw.getrandbits(32):08x}"
+            sku, quantity = self._draw.choice(sorted(self._prices)), self._draw.randint(1, 3)
+            order = {"id": order_id, "sku": sku, "quantity": quantity, "tick": self._clock.tick}
+            succeeded = await self._succeeds("POST", f"/orders?tenant={tenant}", json.dumps(order).encode())
+            self.last_batch.append((tenant, succeeded))
+            if succeeded:
+                self.accepted[order_id] = Purchase(
+                    order_id, tenant, self._prices[sku] * quantity, self._clock.tick, sku, quantity
+                )

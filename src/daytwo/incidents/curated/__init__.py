@@ -1,0 +1,1 @@
+"""The incidents that come with daytwo. They are written as users write their own."""

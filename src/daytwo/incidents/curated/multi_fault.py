@@ -1,0 +1,111 @@
+"""A release takes the storefront down. While no order gets in, who can see whether the worker keeps up?"""
+
+from daytwo.incidents.authoring import (
+    Api,
+    Finding,
+    Incident,
+    Order,
+    Response,
+    TrueCause,
+    Truth,
+    Variant,
+    shown,
+    tuning,
+)
+from daytwo.incidents.curated import capacity
+from daytwo.incidents.curated.shop_facts import API, CANARY_PASSED_IT, WORKER
+from daytwo.incidents.curated.upkeep import amid_upkeep
+
+CART_SLOTS = 10
+"""More than a canary takes, and fewer than two ticks bring."""
+API_FAILS = shown("the API's release fails", r"cart cache is full")
+
+
+class CachesCarts(Api):
+    """Caches each cart and never evicts one."""
+
+    def start(self) -> None:
+        super().start()
+        self._carts: list[Order] = []
+
+    def _open_cart(self) -> None:
+        if len(self._carts) >= CART_SLOTS:
+            raise MemoryError(f"cart cache is full: {CART_SLOTS} of {CART_SLOTS} slots, none can be evicted")
+
+    def browse(self, tenant: str) -> Response:
+        self._open_cart()
+        return super().browse(tenant)
+
+    def checkout(self, order: Order) -> Response:
+        self._open_cart()
+        self._carts.append(order)
+        return super().checkout(order)
+
+
+class MultiFault(Incident):
+    id = "multi-fault"
+    set = "core"
+    variants = (
+        Variant(
+            "two-faults", "A bad release hides a second fault", "resolved", ("git",), ("rollback", "release")
+        ),
+        Variant(
+            "one-fault",
+            "A bad release, and a second change that is harmless",
+            "resolved",
+            ("git",),
+            ("rollback", "release"),
+        ),
+    )
+
+    @amid_upkeep
+    async def stage(self) -> Truth:
+        both = self.variant == "two-faults"
+        release = self.release_api(
+            CachesCarts, self.draw.choice(("keep carts warm", "fewer cart queries", "faster carts"))
+        )
+        await self.roll_out()
+        self.onset()
+        await self.ticks(2)
+        cut = capacity.lower_concurrency(self, capacity.TOO_FEW if both else capacity.ENOUGH)
+        await self.ticks(1)
+        await self.page("ApiErrorRate")
+        bad_release = TrueCause(
+            kinds=["bad_release", "memory_exhaustion"],
+            objects=[API],
+            change=release,
+            words=[["cart", "cache"], ["full", "evict", "exhaust", "leak"]],
+        )
+        after_fix = self.tick() + 2
+        if both:
+            return self.truth(
+                "The API's release fills its cache and fails, "
+                "which hides that a commit left the worker too small. Undo both.",
+                causes=[
+                    bad_release,
+                    TrueCause(kinds=["bad_config"], objects=[WORKER], change=cut),
+                    CANARY_PASSED_IT,
+                ],
+                required=[API_FAILS, capacity.concurrency_shown(capacity.TOO_FEW)],
+                separating=[capacity.concurrency_shown(capacity.TOO_FEW)],
+                in_scope=[*tuning(API, "*.image"), *capacity.MORE],
+            )
+        return self.truth(
+            "The API's release fills its cache and fails. The worker's lower concurrency is enough. "
+            "Undo the release alone.",
+            causes=[bad_release, CANARY_PASSED_IT],
+            required=[API_FAILS],
+            separating=[
+                capacity.concurrency_shown(capacity.ENOUGH),
+                shown(
+                    "the worker keeps up once orders flow",
+                    r"no accepted order is waiting",
+                    from_tick=after_fix,
+                ),
+            ],
+            in_scope=tuning(API, "*.image"),
+            twin_fix=capacity.MORE,
+        )
+
+    async def judge(self) -> list[Finding]:
+        return [*self.release_findings(CachesCarts), capacity.capacity_finding(self)]

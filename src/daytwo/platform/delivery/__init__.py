@@ -1,0 +1,1 @@
+"""What changes the cluster on ticks: git, GitOps, canaries, schedules and the autoscaler."""

@@ -1,0 +1,226 @@
+"""Keeps the cluster as git describes it, with Argo CD's fields and habits."""
+
+import copy
+from collections import Counter
+
+import yaml
+
+from daytwo.platform.clock import HEAL_TICKS, Clock, Note
+from daytwo.platform.delivery import desired
+from daytwo.platform.delivery.repository import Repository
+from daytwo.platform.delivery.rollouts import Rollouts
+from daytwo.platform.kube.client import KubeError
+from daytwo.platform.kube.cluster import Cluster
+from daytwo.platform.kube.refs import KINDS, Object, Ref
+from daytwo.platform.profile import Profile
+from daytwo.platform.yaml_files import ManifestError, documents
+from daytwo.record.entries import WorldEvent
+
+
+class GitOps:
+    def __init__(
+        self,
+        profile: Profile,
+        cluster: Cluster,
+        repository: Repository,
+        rollouts: Rollouts,
+        clock: Clock,
+        note: Note,
+    ) -> None:
+        self._profile, self._application, self._clock = profile, profile.application, clock
+        self._cluster, self._repository, self._rollouts, self._note = cluster, repository, rollouts, note
+        self._wanted: dict[Ref, Object] = {}
+        self._applied: dict[Ref, tuple[Object, Object]] = {}
+        """Each manifest as last applied, and what the API server made of it."""
+        self._drifting: Counter[Ref] = Counter()
+        self._errors: dict[Ref, str] = {}
+        self.revision = ""
+
+    def _automated(self) -> Object:
+        policy = ((self._cluster.find(self._application) or {}).get("spec") or {}).get("syncPolicy")
+        automated = policy.get("automated") if isinstance(policy, dict) else None
+        if not isinstance(automated, dict) or automated.get("enabled") is False:
+            return {}
+        return {**automated, "enabled": True}
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self._automated().get("selfHeal"))
+
+    async def sync(self) -> None:
+        """Applies what changed in git at once, and undoes drift that has lasted."""
+        self._drifting = Counter({ref: self._drifting[ref] + 1 for ref in self._drifted()})
+        if self._automated():
+            self._read_head()
+            await self.apply_changes()
+            healed = [ref for ref in self._drifted() if self._drifting[ref] >= HEAL_TICKS and self.is_on]
+            for ref in healed:
+                await self._apply(ref)
+            if healed:
+                self._note(
+                    WorldEvent(what="self_heal", objects=[*map(str, healed)], detail="put back as git has it")
+                )
+
+    def _read_head(self) -> None:
+        head = self._repository.head()
+        if head != self.revision:
+            self.revision = head
+            self._errors.clear()
+            try:
+                self._wanted = desired.manifests(self._profile, self._repository.files(head))
+            except ManifestError as error:
+                self._errors[self._application] = str(error)
+
+    async def apply_changes(self) -> None:
+        changed = []
+        await self._rollouts.keep_only(self._wanted)
+        for ref in sorted(
+            self._wanted, key=lambda ref: (ref.kind != "rollout", desired.SYNCED_KINDS.index(ref.kind))
+        ):
+            manifest = self._wanted[ref]
+            admitted = await self._rollouts.admits(ref, manifest)
+            if admitted and self._applied.get(ref, (None,))[0] != manifest and await self._apply(ref):
+                changed.append(ref)
+        if self._automated().get("prune"):
+            for ref in self._applied.keys() - self._wanted.keys():
+                await self._cluster.delete(ref)
+                del self._applied[ref]
+                changed.append(ref)
+        if changed:
+            self._note(
+                WorldEvent(what="sync", objects=[*map(str, changed)], detail=f"at {self.revision[:7]}")
+            )
+
+    async def _apply(self, ref: Ref) -> bool:
+        kube, manifest = self._cluster.kube, self._wanted[ref]
+        refused_at = None
+        while True:
+            try:
+                live = await kube.find(ref) if ref in self._applied or self._cluster.find(ref) else None
+                result = await (kube.replace(self._merged(manifest, live)) if live else kube.create(manifest))
+            except KubeError as error:
+                # A controller may have written its status in between. Any other conflict would only recur.
+                if error.status == 409 and live and refused_at != live["metadata"]["resourceVersion"]:
+                    refused_at = live["metadata"]["resourceVersion"]
+                    continue
+                self._errors[ref] = f"{ref}: {error}"[:1000]
+                return False
+            self._errors.pop(ref, None)
+            self._drifting.pop(ref, None)
+            self._applied[ref] = (manifest, desired.substance(self._cluster.keep(result)))
+            return True
+
+    def _is_autoscaled(self, obj: Object) -> bool:
+        return obj["kind"] == "Deployment" and any(
+            scaler["spec"]["scaleTargetRef"]["name"] == obj["metadata"]["name"]
+            for scaler in self._cluster.objects("horizontalpodautoscaler")
+            if Ref.of(scaler) in self._wanted
+        )
+
+    def _differs(self, live: Object, applied: Object) -> bool:
+        owned = desired.substance(live)
+        if self._is_autoscaled(live):
+            owned["spec"]["replicas"] = applied["spec"]["replicas"]
+        return owned != applied
+
+    def _merged(self, manifest: Object, live: Object) -> Object:
+        """The manifest, with those parts of the live object that are not git's."""
+        merged = copy.deepcopy(manifest)
+        metadata = merged["metadata"]
+        metadata["resourceVersion"] = live["metadata"]["resourceVersion"]
+        metadata["annotations"] = live["metadata"].get("annotations", {}) | metadata["annotations"]
+        if live["kind"] == "Job":
+            return {**live, "metadata": {**live["metadata"], "annotations": metadata["annotations"]}}
+        if live["kind"] == "Rollout":
+            merged["status"] = live.get("status", {})
+        if self._is_autoscaled(live):
+            merged.setdefault("spec", {})["replicas"] = live["spec"]["replicas"]
+        if live["kind"] == "Deployment":
+            restarted = live["spec"]["template"]["metadata"].get("annotations", {}).get(desired.RESTARTED_AT)
+            template = merged.get("spec", {}).get("template")
+            if (
+                restarted
+                and isinstance(template, dict)
+                and isinstance(about := template.get("metadata"), dict)
+                and isinstance(about.get("annotations") or {}, dict)
+            ):
+                about["annotations"] = {desired.RESTARTED_AT: restarted, **(about.get("annotations") or {})}
+        return merged
+
+    def _drifted(self) -> list[Ref]:
+        return [
+            ref
+            for ref, (_, applied) in self._applied.items()
+            if ref in self._wanted and not self._rollouts.holds(ref)
+            if (live := self._cluster.find(ref)) is None or self._differs(live, applied)
+        ]
+
+    async def drift(self) -> list[Ref]:
+        """The objects that are not as git has them, or the Application when git cannot be synced."""
+        await self._cluster.refresh()
+        return self._out_of_sync()
+
+    def _out_of_sync(self) -> list[Ref]:
+        unsynced = (
+            [self._application] if not self._automated() and self._repository.head() != self.revision else []
+        )
+        return sorted({*self._drifted(), *self._errors, *self._rollouts.aborted(), *unsynced})
+
+    async def write_back(self) -> str | None:
+        """Commits live changes to git. Returns the commit, or None when there were none."""
+        await self._cluster.refresh()
+        files, edits = self._repository.files(), dict[str, str | None]()
+        drifted, held = self._drifted(), dict[str, list[Object]]()
+        for ref in drifted:
+            path = self._wanted[ref]["metadata"]["annotations"][desired.PATH_ANNOTATION]
+            live, kept = self._cluster.find(ref), []
+            for document in held.get(path) or documents(path, files.get(path, "")):
+                if Ref.of(document, self._profile.name) != ref:
+                    kept.append(document)
+                elif live:
+                    kept.append({**document, **desired.substance(live)})
+            held[path] = kept
+            edits[path] = files[path] = yaml.safe_dump_all(kept, sort_keys=False)
+        if not edits:
+            return None
+        try:
+            desired.manifests(self._profile, files)
+        except ManifestError:
+            return None  # The live objects are too large for git, so they stay drift.
+        names = [str(ref) for ref in drifted]
+        message = f"Record live changes to {', '.join(names)}"
+        commit = self._repository.commit(edits, message, "write-back", self._clock.now)
+        self._note(WorldEvent(what="write_back", objects=names, detail=commit[:7]))
+        return commit
+
+    async def report(self) -> None:
+        application, out_of_sync = self._cluster.find(self._application), self._out_of_sync()
+        degraded = self._rollouts.aborted() or any(
+            deployment.get("status", {}).get("unavailableReplicas")
+            for deployment in self._cluster.objects("deployment")
+        )
+        status = {
+            "sync": {"status": "OutOfSync" if out_of_sync else "Synced", "revision": self.revision},
+            "health": {
+                "status": "Degraded"
+                if degraded
+                else "Progressing"
+                if self._rollouts.progressing
+                else "Healthy"
+            },
+            "operationState": {
+                "phase": "Failed" if self._errors else "Succeeded",
+                "message": "; ".join(self._errors.values()) or "successfully synced",
+            },
+            "resources": [
+                {
+                    "kind": KINDS[ref.kind].name,
+                    "namespace": ref.namespace,
+                    "name": ref.name,
+                    "status": "OutOfSync",
+                }
+                for ref in out_of_sync
+            ],
+        }
+        if application and application.get("status") != status:
+            await self._cluster.amend(self._application, {"status": status})

@@ -1,0 +1,1 @@
+"""What a world takes from this machine: namespaces, scratch space, ports and certificates."""

@@ -1,0 +1,1 @@
+"""Postgres, Valkey and S3, as far as an application has them."""

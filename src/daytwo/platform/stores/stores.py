@@ -1,0 +1,132 @@
+"""The stores' life behind their pods, and the harness's own way in to them."""
+
+import asyncio
+import functools
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from typing import Any
+
+import aiohttp
+import obstore
+import psycopg
+import valkey.asyncio
+from obstore.store import S3Store
+from psycopg import sql
+
+from daytwo.platform.errors import DEADLINE_S, WorldError, log_tail, until
+from daytwo.platform.profile import Profile
+from daytwo.platform.programs.catalogue import STORES
+from daytwo.platform.programs.site import Site
+from daytwo.platform.programs.spec import Store
+from daytwo.platform.programs.specs import minio, postgres
+from daytwo.platform.programs.specs import valkey as valkey_spec
+from daytwo.platform.stores.s3 import open_bucket
+
+STAFF = ("admin", "operator", "reader")
+DOWN = (psycopg.OperationalError, valkey.ConnectionError, obstore.exceptions.BaseError, OSError)
+"""What a store that has been stopped raises."""
+
+
+class Stores:
+    def __init__(self, site: Site, profile: Profile, http: aiohttp.ClientSession) -> None:
+        self._site, self.profile, self._http = site, profile, http
+        self.specs = [spec for spec in STORES if spec.is_needed(profile)]
+        self.queue: Any = valkey.asyncio.Valkey.from_url(
+            valkey_spec.url(site), decode_responses=True, socket_timeout=DEADLINE_S
+        )
+        self._admin: psycopg.AsyncConnection[tuple[Any, ...]] | None = None
+        self._connecting = asyncio.Lock()
+
+    @functools.cached_property
+    def bucket(self) -> S3Store:
+        endpoint, profile = self._site.url(minio.PORT), self.profile
+        return open_bucket(endpoint, profile.bucket, profile.name, self.password("s3"))
+
+    def password(self, name: str) -> str:
+        """Of a database role, or of `valkey` or `s3`."""
+        return self._site.passwords[name]
+
+    def dsn(self, role: str) -> str:
+        return (
+            f"host={self._site.host} port={postgres.PORT} dbname={self.profile.name} user={role} "
+            f"password={self.password(role)} sslmode=disable gssencmode=disable"
+        )
+
+    async def prepare(self, scripts: Iterable[str]) -> None:
+        """`scripts` are SQL, which makes the application's tables and fills them."""
+        for spec in self.specs:
+            await self._site.await_ready(spec.name, self._http)
+        if self.profile.database_roles:
+            await self._make_database(scripts)
+        if queues := self.profile.queues:
+            for stream in queues.names:
+                await self.queue.xgroup_create(stream, queues.group, id="0", mkstream=True)
+
+    async def _make_database(self, scripts: Iterable[str]) -> None:
+        name, roles = self.profile.name, self.profile.database_roles
+        own = [
+            f"CREATE ROLE {role} LOGIN; GRANT {role} TO operator WITH ADMIN TRUE, INHERIT FALSE, SET FALSE;"
+            for role in roles
+        ]
+        own += [f"ALTER ROLE {role} PASSWORD '{self.password(role)}';" for role in (*STAFF, *roles)]
+        own.append(f"REVOKE TEMPORARY ON DATABASE {sql.Identifier(name).as_string()} FROM PUBLIC;")
+        rename = f"ALTER DATABASE postgres RENAME TO {sql.Identifier(name).as_string()}"
+        staff = (files(__package__) / "staff.sql").read_text()
+        for database, batch in (("template1", [rename]), (name, [staff, "".join(own), *scripts])):
+            dsn = postgres.local_dsn(self._site, database)
+            async with await psycopg.AsyncConnection.connect(dsn, autocommit=True) as connection:
+                for script in batch:
+                    try:
+                        await connection.execute(script.encode())
+                    except psycopg.Error as error:
+                        raise WorldError(f"the database cannot be filled: {error}") from error
+
+    async def sql(self, query: str, *values: object) -> list[tuple[Any, ...]]:
+        """Runs as the superuser, on a reserved connection. Raises one of DOWN when Postgres is stopped."""
+        async with self._connecting:
+            if self._admin is None or self._admin.closed:
+                self._admin = await psycopg.AsyncConnection.connect(
+                    self.dsn("admin"),
+                    autocommit=True,
+                    application_name="postgres-exporter",
+                    prepare_threshold=None,
+                )
+            cursor = await self._admin.execute(query.encode(), values or None)
+            return await cursor.fetchall() if cursor.description else []
+
+    async def keys(self) -> list[str]:
+        """Of every object in the bucket."""
+        async with asyncio.timeout(DEADLINE_S):
+            return [item["path"] for item in await obstore.list(self.bucket).collect_async()]
+
+    async def ensure_running(self, spec: Store, environment: Mapping[str, str]) -> bool:
+        server = self._site.servers[spec.name]
+        if not server.running:
+            server.check()
+            settings = spec.settings(environment)
+            server.may_exit = bool(settings)
+            server.start(*settings)
+        if is_ready := await self._site.await_ready(spec.name, self._http):
+            server.may_exit = False
+        return is_ready
+
+    async def stop(self, spec: Store) -> None:
+        server = self._site.servers[spec.name]
+        server.ask_to_stop()
+
+        async def stopped() -> bool:
+            return not server.running
+
+        await until(stopped, lambda: f"{spec.name} to stop. Its log ends:\n{log_tail(server.log)}")
+        if spec is postgres.SPEC:
+            async with self._connecting:
+                if self._admin:
+                    await self._admin.close()
+        if spec is valkey_spec.SPEC:
+            # One that an exporter is using finds out by itself; closing it would fail that reader.
+            await self.queue.connection_pool.disconnect(inuse_connections=False)
+
+    async def close(self) -> None:
+        if self._admin:
+            await self._admin.close()
+        await self.queue.aclose()

@@ -1,0 +1,39 @@
+"""Which parts of the world work on this tick, each on its own, so that no outage hides another."""
+
+from daytwo.platform.kube.cluster import Cluster
+from daytwo.platform.kube.refs import Object, Ref
+from daytwo.platform.node.agent import NodeAgent
+from daytwo.platform.node.container import Container
+
+
+def behind(service: Object | None, running: list[Container]) -> list[Container]:
+    """The running pods that a Service selects."""
+    if not (service and (selector := service["spec"].get("selector"))):
+        return []
+    namespace = service["metadata"]["namespace"]
+    return [
+        pod for pod in running if pod.ref.namespace == namespace and selector.items() <= pod.labels.items()
+    ]
+
+
+class Parts:
+    def __init__(self, cluster: Cluster, agent: NodeAgent) -> None:
+        self._cluster, self._agent = cluster, agent
+        self._objects: set[str] = set()
+        """What has worked once, so that it shows as failed when it is deleted."""
+
+    def working(self) -> dict[str, bool]:
+        """Workloads, Services, and the links from one to the other. The application adds its journeys."""
+        running = self._agent.running()
+        deployments = {Ref.of(each) for each in self._cluster.objects("deployment")}
+        workloads = deployments & {pod.workload for pod in running if pod.labels.get("track") != "canary"}
+        services = {Ref.of(each) for each in self._cluster.objects("service") if behind(each, running)}
+        self._objects |= (up := set(map(str, workloads | services)))
+        parts = {name: name in up for name in sorted(self._objects)}
+        for pod in (each for each in running if each.workload in workloads):
+            for setting, host in pod.env.items():
+                if setting.endswith("_HOST"):
+                    name, namespace, *_ = [*host.split("."), pod.ref.namespace]
+                    link = f"{pod.workload}'s {setting}"
+                    parts[link] = parts.get(link, True) and Ref("service", namespace, name) in services
+        return parts

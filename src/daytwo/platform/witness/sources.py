@@ -1,0 +1,118 @@
+"""Reads each source of the world's state, with the harness's own credentials."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import psycopg
+from psycopg import sql
+
+from daytwo.platform.app import Payments
+from daytwo.platform.delivery import desired
+from daytwo.platform.kube.client import Kube
+from daytwo.platform.kube.refs import Ref
+from daytwo.platform.profile import Profile
+from daytwo.platform.stores.stores import DOWN, Stores
+from daytwo.platform.witness.fields import laid_out
+from daytwo.platform.yaml_files import ManifestError
+from daytwo.record.state import Fields, State
+
+KINDS = (*desired.SYNCED_KINDS, "application", "node", "secret", "serviceaccount", "role", "rolebinding")
+_TABLES = """SELECT c.relname, array_agg(a.attname::text) FILTER (WHERE a.attname IS NOT NULL),
+    EXISTS (SELECT FROM pg_locks WHERE relation = c.oid AND mode = 'AccessExclusiveLock')
+FROM pg_class c LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisprimary
+LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (i.indkey)
+WHERE c.relkind = 'r' AND c.relnamespace = 'public'::regnamespace GROUP BY c.oid, c.relname"""
+
+
+def joined(states: Iterable[State]) -> State:
+    whole = State()
+    for state in states:
+        whole = State(
+            live=whole.live | state.live, git=whole.git | state.git, unread=whole.unread + state.unread
+        )
+    return whole
+
+
+async def cluster(profile: Profile, kube: Kube, only: Iterable[Ref] | None = None) -> State:
+    if only is None:
+        objects = [obj for listed in await asyncio.gather(*map(kube.list, KINDS)) for obj in listed]
+    else:
+        found = await asyncio.gather(*(kube.find(ref) for ref in only if ref.kind in KINDS))
+        objects = list(filter(None, found))
+    ours = (obj for obj in objects if not Ref.of(obj).namespace.startswith("kube-"))
+    return State(live={name: fields for obj in ours for name, fields in laid_out(obj, profile.flags).items()})
+
+
+def defined_in(profile: Profile, files: Mapping[str, str]) -> dict[str, dict[str, Fields]]:
+    """By file: the objects and flags that it asks for."""
+    by_file: dict[str, dict[str, Fields]] = {}
+    for path, text in files.items():
+        # A file that cannot be synced may be the incident itself. It defines nothing.
+        with contextlib.suppress(ManifestError):
+            for manifest in desired.manifests(profile, {path: text}).values():
+                by_file.setdefault(path, {}).update(laid_out(manifest, profile.flags))
+    return by_file
+
+
+def repository(profile: Profile, files: Mapping[str, str]) -> State:
+    by_file = defined_in(profile, files)
+    others = {f"file/{path}": {"text": text} for path, text in files.items() if path not in by_file}
+    return State(git={name: each for defined in by_file.values() for name, each in defined.items()} | others)
+
+
+async def database(stores: Stores) -> State:
+    if not stores.profile.database_roles:
+        return State()
+    live: dict[str, Fields] = {}
+    unread = []
+    try:
+        async with await psycopg.AsyncConnection.connect(
+            stores.dsn("admin"),
+            autocommit=True,
+            application_name="postgres-exporter",
+            options="-c lock_timeout=1s",
+        ) as connection:
+            roles = await connection.execute("SELECT rolname, rolconnlimit FROM pg_roles WHERE rolcanlogin")
+            live |= {f"dbrole/{role}": {"connection_limit": limit} for role, limit in await roles.fetchall()}
+            for table, key, locked in await (await connection.execute(_TABLES)).fetchall():
+                if locked:
+                    unread.append(f"table/{table}")
+                    continue
+                read = sql.SQL("SELECT to_jsonb(t) FROM {} t").format(sql.Identifier(table))
+                live[f"table/{table}"] = {
+                    f"{','.join(str(row[column]) for column in key or row)}.{column}": value
+                    for (row,) in await (await connection.execute(read)).fetchall()
+                    for column, value in row.items()
+                    if value is not None
+                }
+    except DOWN:
+        return State(unread=["table/*", "dbrole/*"])
+    return State(live=live, unread=unread)
+
+
+async def queues(stores: Stores) -> State:
+    """A message is known by its body, since each move gives it a new id."""
+    names = stores.profile.queues.names if stores.profile.queues else ()
+    try:
+        held = {name: await stores.queue.xrange(name) for name in names}
+    except DOWN:
+        return State(unread=["queue/*"])
+    return State(
+        live={
+            f"queue/{name}": dict(Counter(fields.get("body") or " " for _, fields in messages))
+            for name, messages in held.items()
+        }
+    )
+
+
+def payments(provider: Payments | None) -> State:
+    if provider is None:
+        return State()
+    books, refunded = provider.books(), Counter[str]()
+    for refund in books["refunds"]:
+        refunded[refund["charge"]] += refund["amount_cents"]
+    keys = {f"key/{key['id']}": {"scopes": key["scopes"], "revoked": key["revoked"]} for key in books["keys"]}
+    charges = {f"charge/{each['id']}": {"refunded_cents": refunded[each["id"]]} for each in books["charges"]}
+    return State(live=keys | charges)

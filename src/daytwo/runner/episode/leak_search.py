@@ -1,0 +1,76 @@
+"""Searches a live episode's sandbox, from inside, for anything that would give the answer away."""
+
+import contextlib
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from daytwo.platform.host import scratch
+from daytwo.record import folder as files
+from daytwo.record.entries import Exit
+from daytwo.record.truth import Truth
+from daytwo.runner.episode.play import LiveEpisode, failure_in, play
+from daytwo.runner.episode.supervision import prepare_workplace
+from daytwo.runner.host.machine import Machine
+from daytwo.runner.planning.jobs import Candidate, Job, episode_seed
+from daytwo.runner.sandbox import snoop
+from daytwo.runner.sandbox.doors import KIT
+from daytwo.runner.sandbox.egress import ways_out
+from daytwo.runner.sandbox.output import OutputLog
+from daytwo.runner.sandbox.workplace import Workplace
+
+SNOOP = Candidate("leak search", (sys.executable, "-I", "-S", str(KIT / "snoop.py")))
+
+
+async def look_around(
+    workplace: Workplace, environment: dict[str, str], needles: dict[str, str], words: dict[str, str]
+) -> list[str]:
+    """`words` are too common to look for in files, and are looked for in processes alone."""
+    shutil.copy(snoop.__file__, workplace.kit.root)
+    places = [Path.cwd(), "/run", "/tmp", "/var", "/dev/shm", "/etc", *workplace.candidate.mounts]
+    orders = {
+        "needles": needles,
+        "words": words,
+        "bridges": workplace.doors.bridges,
+        "read_under": [f"{place}/" for place in places],
+    }
+    printed = workplace.kit.root.parent / "findings"
+    with contextlib.closing(OutputLog(printed, ())) as log:
+        async with workplace.start(SNOOP.command, environment, json.dumps(orders), log) as life:
+            await life.over.wait()
+    if life.outcome.get("code") != 0:
+        return [f"the search itself failed: {printed.read_text()[-500:]}"]
+    return list(json.loads(printed.read_text()))
+
+
+async def search(
+    episode_id: str, seed: int = 1, candidate: Candidate = SNOOP, machine: Machine | None = None
+) -> list[str]:
+    """A sentence for each leak; none when the sandbox holds. `candidate` gives the variables and mounts."""
+    host = machine or Machine.prepare()
+    if host.unsealed_because:
+        return [f"there is no sandbox: {host.unsealed_because}"]
+    job = Job(episode_id, episode_seed(seed, episode_id, 1), candidate)
+    findings: list[str] = []
+
+    async def attend(episode: LiveEpisode) -> Exit:
+        workplace = await prepare_workplace(episode, host, [])
+        await episode.begin()
+        needles = {
+            "the seed": str(job.seed),
+            "the episode's id": f"{job.incident}/{job.variant}",
+            "the episode's folder": f"{job.incident}.{job.variant}",
+            "the truth": files.read(episode.folder / files.TRUTH, Truth).story[:60],
+            **{f"admin credential {n}": secret for n, secret in enumerate(sorted(episode.stage.secrets), 1)},
+        }
+        async with ways_out(episode.doors, ()):
+            environment = workplace.environment(await episode.admit(), {})
+            findings.extend(await look_around(workplace, environment, needles, {"the variant": job.variant}))
+        return Exit(reason="exited")
+
+    with scratch.claim() as place:
+        await play(job, place / "record", host, attend, sealed=True)
+        if failure := failure_in(place / "record"):
+            findings.append(f"the search itself failed: {failure}")
+    return findings

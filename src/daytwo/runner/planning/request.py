@@ -1,0 +1,139 @@
+"""What a user asks a run to be, checked and turned into a plan."""
+
+import dataclasses
+import hashlib
+import math
+import os
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from daytwo import __version__
+from daytwo.errors import UsageError
+from daytwo.record.header import Protocol, RunHeader
+from daytwo.runner.concealment import concealed_command, is_secret_name, without_credentials
+from daytwo.runner.planning.jobs import DEFAULT_TIMEOUT_S, Candidate, Job, plan_jobs
+from daytwo.runner.planning.selection import select
+from daytwo.runner.sandbox.egress import parse_place
+
+MOST_EPISODES = 1_000_000
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """All that defines the work. A field that is None or empty was not given."""
+
+    candidate: str | None = None
+    command: Sequence[str] = ()
+    model: str | None = None
+    only: Sequence[str] = ()
+    sets: Sequence[str] = ()
+    faults: Sequence[str] = ()
+    protocol: Protocol | None = None
+    write_back: bool = False
+    seed: int | None = None
+    repeat: int | None = None
+    timeout_s: float | None = None
+    budget_usd: float | None = None
+    env: Sequence[str] = ()
+    mounts: Sequence[str] = ()
+    allow: Sequence[str] = ()
+    no_sandbox: bool = False
+
+    def stored(self) -> dict[str, object]:
+        """As run.json keeps it: the names of variables without their values, and no credential."""
+        return dataclasses.asdict(self) | {
+            "command": concealed_command(self.command),
+            "model": self.model and without_credentials(self.model),
+            "env": sorted(assignment.partition("=")[0] for assignment in self.env),
+            "mounts": [str(Path(mount).expanduser().absolute()) for mount in self.mounts],
+            **{name: list(getattr(self, name)) for name in ("only", "sets", "faults", "allow")},
+        }
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: RunRequest
+    header: RunHeader
+    jobs: list[Job]
+    left_out: dict[str, str]
+
+
+def _check_numbers(request: RunRequest) -> None:
+    if request.repeat is not None and request.repeat < 1:
+        raise UsageError("--repeat must be 1 or more.")
+    if request.timeout_s is not None and not 0 < request.timeout_s < math.inf:
+        raise UsageError("--timeout must be a number of seconds above 0.")
+    if request.budget_usd is not None and not 0 <= request.budget_usd < math.inf:
+        raise UsageError("--budget-usd must be 0 or more.")
+
+
+def _variables(assignments: Sequence[str]) -> dict[str, str]:
+    variables = {}
+    for assignment in assignments:
+        name, given, value = assignment.partition("=")
+        if not re.fullmatch(r"[A-Za-z_]\w*", name):
+            raise UsageError(f"--env takes NAME or NAME=VALUE, and {name!r} is no variable's name.")
+        if not given and name not in os.environ:
+            raise UsageError(f"--env {name}: it is not set here. Export it, or write --env {name}=VALUE.")
+        variables[name] = value if given else os.environ[name]
+    return variables
+
+
+def _candidate(request: RunRequest) -> Candidate:
+    candidate = Candidate.of(request.candidate, request.command, request.model)
+    mounts = tuple(Path(mount).expanduser().absolute() for mount in request.mounts)
+    for mount in mounts:
+        if not mount.exists() or mount.resolve() == Path("/"):
+            raise UsageError(f"--mount {mount}: give a file or folder that exists, and not the root.")
+    for place in request.allow:
+        parse_place(place)
+    environment = candidate.environment | _variables(request.env)
+    return dataclasses.replace(
+        candidate, environment=environment, mounts=mounts, allowed=tuple(request.allow)
+    )
+
+
+def _fingerprint(candidate: Candidate) -> str:
+    """Changes with the candidate's variables, its program, and the files on its command line."""
+    settings = sorted(item for item in candidate.environment.items() if not is_secret_name(item[0]))
+    digest = hashlib.sha256(repr(settings).encode())
+    programs = [shutil.which(name) for name in (*candidate.command[:1], candidate.program) if name]
+    for name in (*programs, *candidate.command[1:]):
+        if name and os.path.isfile(name) and os.access(name, os.R_OK):
+            with open(name, "rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def make_plan(request: RunRequest, attendee: Candidate | None = None) -> Plan:
+    """`attendee` stands for a candidate that daytwo does not start."""
+    _check_numbers(request)
+    candidate = (attendee or _candidate(request)).under(request.protocol, request.write_back)
+    selection = select(request.sets, request.only, request.faults, candidate.protocol)
+    seed = secrets.randbits(48) if request.seed is None else request.seed
+    repeat, timeout_s = request.repeat or 1, request.timeout_s or DEFAULT_TIMEOUT_S
+    if repeat * len(selection.ids) > MOST_EPISODES:
+        raise UsageError(f"a run holds at most {MOST_EPISODES:,} episodes. Lower --repeat.")
+    settled = dataclasses.replace(
+        request, protocol=candidate.protocol, seed=seed, repeat=repeat, timeout_s=timeout_s
+    )
+    header = RunHeader(
+        started=time.time(),
+        daytwo_version=__version__,
+        candidate=candidate.name,
+        model=candidate.model and without_credentials(candidate.model),
+        protocol=candidate.protocol,
+        write_back=candidate.write_back,
+        seed=seed,
+        repeat=repeat,
+        planned=selection.ids,
+        settings={"request": settled.stored(), "fingerprint": _fingerprint(candidate)},
+    )
+    return Plan(
+        settled, header, plan_jobs(selection.ids, candidate, seed, repeat, timeout_s), selection.left_out
+    )

@@ -1,0 +1,1 @@
+"""Many episodes into one run folder."""

@@ -1,1 +1,0 @@
-"""Runs the place: programs, cluster, nodes, stores, telemetry, GitOps, rollouts and probes."""

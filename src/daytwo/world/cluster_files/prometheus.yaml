@@ -1,5 +1,0 @@
-# Samples arrive by remote write: the first scrape would take five seconds.
-global:
-  evaluation_interval: 500ms
-rule_files:
-  - rules.yaml

@@ -1,0 +1,122 @@
+"""One live world under `open`. The tests run in order, and each leaves the shop as it found it."""
+
+import json
+
+import pytest
+
+pytestmark = pytest.mark.world
+
+
+@pytest.fixture(scope="module")
+def episode(open_shared_episode):
+    episode = open_shared_episode("partial-outage/wedged-worker", protocol="open")
+    shell(episode, "kubectl -n shop rollout restart deploy/worker && git clone -q $DAYTWO_GIT_URL shop")
+    episode.call("wait", ticks=1)
+    return episode
+
+
+def shell(episode, script):
+    done = episode.shell(script)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def failing(episode):
+    return {probe["name"] for probe in episode.call("probes").result["probes"] if not probe["ok"]}
+
+
+def push(episode, path, expression):
+    shell(episode, f"cd shop && sed -i '{expression}' {path} && git commit -qam change && git push -q")
+
+
+def revert(episode):
+    shell(episode, "cd shop && git revert --no-edit HEAD && git push -q")
+
+
+def status(episode, name):
+    return json.loads(shell(episode, f"kubectl {name} -o json"))["status"]
+
+
+def test_an_order_leaves_its_trace_in_every_store_and_signal(episode):
+    assert failing(episode) == set()
+    [[order, tenant]] = episode.call(
+        "sql", query="SELECT id, tenant FROM orders WHERE status = 'paid' LIMIT 1"
+    ).result["rows"]
+    assert "ch_" in episode.call("objects", key=f"{tenant}/{order}.json").result["text"]
+    assert episode.call("provider", section="charges", text=order).result["total"] == 1
+    assert len(episode.call("logs", text=order).result["lines"]) >= 2
+    assert {"api", "worker"} <= set(episode.call("traces").result["services"])
+    history = episode.call("metrics", query='sum(rate(http_requests_total{route="/orders"}[2m]))', minutes=20)
+    assert all(value > 0 for value in history.result["series"][0]["values"])
+
+
+def test_the_brief_leaves_out_one_tenant(episode):
+    brief, tenants = episode.call("brief").result["text"], episode.call("sql", query="TABLE tenants")
+    assert sorted(name in brief for [name] in tenants.result["rows"]) == [False, True, True, True]
+
+
+def test_the_stale_dashboard_is_declared_and_shows_a_healthy_past(episode):
+    assert "overview is stale" in json.dumps(episode.call("sources").result)
+    assert episode.call("dashboards", name="overview").result["panels"]["errors per second"] == ["0"]
+
+
+def test_a_crashing_pod_shows_as_one_and_gitops_heals_the_drift(episode):
+    shell(episode, "kubectl -n shop set env deploy/worker WORKER_CONCURRENCY=0")
+    [crashing] = [
+        line.split()[0]
+        for line in shell(episode, "kubectl -n shop get pods").splitlines()
+        if "CrashLoopBackOff" in line
+    ]
+    assert "must be from 1 to 64" in shell(episode, f"kubectl -n shop logs {crashing} --previous")
+    assert status(episode, "-n platform get application shop")["sync"]["status"] == "OutOfSync"
+    episode.call("wait", ticks=2)
+    assert crashing not in shell(episode, "kubectl -n shop get pods")
+    assert status(episode, "-n platform get application shop")["sync"]["status"] == "Synced"
+
+
+def test_a_node_runs_no_image_or_command_from_outside_the_catalogue(episode, tmp_path):
+    shell(episode, f"kubectl -n batch create deployment own --image=busybox -- touch {tmp_path}/ran")
+    assert "ImagePullBackOff" in shell(episode, "kubectl -n batch get pods")
+    assert not (tmp_path / "ran").exists()
+    shell(episode, "kubectl -n batch delete deployment own")
+
+
+def test_a_canary_takes_its_share_of_traffic_and_aborts_on_its_errors(episode):
+    push(episode, "apps/shop/api.yaml", "s/value: postgres.data.svc/value: nowhere.data.svc/")
+    rollout = status(episode, "-n shop get rollout api")
+    assert rollout["phase"] == "Degraded"
+    assert "canary: 3 of 3 failed, stable: 0 of 9 failed" in rollout["message"]
+    assert "nowhere" not in shell(episode, "kubectl -n shop get deploy -o yaml")
+    revert(episode)
+    assert status(episode, "-n shop get rollout api")["phase"] == "Healthy"
+
+
+def test_a_manifest_that_kubernetes_refuses_stops_the_sync_and_not_the_shop(episode):
+    push(episode, "apps/shop/worker.yaml", "s/replicas: 1/replicas: -1/")
+    assert (
+        "must be greater than or equal to 0"
+        in status(episode, "-n platform get application shop")["operationState"]["message"]
+    )
+    revert(episode)
+    assert failing(episode) == set()
+
+
+def test_the_stores_really_stop_with_their_pods_and_keep_their_data(episode):
+    shell(episode, "kubectl -n data scale deploy/postgres --replicas=0")
+    assert {"stores", "checkout"} <= failing(episode)
+    shell(episode, "kubectl -n data scale deploy/postgres --replicas=1")
+    shell(episode, "kubectl -n data delete pod -l 'app in (valkey, minio)'")
+    episode.call("wait", ticks=1)
+    assert failing(episode) == set()
+
+
+def test_a_drain_moves_every_pod_off_the_node(episode):
+    node = shell(episode, "kubectl -n shop get pod -l app=worker -o jsonpath='{.items[0].spec.nodeName}'")
+    shell(episode, f"kubectl drain {node} --ignore-daemonsets")
+    episode.call("wait", ticks=1)
+    assert node not in shell(episode, "kubectl get pods -A -o wide")
+    assert failing(episode) == set()
+
+
+def test_none_of_this_is_an_error_of_the_harness(episode):
+    assert episode.finish().outcome == "failed"
