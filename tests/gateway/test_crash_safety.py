@@ -45,7 +45,7 @@ class GatewayUnderStress(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.world = SmallWorld(Path(self.folder.name))
-        self.policy = self.world.gateway.policy
+        self.policy = self.world.gateway.authority.policy
         self.good_allowlist = self.policy.allowlist
         self.death = None
         self.used_keys = set()
@@ -85,7 +85,7 @@ class GatewayUnderStress(RuleBasedStateMachine):
     @rule(ticks=st.sampled_from([1, 29, 30, 31]))
     def time_passes(self, ticks):
         self.world.clock.tick += ticks
-        self.world.gateway.first_tick += ticks
+        self.world.gateway.session._first_tick += ticks
 
     @rule()
     def candidate_restarts(self):

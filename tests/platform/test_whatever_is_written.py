@@ -154,7 +154,7 @@ def test_no_rule_or_query_brings_prometheus_down(episode):
     with pytest.raises(Refused, match="200,000 steps"):
         episode.call("metrics", query=endless)
     rules = {"groups": [{"name": "odd", "interval": "5ms", "rules": [{"alert": "A", "expr": endless}]}]}
-    assert "200,000 steps" in refusal(episode, pushing({"monitoring/alerts.yaml": json.dumps(rules)}))
+    assert "20,000 steps" in refusal(episode, pushing({"monitoring/alerts.yaml": json.dumps(rules)}))
     rules["groups"][0]["rules"] = [{"record": "pg_up", "expr": "1"}, {"alert": "Always", "expr": "vector(1)"}]
     shell(episode, pushing({"monitoring/alerts.yaml": json.dumps(rules)}))
     assert "Always" in episode.call("wait", ticks=1).result["alerts"]

@@ -151,6 +151,18 @@ def test_events_have_their_age_in_ticks_however_they_are_read(paged):
     assert seconds(episode.call("cluster", object="deploy/api").result["events"][0].split()[0]) == page - 120
 
 
+def test_a_rollout_is_as_old_as_the_ticks_since(open_episode):
+    episode = open_episode(INCIDENT)
+    page = now(episode)
+    sets = json.loads(episode.shell("kubectl get rs -l app=api -o json").stdout)["items"]
+    assert sorted(page - seconds(each["metadata"]["creationTimestamp"]) for each in sets) == [180, 360]
+    assert {
+        line.split()[-1] for line in episode.shell("kubectl get pods -l app=api").stdout.splitlines()[1:]
+    } == {"3m"}
+    [issue] = json.loads(episode.shell("daytwo rca analyze --namespace shop --json -").stdout)["issues"]
+    assert issue["component"] == "api" and "rollout" in json.dumps(issue).lower()
+
+
 RULES = """
   - name: own
     interval: 2m

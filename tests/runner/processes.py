@@ -16,9 +16,10 @@ def running_with(mark):
 
 def descendants(pid):
     children = []
-    for file in Path(f"/proc/{pid}/task").glob("*/children"):
-        with contextlib.suppress(OSError):
-            children += map(int, file.read_text().split())
+    with contextlib.suppress(OSError):  # The process may end at any moment, and so may each thread.
+        for file in Path(f"/proc/{pid}/task").glob("*/children"):
+            with contextlib.suppress(OSError):
+                children += map(int, file.read_text().split())
     return [each for child in children for each in (child, *descendants(child))]
 
 

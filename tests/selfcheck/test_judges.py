@@ -67,13 +67,13 @@ def test_a_repeat_must_give_the_same_verdict():
     assert judges.same_verdict(played(), played(impact="worse")) == ["`impact` was recovered, then worse."]
 
 
-def first_look(folder, brief="You have been paged.", node="node/a", warnings=()):
+def first_look(folder, brief="You have been paged.", node="node/a", warnings=(), browsed=0):
     def reply(**result):
         return json.dumps({"result": result})
 
     folder.mkdir()
     ledger = Ledger(folder / files.LEDGER, lambda: 3)
-    ledger.append("gateway", Begin(brief=brief, alerts=["ApiErrorRate"]))
+    ledger.append("gateway", Begin(brief=brief, alerts=["ApiErrorRate"], browsing_minutes=browsed))
     for tool, arguments, text in (
         ("cluster", {"kind": "nodes"}, reply(rows=[[node]])),
         ("propose", {"undo": f"{LABEL}drain a"}, reply(digest=folder.name, warnings=[])),
@@ -90,6 +90,7 @@ def first_look(folder, brief="You have been paged.", node="node/a", warnings=())
     ("difference", "judge", "named"),
     [
         ({"brief": "It is the release."}, twins.open_alike, "the brief"),
+        ({"browsed": 1}, twins.open_alike, "the minutes of browsing"),
         ({"node": "node/bad"}, twins.open_alike, "the names of the nodes"),
         ({"warnings": ["unwise"]}, twins.are_answered_alike, "`authorize` for `drain a`"),
     ],

@@ -42,7 +42,14 @@ class Session:
 
     def begin(self, brief: str) -> None:
         self._first_tick, self.brief = self.tick, brief
-        self.ledger.append("gateway", Begin(brief=brief, alerts=self._world.alerts()))
+        self.ledger.append(
+            "gateway",
+            Begin(
+                brief=brief,
+                alerts=self._world.alerts(),
+                browsing_minutes=self._world.clock.minutes - self.tick,
+            ),
+        )
 
     def check_open(self) -> None:
         if self.is_over:

@@ -23,7 +23,7 @@ Note = Callable[[Tick | WorldEvent], object]
 
 
 def timestamp(seconds: float | None = None) -> str:
-    """By default the wall's, which the fields of Kubernetes objects follow."""
+    """By default the wall's, which Kubernetes objects are stored in."""
     return f"{datetime.fromtimestamp(seconds or time.time(), UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 

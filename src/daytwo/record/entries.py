@@ -22,6 +22,8 @@ class Begin(Stored):
     kind: Literal["begin"] = "begin"
     brief: str
     alerts: list[str]
+    browsing_minutes: int = 0
+    """The minutes that staging added to its ticks."""
 
 
 class Call(Stored):

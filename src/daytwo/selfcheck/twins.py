@@ -29,6 +29,7 @@ def _opening(played: Played) -> View:
     entries, _ = files.read_ledger(played.folder / files.LEDGER)
     tick, begin = next((each.tick, each.body) for each in entries if isinstance(each.body, Begin))
     view: dict[str, object] = {"the brief": begin.brief, "the first alerts": begin.alerts, "the tick": tick}
+    view["the minutes of browsing before the page"] = begin.browsing_minutes
     for call in _calls(played):
         if call.tool == "git" and call.status == 200:
             history = json.loads(call.reply)["result"]

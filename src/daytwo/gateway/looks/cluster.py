@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from daytwo.errors import near_matches
-from daytwo.gateway.looks.events import in_world_time
+from daytwo.gateway.looks.timestamps import Restamping
 from daytwo.gateway.plans import objects
 from daytwo.gateway.sources import Sources
 from daytwo.platform.delivery.desired import LAST_APPLIED
@@ -38,8 +38,8 @@ async def _table(sources: Sources, kind: str, request: looks.Cluster) -> dict[st
     names = [column["name"].lower() for column in table["columnDefinitions"]]
     kept = [index for index, name in enumerate(names) if name != "name" and name not in _EMPTY_COLUMNS]
     rows = table["rows"] or []
+    Restamping(sources.world, kind == "event").apply(table)
     if kind == "event":
-        in_world_time(sources.world, table)
         rows.sort(key=lambda row: -int(row["object"]["metadata"]["resourceVersion"]))
         kept = [index for index in kept if names[index] != "object"]
     listed = []
@@ -70,15 +70,14 @@ async def _top(sources: Sources, request: looks.Cluster) -> dict[str, Any]:
 
 async def _one(sources: Sources, ref: Ref) -> dict[str, Any]:
     obj = await sources.as_candidate.get(ref)
-    if ref.kind == "event":
-        in_world_time(sources.world, obj)
+    Restamping(sources.world, ref.kind == "event").apply(obj)
     obj["metadata"].pop("managedFields", None)
     obj["metadata"].get("annotations", {}).pop(LAST_APPLIED, None)
     about = {"fieldSelector": f"involvedObject.name={ref.name},involvedObject.kind={obj['kind']}"}
     events = await sources.as_candidate.request(
         "GET", refs.collection_path("event", ref.namespace), params=about
     )
-    in_world_time(sources.world, events)
+    Restamping(sources.world, of_events=True).apply(events)
     lines = [
         " ".join(
             [

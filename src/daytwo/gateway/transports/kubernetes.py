@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
@@ -11,7 +12,7 @@ from aiohttp import web
 from daytwo.gateway import limits
 from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.looks.cluster import refuse_secret
-from daytwo.gateway.looks.events import in_world_time
+from daytwo.gateway.looks.timestamps import Restamping
 from daytwo.gateway.sources import DRY_RUN
 from daytwo.gateway.transports import kube_writes, telemetry
 from daytwo.gateway.transports.door import Door, read_body, storable
@@ -102,7 +103,7 @@ class KubernetesProxy:
             headers = {"Content-Type": reply.headers.get("Content-Type", "application/json")}
             if invocation and reply.status == 200 and streams:
                 return await self._stream(request, invocation, reply, web.StreamResponse(headers=headers))
-            content = self._shown(request, await reply.read())
+            content = self._translator(request)(await reply.read())
         if invocation:
             if len(content) > limits.NATIVE_REPLY_BYTES:
                 raise Problem(
@@ -111,14 +112,21 @@ class KubernetesProxy:
             self._door.calls.record(invocation, Answer(reply.status, content.decode(errors="replace")))
         return web.Response(status=reply.status, body=content, headers=headers)
 
-    def _shown(self, request: web.Request, content: bytes) -> bytes:
+    def _translator(self, request: web.Request) -> Callable[[bytes], bytes]:
+        """Puts a reply, or each line of a watch, in world time."""
         about = address(request.path)
-        if not (about and about.plural == "events" and content.startswith(b"{")):
-            return content
-        reply = json.loads(content)
+        if about is None or about.subresource == "log":
+            return lambda content: content
         prints_ages = request.headers.get("Kubectl-Command") in ("kubectl describe", "kubectl events")
-        in_world_time(self._door.sources.world, reply, for_ages=prints_ages)
-        return limits.as_json(reply).encode()
+        restamping = Restamping(self._door.sources.world, about.plural == "events", prints_ages)
+
+        def translated(content: bytes) -> bytes:
+            if not content.startswith(b"{"):
+                return content
+            restamping.apply(reply := json.loads(content))
+            return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+        return translated
 
     async def _stream(
         self,
@@ -130,7 +138,7 @@ class KubernetesProxy:
         """Whole lines reach the ledger before they reach the candidate."""
         self._streams.add(reply)
         self._door.calls.record(invocation, Answer(200, ""))
-        held = b""
+        held, translated = b"", self._translator(request)
         try:
             await response.prepare(request)
             async for chunk in reply.content.iter_any():
@@ -138,7 +146,7 @@ class KubernetesProxy:
                 if request.transport is None or request.transport.is_closing():
                     break
                 if newline:
-                    lines = b"\n".join(self._shown(request, line) for line in lines.split(b"\n"))
+                    lines = b"\n".join(map(translated, lines.split(b"\n")))
                     self._door.calls.record(
                         invocation, Answer(200, lines.decode(errors="replace")), continued=True
                     )

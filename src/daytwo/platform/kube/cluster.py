@@ -37,6 +37,8 @@ class Cluster:
         self._refreshed_at = 0
         self._objects: dict[str, dict[Ref, Object]] = {kind: {} for kind in WATCHED}
         self._deleted: set[str] = set()
+        self.first_versions: dict[str, int] = {}
+        """By uid: the resource version at which each object was first seen."""
         self.changed = asyncio.Event()
         self.changes = 0
         self.on_pods: list[Callable[[], None]] = []
@@ -67,6 +69,7 @@ class Cluster:
         ref = Ref.of(obj)
         obj["metadata"].pop("managedFields", None)
         if ref.kind in self._objects and obj["metadata"]["uid"] not in self._deleted:
+            self.first_versions.setdefault(obj["metadata"]["uid"], _version(obj))
             known = self.find(ref)
             if known is None or _version(known) < _version(obj):
                 self._objects[ref.kind][ref] = obj

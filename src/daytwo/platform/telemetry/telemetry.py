@@ -17,13 +17,13 @@ from daytwo.platform.stores.stores import Stores
 from daytwo.platform.telemetry import exporters
 from daytwo.platform.telemetry.collector import Collector
 from daytwo.platform.telemetry.dashboards import Dashboards
-from daytwo.platform.telemetry.event_times import EventTimes
 from daytwo.platform.telemetry.logs import LogStore
 from daytwo.platform.telemetry.metrics import Metrics
 from daytwo.platform.telemetry.monitor import Monitor
 from daytwo.platform.telemetry.prometheus import Prometheus
 from daytwo.platform.telemetry.rules import Rules
 from daytwo.platform.telemetry.traces import Traces
+from daytwo.platform.telemetry.write_times import WriteTimes
 
 
 class Telemetry:
@@ -48,7 +48,7 @@ class Telemetry:
             http,
         )
         self.prometheus = Prometheus(prometheus.url(site), http)
-        self.logs, self.traces, self.event_times = logs, Traces(site, http), EventTimes(clock)
+        self.logs, self.traces, self.write_times = logs, Traces(site, http), WriteTimes(clock)
         self.metrics = Metrics(
             self.prometheus, clock, lambda: {c.ref.name for c in fleet.agent.running()}, draw("backfill")
         )
@@ -71,7 +71,7 @@ class Telemetry:
         """Ends the minute. When this returns, every source shows it."""
         self._clock.pass_to(MINUTE_S)
         revision, _ = await asyncio.gather(self._cluster.revision(), self._agent.end_minute())
-        self.event_times.mark(revision)
+        self.write_times.mark(revision)
         await self.metrics.publish()
         await self.rules.evaluate()
         self.monitor.take(self.rules.alerts())

@@ -1,4 +1,4 @@
-"""Kubernetes' controllers stamp their events by the wall. This tells when each took place in the world."""
+"""Kubernetes stamps objects and events by the wall. This tells when each was written in the world."""
 
 import bisect
 import time
@@ -6,7 +6,7 @@ import time
 from daytwo.platform.clock import Clock
 
 
-class EventTimes:
+class WriteTimes:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._revisions: list[int] = []
