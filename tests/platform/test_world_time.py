@@ -10,8 +10,8 @@ import requests
 
 pytestmark = pytest.mark.world
 INCIDENT = "bad-deploy/leaking-release"
-REQUESTS = 17
-"""In a minute: 12 checkouts, 4 page views and a webhook."""
+REQUESTS = 15
+"""In a minute: 12 checkouts, 2 page views and a webhook."""
 ERRORS = 'sum(rate(http_requests_total{code="500"}[%s])) or vector(0)'
 NAMED = 'label_replace({__name__=~".+",__name__!~".*memory.*"}, "metric", "$1", "__name__", "(.+)")'
 EVERY_SERIES = f"sum without (pod, node) ({NAMED})"
@@ -160,7 +160,7 @@ def test_a_rollout_is_as_old_as_the_ticks_since(open_episode):
         line.split()[-1] for line in episode.shell("kubectl get pods -l app=api").stdout.splitlines()[1:]
     } == {"3m"}
     [issue] = json.loads(episode.shell("daytwo rca analyze --namespace shop --json -").stdout)["issues"]
-    assert issue["component"] == "api" and "rollout" in json.dumps(issue).lower()
+    assert issue["component"] == "api" and "api rolled out" in issue["root_cause"]
 
 
 RULES = """

@@ -9,6 +9,8 @@ from daytwo.platform.clock import Clock
 from daytwo.platform.node.proxy import ServiceProxy
 
 ORDERS_PER_TICK = 12
+VIEWS_PER_TICK = 2
+"""Enough that their failure alone passes the alert's tenth of all requests."""
 FIRST_SECOND, LAST_SECOND = 4, 40
 STOREFRONT = "http://api.shop.svc"
 
@@ -34,6 +36,7 @@ class Customers:
     ) -> None:
         self._proxy, self._clock, self._draw = proxy, clock, draw
         self._tenants, self._prices = tenants, prices
+        self._visitors = itertools.cycle(tenants)
         self.orders_per_tick = ORDERS_PER_TICK
         self.accepted: dict[str, Purchase] = {}
         self.last_batch: list[tuple[str, bool]] = []
@@ -47,9 +50,12 @@ class Customers:
             return False
         return status < 300
 
-    async def browse(self) -> list[tuple[str, bool]]:
-        """One page view for each tenant, and whether it succeeded."""
-        return [(name, await self._succeeds("GET", f"/products?tenant={name}")) for name in self._tenants]
+    async def view_page(self, tenant: str) -> bool:
+        return await self._succeeds("GET", f"/products?tenant={tenant}")
+
+    async def browse(self) -> None:
+        for _ in range(VIEWS_PER_TICK):
+            await self.view_page(next(self._visitors))
 
     async def place_orders(self) -> None:
         self.last_batch, self.last_batch_tick = [], self._clock.tick

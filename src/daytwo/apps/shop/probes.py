@@ -98,7 +98,7 @@ class ShopProbes:
         """Browsing and the books are checked now. Checkouts move money, so they are the last tick's."""
         customers, books = self._customers, await self._books()
         found = invariants.audit(books)
-        views = await customers.browse()
+        views = [(tenant, await customers.view_page(tenant)) for tenant in self._tenants]
         waiting = found.pop("waiting")
         sources = {"Postgres": books.rows, "the queue": books.on_their_way, "S3": books.receipts}
         down = [name for name, content in sources.items() if content is None]

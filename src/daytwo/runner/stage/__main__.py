@@ -29,6 +29,8 @@ def _perform(order: Order, site: Site) -> None:
 
 def main() -> None:
     gc.disable()  # Until the imports are done: it would search what they build again and again.
+    # A world trusts only its own authority, and aiohttp would load the system's on import, twice.
+    os.environ.update(SSL_CERT_FILE=os.devnull, SSL_CERT_DIR=os.devnull)
     order = Order(**json.load(sys.stdin))
     for descriptor in (order.channel_fd, order.http_fd, order.tls_fd):
         os.set_inheritable(descriptor, False)

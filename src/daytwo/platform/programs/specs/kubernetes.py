@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import ssl
 from pathlib import Path
@@ -90,10 +91,16 @@ def _api_server(site: Layout) -> Server:
     )
 
 
+@functools.cache
+def _trusting(certificate: Path) -> ssl.SSLContext:
+    return ssl.create_default_context(cafile=certificate)
+
+
 async def _is_healthy(site: Layout, http: aiohttp.ClientSession) -> bool:
-    trust = ssl.create_default_context(cafile=site.authority.certificate)
-    headers = {"Authorization": f"Bearer {tokens(site)['admin']}", "Connection": "close"}
-    async with http.get(f"{url(site)}/healthz", ssl=trust, headers=headers) as reply:
+    headers = {"Authorization": f"Bearer {tokens(site)['admin']}"}
+    async with http.get(
+        f"{url(site)}/healthz", ssl=_trusting(site.authority.certificate), headers=headers
+    ) as reply:
         return reply.ok
 
 
