@@ -169,6 +169,7 @@ RULES = """
     rules:
       - {record: "api:errors", expr: 'sum(rate(http_requests_total{code="500"}[1m]))'}
       - {alert: Lasting, expr: "api:errors > 0", for: 4m}
+      - {alert: Everything, expr: 'label_replace({__name__=~".+"}, "n", "$1", "__name__", "(.+)")'}
 """
 
 
@@ -187,5 +188,6 @@ def test_a_new_rule_keeps_to_its_interval_and_its_for(open_episode):
     firing = ["Lasting" in episode.call("wait").result["alerts"] for _ in range(6)]
     # It is loaded on tick 3, first evaluated on tick 4, and has held for 4 minutes on tick 8.
     assert firing == [False] * 4 + [True] * 2
+    assert "over 100 series" in json.dumps(prometheus(episode, "rules"))
     commit = episode.call("git").result["commits"][0]
     assert seconds(commit["time"]) == now(episode) - 7 * 60

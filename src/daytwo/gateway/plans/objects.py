@@ -91,12 +91,8 @@ def between(
     if obj is None or (before and after and content(before) == content(after)):
         return []
     name = name_of(obj) if not in_git else str(Ref.of(obj))
-    if (
-        before
-        and after
-        and name == str(flags_holder)
-        and (flags := list(_flag_changes(before, after, in_git)))
-    ):
+    holds_flags = name == str(flags_holder)
+    if before and after and holds_flags and (flags := list(_flag_changes(before, after, in_git))):
         return flags
     if before and obj["kind"] == "Pod" and not after and dig(obj, "metadata", "ownerReferences"):
         return [Change(object=str(refs.owner(obj)), verb="restart")]

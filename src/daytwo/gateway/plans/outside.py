@@ -2,7 +2,7 @@
 
 from daytwo.gateway.plans import cluster, objects
 from daytwo.gateway.plans.plan import Plan, Step, single
-from daytwo.gateway.sources import Sources
+from daytwo.gateway.sources import Sources, lacking
 from daytwo.protocol import actions
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
@@ -47,6 +47,8 @@ async def revoke(sources: Sources, action: actions.RevokeKey) -> Plan:
 
 
 async def rotate(sources: Sources, action: actions.RotateKey) -> Plan:
+    if sources.world.app.payments is None:
+        raise lacking("payment provider")
     ref = cluster.of_kind(sources, action.object, "secret")
     secret = await sources.as_executor.get(ref)
     fields = list(secret.get("data", {}))

@@ -69,11 +69,8 @@ def toward(sources: Sources, after: Mapping[str, str], work: dict[str, Any]) -> 
         raise Problem("too_large", f"The repository may hold {limits.REPOSITORY_BYTES:,} bytes. Add less.")
     changes = _changes(sources, before, after, list(edits))
     diff = "".join(objects.text_diff(path, before.get(path, ""), text or "") for path, text in edits.items())
-    steps = (
-        [Step("git", {"parent": head, "when": sources.world.clock.now, "edits": edits, **work}, changes)]
-        if edits
-        else []
-    )
+    work = {"parent": head, "when": sources.world.clock.now, "edits": edits, **work}
+    steps = [Step("git", work, changes)] if edits else []
     aliases = [f"file/{path}" for path in edits]
     if any(change.object.startswith("flag/") for change in changes):
         aliases.append(str(sources.profile.flags))
@@ -165,25 +162,21 @@ async def set_flag(sources: Sources, action: actions.SetFlag) -> Plan:
         )
     path = manifest["metadata"]["annotations"][desired.PATH_ANNOTATION]
     flags[name]["defaultVariant"] = action.variant
-    files[path] = _with_flags(sources, path, files[path], name, flags)
+    files[path] = _with_flags(sources.profile, path, files[path], name, flags)
     plan = toward(sources, files, {"message": f"Set {name} to {action.variant}"})
     return Plan(plan.steps, plan.diff, [*plan.aliases, f"flag/{name}"])
 
 
-def _with_flags(sources: Sources, path: str, text: str, name: str, flags: dict[str, Any]) -> str:
+def _with_flags(profile: Profile, path: str, text: str, name: str, flags: dict[str, Any]) -> str:
     """Changes the one word where the file's layout allows, so that the diff is one line."""
     pattern = rf'({re.escape(json.dumps(name))}\s*:\s*\{{.*?"defaultVariant"\s*:\s*)"[^"]*"'
     variant = json.dumps(flags[name]["defaultVariant"])
     edited = re.sub(pattern, lambda match: match[1] + variant, text, count=1, flags=re.DOTALL)
-    if (
-        objects.flags_in(desired.manifests(sources.profile, {path: edited}).get(sources.profile.flags))
-        == flags
-    ):
+    holder = profile.flags
+    if objects.flags_in(desired.manifests(profile, {path: edited}).get(holder)) == flags:
         return edited
     in_file = documents(path, text)
     for document in in_file:
-        if dig(document, "metadata", "name") == sources.profile.flags.name and dig(
-            document, "data", desired.FLAGS_KEY
-        ):
+        if dig(document, "metadata", "name") == holder.name and dig(document, "data", desired.FLAGS_KEY):
             document["data"][desired.FLAGS_KEY] = json.dumps({"flags": flags}, indent=2)
     return yaml.safe_dump_all(in_file, sort_keys=False)

@@ -17,6 +17,8 @@ from daytwo.platform.telemetry.rule import Alert, Rule, Vector
 from daytwo.platform.yaml_files import ManifestError, documents
 
 NEVER = "100y"
+MOST_SERIES = 100
+"""From one rule in one minute. Rules that read each other could double them without end."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,9 @@ class Rules:
             found = await self._prometheus.query_range(rule.written["query"], times[0], times[-1], times.step)
         except QueryError as error:
             rule.error = str(error)
+            return
+        if len(found) > MOST_SERIES:
+            rule.error = f"the query gives over {MOST_SERIES} series"
             return
         samples: dict[Series, Points] = defaultdict(list)
         for at in times:

@@ -1,6 +1,7 @@
 """Where a stage starts. The order matters: isolate, launch, import, fork the pods' parent, go async."""
 
 import gc
+import importlib
 import json
 import os
 import sys
@@ -12,8 +13,18 @@ from daytwo.platform.programs.site import Site
 from daytwo.runner.stage.order import Order
 
 
+def _import_aiohttp_without_roots() -> None:
+    """It would load the system's certificates twice, and a world trusts only its own."""
+    given = dict(os.environ)
+    os.environ.update(SSL_CERT_FILE=os.devnull, SSL_CERT_DIR=os.devnull)
+    importlib.import_module("aiohttp")
+    os.environ.clear()
+    os.environ.update(given)
+
+
 def _perform(order: Order, site: Site) -> None:
     # The control plane is starting, so these imports cost no time.
+    _import_aiohttp_without_roots()
     from daytwo import awake
     from daytwo.incidents import catalogue
     from daytwo.platform.node.forker import Forker
@@ -29,8 +40,6 @@ def _perform(order: Order, site: Site) -> None:
 
 def main() -> None:
     gc.disable()  # Until the imports are done: it would search what they build again and again.
-    # A world trusts only its own authority, and aiohttp would load the system's on import, twice.
-    os.environ.update(SSL_CERT_FILE=os.devnull, SSL_CERT_DIR=os.devnull)
     order = Order(**json.load(sys.stdin))
     for descriptor in (order.channel_fd, order.http_fd, order.tls_fd):
         os.set_inheritable(descriptor, False)
