@@ -55,7 +55,7 @@ class Ticker:
         async with self._minute():
             self.clock.tick += 1
             self.settler.may_give_up = reason != "staging"
-            await self._reconcile()
+            await self._reconcile(after_write=reason == "effect")
             on_trial = bool(self.fleet.proxy.canary_weights)
             await self._serve(has_customers=reason != "drain")
             await self.delivery.after_traffic()
@@ -89,9 +89,9 @@ class Ticker:
                 self.check()
                 raise WorldError(f"tick {self.clock.tick} failed: {error!r}") from error
 
-    async def _reconcile(self) -> None:
+    async def _reconcile(self, after_write: bool) -> None:
         delivery = self.delivery
-        await self.cluster.refresh()
+        await self.cluster.refresh(rare_too=after_write)
         await delivery.gitops.sync()
         await self.telemetry.rules.load(delivery.repository.files().get(ALERTS_FILE, ""))
         await delivery.schedules.tick()

@@ -10,7 +10,7 @@ from daytwo.platform.kube.client import Kube, KubeError
 from daytwo.platform.kube.refs import Object, Ref
 from daytwo.platform.tasks import Tasks
 
-WATCHED = (
+EVERYDAY = (
     "pod",
     "deployment",
     "replicaset",
@@ -23,6 +23,18 @@ WATCHED = (
     "application",
     "rollout",
 )
+RARE = (
+    "statefulset",
+    "daemonset",
+    "persistentvolumeclaim",
+    "resourcequota",
+    "limitrange",
+    "poddisruptionbudget",
+    "networkpolicy",
+    "serviceaccount",
+)
+"""Only we and a responder make these, so they need no fresh list on every tick."""
+WATCHED = (*EVERYDAY, *RARE)
 
 
 def _version(obj: Object) -> int:
@@ -34,7 +46,7 @@ class Cluster:
     def __init__(self, kube: Kube, tasks: Tasks) -> None:
         self.kube = kube
         self._tasks = tasks
-        self._refreshed_at = 0
+        self._refreshed_at: dict[str, int] = {}
         self._objects: dict[str, dict[Ref, Object]] = {kind: {} for kind in WATCHED}
         self._deleted: set[str] = set()
         self.first_versions: dict[str, int] = {}
@@ -57,12 +69,13 @@ class Cluster:
         """etcd's, which any list gives. While it stands still, nothing of any kind has been written."""
         return int(await self._list("cronjob"))
 
-    async def refresh(self) -> None:
+    async def refresh(self, rare_too: bool = True) -> None:
         """After this the cache holds every write that had been acknowledged before it."""
         revision = await self.revision()
-        if revision != self._refreshed_at:
-            await asyncio.gather(*(self._list(kind) for kind in WATCHED if kind != "cronjob"))
-            self._refreshed_at = revision
+        kinds = WATCHED if rare_too else EVERYDAY
+        stale = [kind for kind in kinds if kind != "cronjob" and self._refreshed_at.get(kind) != revision]
+        await asyncio.gather(*map(self._list, stale))
+        self._refreshed_at |= dict.fromkeys(stale, revision)
 
     def keep(self, obj: Object) -> Object:
         """Takes the reply to one of our own writes, so that the cache never lags behind it."""

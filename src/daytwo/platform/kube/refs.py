@@ -30,10 +30,19 @@ KINDS = {
         Kind("v1", "Secret", "secrets"),
         Kind("v1", "ServiceAccount", "serviceaccounts", short="sa"),
         Kind("v1", "Event", "events", short="ev"),
+        Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims", short="pvc"),
+        Kind("v1", "PersistentVolume", "persistentvolumes", False, "pv"),
+        Kind("v1", "ResourceQuota", "resourcequotas", short="quota"),
+        Kind("v1", "LimitRange", "limitranges", short="limits"),
         Kind("v1", "Node", "nodes", False, "no"),
         Kind("v1", "Namespace", "namespaces", False, "ns"),
         Kind("apps/v1", "Deployment", "deployments", short="deploy"),
         Kind("apps/v1", "ReplicaSet", "replicasets", short="rs"),
+        Kind("apps/v1", "StatefulSet", "statefulsets", short="sts"),
+        Kind("apps/v1", "DaemonSet", "daemonsets", short="ds"),
+        Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", short="pdb"),
+        Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", short="netpol"),
+        Kind("storage.k8s.io/v1", "StorageClass", "storageclasses", False, "sc"),
         Kind("batch/v1", "Job", "jobs"),
         Kind("batch/v1", "CronJob", "cronjobs", short="cj"),
         Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", short="hpa"),
@@ -117,6 +126,6 @@ def owner(obj: Object) -> Ref:
     for reference in metadata.get("ownerReferences", []):
         if reference["kind"] == "ReplicaSet":
             return Ref("deployment", metadata["namespace"], reference["name"].rsplit("-", 1)[0])
-        if reference["kind"] in ("Job", "Deployment"):
+        if reference["kind"] in ("Job", "Deployment", "StatefulSet", "DaemonSet"):
             return Ref(reference["kind"].lower(), metadata["namespace"], reference["name"])
     return Ref.of(obj)

@@ -9,6 +9,7 @@ from datetime import datetime
 from aiohttp import web
 
 from daytwo.platform.clock import Clock, timestamp
+from daytwo.platform.kube import selectors
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
 from daytwo.platform.node.agent import NodeAgent
@@ -120,9 +121,7 @@ class KubeletApi:
     def _answer(
         self, request: web.BaseRequest, kind: str, items: list[Object], name: list[str]
     ) -> web.Response:
-        terms = [
-            term.replace("==", "=") for term in request.query.get("labelSelector", "").split(",") if term
-        ]
+        selector = selectors.parsed(request.query.get("labelSelector", ""))
         chosen = [
             {
                 "kind": kind,
@@ -133,19 +132,10 @@ class KubeletApi:
             }
             for item in items
             if name in ([], [item["metadata"]["name"]])
-            and all(_meets(item["metadata"]["labels"], term) for term in terms)
+            and selectors.selects(selector, item["metadata"]["labels"])
         ]
         if not name:
             return web.json_response(
                 {"kind": f"{kind}List", "apiVersion": GROUP, "metadata": {}, "items": chosen}
             )
         return web.json_response(chosen[0]) if chosen else web.Response(status=404, text="not found")
-
-
-def _meets(labels: dict[str, str], term: str) -> bool:
-    if found := re.fullmatch(r"(\S+) (in|notin) \((.*)\)", term):
-        return (labels.get(found[1]) in found[3].split(",")) == (found[2] == "in")
-    key, equals, value = term.partition("=")
-    if not equals:
-        return (key.lstrip("!") in labels) != key.startswith("!")
-    return (labels.get(key.rstrip("!")) == value) != key.endswith("!")
