@@ -12,6 +12,7 @@ from daytwo.platform.delivery.repository import Repository
 from daytwo.platform.desk import Desk
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Ref
+from daytwo.platform.node.shells import Shells
 from daytwo.platform.probes import Probes
 from daytwo.platform.stores.stores import Stores
 from daytwo.platform.telemetry.telemetry import Telemetry
@@ -28,6 +29,7 @@ class WorldView(Protocol):
     stores: Stores
     telemetry: Telemetry
     probes: Probes
+    shells: Shells
 
     @property
     def app(self) -> App: ...

@@ -23,6 +23,7 @@ from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Ref
 from daytwo.platform.node.fleet import Fleet
 from daytwo.platform.node.forker import Forker
+from daytwo.platform.node.shells import Shells
 from daytwo.platform.node.tokens import Tokens
 from daytwo.platform.probes import Probes
 from daytwo.platform.programs.layout import Port
@@ -69,6 +70,7 @@ class World:
             self._tasks,
             http,
         )
+        self.shells = Shells()
         self.app = app = app_type(
             Premises(blueprint, draw, clock, fleet.agent, fleet.proxy, stores, self.desk, tokens)
         )

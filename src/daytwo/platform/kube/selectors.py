@@ -20,8 +20,8 @@ def selects(selector: Object, labels: Mapping[str, str]) -> bool:
 def _holds(expression: Object, labels: Mapping[str, str]) -> bool:
     key, operator = expression["key"], expression["operator"]
     if operator in ("In", "NotIn"):
-        return (labels.get(key) in expression["values"]) == (operator == "In")
-    return (key in labels) == (operator == "Exists")
+        return bool((labels.get(key) in expression["values"]) == (operator == "In"))
+    return bool((key in labels) == (operator == "Exists"))
 
 
 def parsed(text: str) -> Object:
