@@ -14,6 +14,7 @@ from daytwo.gateway.audit import Audit
 from daytwo.gateway.authority.authority import Authority
 from daytwo.gateway.brief import write_brief
 from daytwo.gateway.calls import Calls
+from daytwo.gateway.commands import Commands
 from daytwo.gateway.desk import DeskTools
 from daytwo.gateway.effects import Effects
 from daytwo.gateway.executor.handle import Executor
@@ -54,7 +55,8 @@ class Gateway:
         proposals = Proposals(session, authority, sources, hooks, self.effects)
         tools = handlers(sources, DeskTools(world, session, authority), proposals)
         self.calls = Calls(session, authority, sources, hooks, tools)
-        self._door = Door(settings.protocol, session, authority, sources, self.calls, self.effects)
+        self.commands = commands = Commands(world, session, authority)
+        self._door = Door(settings.protocol, session, authority, sources, self.calls, self.effects, commands)
         self._kubernetes = KubernetesProxy(self._door)
         self._audit = Audit(sources)
         self._mcp: McpServer | None = None

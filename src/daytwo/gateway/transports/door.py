@@ -9,6 +9,7 @@ from aiohttp import web
 from daytwo.gateway import limits
 from daytwo.gateway.authority.authority import Authority
 from daytwo.gateway.calls import Calls
+from daytwo.gateway.commands import Commands
 from daytwo.gateway.effects import Effects
 from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.session import Session
@@ -53,6 +54,7 @@ class Door:
     sources: Sources
     calls: Calls
     effects: Effects
+    commands: Commands
 
     def invocation(
         self, tool: str, source: str | None, request: web.Request, path: str, **more: Any

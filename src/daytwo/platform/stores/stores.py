@@ -52,6 +52,10 @@ class Stores:
             f"password={self.password(role)} sslmode=disable gssencmode=disable"
         )
 
+    def shell_environment(self, spec: Store) -> dict[str, str]:
+        """With these, the store's own client needs no arguments in its pod."""
+        return {}
+
     async def prepare(self, scripts: Iterable[str]) -> None:
         """`scripts` are SQL, which makes the application's tables and fills them."""
         for spec in self.specs:
