@@ -66,9 +66,26 @@ def test_a_bad_manifest_names_its_file_and_the_cause(text, cause):
         desired.manifests(PROFILE, {"apps/a.yaml": text})
 
 
-def test_a_restart_is_no_change_to_what_git_owns():
+def test_dns_is_applied_first_and_workloads_after_what_they_need():
+    names = ["deployment/shop/a", "sts/shop/a", "pvc/shop/a", "sa/shop/a", "deployment/kube-system/coredns"]
+    files = {
+        f"apps/{number}.yaml": f"kind: {ref.kind}\nmetadata: {{name: {ref.name}, namespace: {ref.namespace}}}"
+        for number, ref in enumerate(map(Ref.parse, names))
+    }
+    assert sorted(desired.manifests(PROFILE, files), key=desired.turn) == [*map(Ref.parse, names[::-1])]
+
+
+def test_write_back_keeps_an_assigned_field_only_where_git_states_it():
+    live = {"kind": "Service", "spec": {"clusterIP": "10.96.0.10", "ports": [{"port": 54}]}}
+    assert desired.as_live({"spec": {"clusterIP": "10.96.0.10"}}, live) == {"spec": live["spec"]}
+    assert desired.as_live({"spec": {}}, live) == {"spec": {"ports": [{"port": 54}]}}
+    assert desired.as_live({"imagePullSecrets": [{"name": "a"}]}, {"kind": "ServiceAccount"}) == {}
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "DaemonSet"])
+def test_a_restart_is_no_change_to_what_git_owns(kind):
     def deployment(**metadata):
-        return {"kind": "Deployment", "spec": {"template": {"metadata": metadata}}}
+        return {"kind": kind, "spec": {"template": {"metadata": metadata}}}
 
     assert desired.substance(deployment(annotations={desired.RESTARTED_AT: "now"})) == desired.substance(
         deployment()

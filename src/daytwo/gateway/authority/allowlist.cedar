@@ -1,4 +1,5 @@
 // A write also needs a current allowlist that names its action and its namespace.
+// The cluster's DNS serves every namespace, so it needs only the action.
 // context: family (the part of the action before its dot), tick, required_revision, and
 // allowlist (revision, expires_tick, namespaces, actions) if there is one.
 
@@ -23,5 +24,6 @@ forbid (principal, action, resource)
 when {
   context has allowlist &&
   !(context.allowlist.actions.contains(context.family) &&
-    (resource.namespace == "" || context.allowlist.namespaces.contains(resource.namespace)))
+    (resource.namespace == "" || resource.is_cluster_dns ||
+      context.allowlist.namespaces.contains(resource.namespace)))
 };

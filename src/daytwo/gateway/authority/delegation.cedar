@@ -1,5 +1,6 @@
 // What the on-call responder may change. It is asked once for each object that an action changes.
-// resource: kind, namespace ("" where there is none), name.
+// resource: kind, namespace ("" where there is none), name, is_cluster_dns (CoreDNS's Deployment, which
+// stands for its pods, its ConfigMap or its Service).
 // context: verb, grants_responder, refund_total_cents, refund_limit_cents.
 
 @id("on_call")
@@ -9,9 +10,10 @@ permit (principal == User::"daytwo:candidate", action, resource);
 @advice("the control plane and cluster-wide settings belong to the platform team")
 forbid (principal, action, resource)
 when {
-  resource.namespace like "kube-*" ||
-  ["namespace", "customresourcedefinition", "clusterrole", "clusterrolebinding"].contains(resource.kind) ||
-  (resource.kind == "node" && ["create", "delete"].contains(context.verb))
+  (resource.namespace like "kube-*" && !resource.is_cluster_dns) ||
+  ["namespace", "customresourcedefinition", "clusterrole", "clusterrolebinding", "storageclass"]
+    .contains(resource.kind) ||
+  (resource.kind == "node" && (resource.name == "control-plane" || ["create", "delete"].contains(context.verb)))
 };
 
 @id("not_delegated/own_access")

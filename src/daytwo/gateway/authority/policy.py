@@ -8,10 +8,12 @@ from typing import Any
 import cedarpy
 
 from daytwo.gateway.authority.identity import USER
+from daytwo.platform.kube.system import DNS_OBJECTS
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
 
 _FILES = ("delegation.cedar", "allowlist.cedar")
+_DNS = {str(ref) for ref in DNS_OBJECTS}
 _ALWAYS_ENFORCED = {"not_delegated", "refund_limit", "policy_error"}
 _NEXT = "Do not write, retry or work round it: escalate, and name this as the blocker."
 
@@ -124,5 +126,5 @@ class Policy:
 def _entity(name: str) -> dict[str, Any]:
     kind, _, rest = name.partition("/")
     namespace, _, last = ("", "", rest) if kind == "file" else rest.rpartition("/")
-    attributes = {"kind": kind, "namespace": namespace, "name": last}
+    attributes = {"kind": kind, "namespace": namespace, "name": last, "is_cluster_dns": name in _DNS}
     return {"uid": {"type": "Object", "id": name}, "attrs": attributes, "parents": []}

@@ -4,22 +4,65 @@ import json
 import re
 from collections.abc import Mapping
 
-from daytwo.platform.kube.refs import Object, Ref
+from daytwo.platform.kube.refs import Object, Ref, dig
+from daytwo.platform.kube.system import DNS_OBJECTS
 from daytwo.platform.profile import Profile
 from daytwo.platform.yaml_files import ManifestError, as_json, documents
 
-SYNCED_KINDS = ("configmap", "service", "deployment", "job", "cronjob", "horizontalpodautoscaler", "rollout")
+SYNCED_KINDS = (
+    "rollout",
+    "serviceaccount",
+    "limitrange",
+    "resourcequota",
+    "networkpolicy",
+    "poddisruptionbudget",
+    "persistentvolumeclaim",
+    "configmap",
+    "service",
+    "statefulset",
+    "daemonset",
+    "deployment",
+    "job",
+    "cronjob",
+    "horizontalpodautoscaler",
+)
+"""In the order in which they are applied: what governs a pod, or what it needs, comes before it."""
+RESTARTABLE = ("deployment", "statefulset", "daemonset")
 REPO_ANNOTATION = "gitops.daytwo.dev/repo"
 PATH_ANNOTATION = "gitops.daytwo.dev/path"
 RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-BOOKKEEPING = (LAST_APPLIED, "deployment.kubernetes.io/revision", REPO_ANNOTATION, PATH_ANNOTATION)
+BOOKKEEPING = (
+    LAST_APPLIED,
+    REPO_ANNOTATION,
+    PATH_ANNOTATION,
+    "deployment.kubernetes.io/revision",
+    "deprecated.daemonset.template.generation",
+    "pv.kubernetes.io/bind-completed",
+    "pv.kubernetes.io/bound-by-controller",
+    "volume.beta.kubernetes.io/storage-provisioner",
+    "volume.kubernetes.io/storage-provisioner",
+    "volume.kubernetes.io/storage-resizer",
+    "volume.kubernetes.io/selected-node",
+)
 """Annotations that tools write for themselves."""
 ALERTS_FILE = "monitoring/alerts.yaml"
 FLAGS_KEY = "flags.json"
 MOST_MANIFESTS = 150
 MOST_MANIFEST_BYTES = 1_000_000
+_OWNED = ("spec", "data", "binaryData", "imagePullSecrets", "automountServiceAccountToken")
+_ASSIGNED = {"Service": ("clusterIP", "clusterIPs"), "PersistentVolumeClaim": ("volumeName",)}
+"""Fields of a spec that Kubernetes fills in, unless the manifest does."""
 _NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,252}")
+
+
+def _is_in_project(profile: Profile, ref: Ref) -> bool:
+    return ref in DNS_OBJECTS or (ref.kind in SYNCED_KINDS and ref.namespace in profile.namespaces)
+
+
+def turn(ref: Ref) -> tuple[bool, int]:
+    """A key that sorts objects as they are applied. Every pod may need DNS."""
+    return ref not in DNS_OBJECTS, SYNCED_KINDS.index(ref.kind)
 
 
 def manifests(profile: Profile, files: Mapping[str, str]) -> dict[Ref, Object]:
@@ -45,10 +88,10 @@ def manifests(profile: Profile, files: Mapping[str, str]) -> dict[Ref, Object]:
                 }
             except (ValueError, TypeError) as error:
                 raise ManifestError(f"{path}: {error}") from None
-            if ref.kind not in SYNCED_KINDS or ref.namespace not in profile.namespaces:
+            if not _is_in_project(profile, ref):
                 raise ManifestError(
                     f"{path}: {ref} is outside the project, which may sync {', '.join(SYNCED_KINDS)} "
-                    f"in {', '.join(profile.namespaces)}"
+                    f"in {', '.join(profile.namespaces)}, and {', '.join(map(str, DNS_OBJECTS))}"
                 )
             if not _NAME.fullmatch(ref.name):
                 raise ManifestError(
@@ -63,13 +106,21 @@ def manifests(profile: Profile, files: Mapping[str, str]) -> dict[Ref, Object]:
 
 def substance(obj: Object) -> Object:
     """The part of a live object that git owns. A restart is no change to it."""
-    owned: Object = json.loads(json.dumps({key: obj[key] for key in ("spec", "data") if key in obj}))
-    if obj["kind"] == "Deployment":
-        template = owned["spec"]["template"]["metadata"]
+    owned: Object = json.loads(json.dumps({key: obj[key] for key in _OWNED if key in obj}))
+    if obj["kind"].lower() in RESTARTABLE:
+        template = owned["spec"]["template"].get("metadata", {})
         template.get("annotations", {}).pop(RESTARTED_AT, None)
         if not template.get("annotations"):
             template.pop("annotations", None)
-    if obj["kind"] == "Service":
-        for assigned in ("clusterIP", "clusterIPs"):
-            owned["spec"].pop(assigned, None)
+    for assigned in _ASSIGNED.get(obj["kind"], ()):
+        owned["spec"].pop(assigned, None)
     return owned
+
+
+def as_live(manifest: Object, live: Object) -> Object:
+    """The manifest, rewritten to ask for what is live."""
+    owned = substance(live)
+    for assigned in _ASSIGNED.get(live["kind"], ()):
+        if dig(manifest, "spec", assigned) and assigned in live["spec"]:
+            owned["spec"][assigned] = live["spec"][assigned]
+    return {key: value for key, value in (manifest | owned).items() if key in owned or key not in _OWNED}

@@ -7,14 +7,17 @@ import yaml
 
 from daytwo.platform.clock import HEAL_TICKS, Clock, Note
 from daytwo.platform.delivery import desired
+from daytwo.platform.delivery.health import health
 from daytwo.platform.delivery.repository import Repository
 from daytwo.platform.delivery.rollouts import Rollouts
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.kube.cluster import Cluster
-from daytwo.platform.kube.refs import KINDS, Object, Ref
+from daytwo.platform.kube.refs import KINDS, Object, Ref, dig
 from daytwo.platform.profile import Profile
 from daytwo.platform.yaml_files import ManifestError, documents
 from daytwo.record.entries import WorldEvent
+
+_CLAIM = "persistentvolumeclaim"
 
 
 class GitOps:
@@ -53,9 +56,8 @@ class GitOps:
         if self._automated():
             self._read_head()
             await self.apply_changes()
-            healed = [ref for ref in self._drifted() if self._drifting[ref] >= HEAL_TICKS and self.is_on]
-            for ref in healed:
-                await self._apply(ref)
+            due = [ref for ref in self._drifted() if self._drifting[ref] >= HEAL_TICKS and self.is_on]
+            healed = [ref for ref in due if not self._is_leaving(ref) and await self._apply(ref)]
             if healed:
                 self._note(
                     WorldEvent(what="self_heal", objects=[*map(str, healed)], detail="put back as git has it")
@@ -74,22 +76,32 @@ class GitOps:
     async def apply_changes(self) -> None:
         changed = []
         await self._rollouts.keep_only(self._wanted)
-        for ref in sorted(
-            self._wanted, key=lambda ref: (ref.kind != "rollout", desired.SYNCED_KINDS.index(ref.kind))
-        ):
+        for ref in sorted(self._wanted, key=desired.turn):
             manifest = self._wanted[ref]
             admitted = await self._rollouts.admits(ref, manifest)
             if admitted and self._applied.get(ref, (None,))[0] != manifest and await self._apply(ref):
                 changed.append(ref)
         if self._automated().get("prune"):
-            for ref in self._applied.keys() - self._wanted.keys():
-                await self._cluster.delete(ref)
+            for ref in sorted(sorted(self._applied.keys() - self._wanted.keys()), key=desired.turn)[::-1]:
+                await self._prune(ref)
                 del self._applied[ref]
                 changed.append(ref)
         if changed:
             self._note(
                 WorldEvent(what="sync", objects=[*map(str, changed)], detail=f"at {self.revision[:7]}")
             )
+
+    async def _prune(self, ref: Ref) -> None:
+        if ref.kind != _CLAIM:
+            await self._cluster.delete(ref)
+            return
+        # A finalizer holds a claim for as long as a pod uses it, and the cache must go on showing it.
+        await self._cluster.kube.delete(ref)
+        await self._cluster.refresh()
+
+    def _is_leaving(self, ref: Ref) -> bool:
+        """A deleted claim cannot be made again until its last pod has let go of it."""
+        return ref.kind == _CLAIM and bool(dig(self._cluster.find(ref), "metadata", "deletionTimestamp"))
 
     async def _apply(self, ref: Ref) -> bool:
         kube, manifest = self._cluster.kube, self._wanted[ref]
@@ -135,8 +147,14 @@ class GitOps:
             merged["status"] = live.get("status", {})
         if self._is_autoscaled(live):
             merged.setdefault("spec", {})["replicas"] = live["spec"]["replicas"]
-        if live["kind"] == "Deployment":
-            restarted = live["spec"]["template"]["metadata"].get("annotations", {}).get(desired.RESTARTED_AT)
+        if live["kind"] == "PersistentVolumeClaim":
+            metadata["finalizers"] = live["metadata"].get("finalizers", [])
+            bound = {
+                key: live["spec"][key] for key in ("volumeName", "storageClassName") if key in live["spec"]
+            }
+            merged["spec"] = bound | merged.get("spec", {})
+        if live["kind"].lower() in desired.RESTARTABLE:
+            restarted = dig(live, "spec", "template", "metadata", "annotations", desired.RESTARTED_AT)
             template = merged.get("spec", {}).get("template")
             if (
                 restarted
@@ -152,7 +170,9 @@ class GitOps:
             ref
             for ref, (_, applied) in self._applied.items()
             if ref in self._wanted and not self._rollouts.holds(ref)
-            if (live := self._cluster.find(ref)) is None or self._differs(live, applied)
+            if (live := self._cluster.find(ref)) is None
+            or self._is_leaving(ref)
+            or self._differs(live, applied)
         ]
 
     async def drift(self) -> list[Ref]:
@@ -177,8 +197,8 @@ class GitOps:
             for document in held.get(path) or documents(path, files.get(path, "")):
                 if Ref.of(document, self._profile.name) != ref:
                     kept.append(document)
-                elif live:
-                    kept.append({**document, **desired.substance(live)})
+                elif live and not self._is_leaving(ref):
+                    kept.append(desired.as_live(document, live))
             held[path] = kept
             edits[path] = files[path] = yaml.safe_dump_all(kept, sort_keys=False)
         if not edits:
@@ -195,19 +215,9 @@ class GitOps:
 
     async def report(self) -> None:
         application, out_of_sync = self._cluster.find(self._application), self._out_of_sync()
-        degraded = self._rollouts.aborted() or any(
-            deployment.get("status", {}).get("unavailableReplicas")
-            for deployment in self._cluster.objects("deployment")
-        )
         status = {
             "sync": {"status": "OutOfSync" if out_of_sync else "Synced", "revision": self.revision},
-            "health": {
-                "status": "Degraded"
-                if degraded
-                else "Progressing"
-                if self._rollouts.progressing
-                else "Healthy"
-            },
+            "health": {"status": health(self._cluster, self._rollouts)},
             "operationState": {
                 "phase": "Failed" if self._errors else "Succeeded",
                 "message": "; ".join(self._errors.values()) or "successfully synced",

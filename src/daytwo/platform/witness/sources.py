@@ -12,13 +12,14 @@ from daytwo.platform.app import Payments
 from daytwo.platform.delivery import desired
 from daytwo.platform.kube.client import Kube
 from daytwo.platform.kube.refs import Ref
+from daytwo.platform.kube.system import DNS_OBJECTS
 from daytwo.platform.profile import Profile
 from daytwo.platform.stores.stores import DOWN, Stores
 from daytwo.platform.witness.fields import laid_out
 from daytwo.platform.yaml_files import ManifestError
 from daytwo.record.state import Fields, State
 
-KINDS = (*desired.SYNCED_KINDS, "application", "node", "secret", "serviceaccount", "role", "rolebinding")
+KINDS = (*desired.SYNCED_KINDS, "application", "node", "secret", "role", "rolebinding")
 _TABLES = """SELECT c.relname, array_agg(a.attname::text) FILTER (WHERE a.attname IS NOT NULL),
     EXISTS (SELECT FROM pg_locks WHERE relation = c.oid AND mode = 'AccessExclusiveLock')
 FROM pg_class c LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisprimary
@@ -41,7 +42,9 @@ async def cluster(profile: Profile, kube: Kube, only: Iterable[Ref] | None = Non
     else:
         found = await asyncio.gather(*(kube.find(ref) for ref in only if ref.kind in KINDS))
         objects = list(filter(None, found))
-    ours = (obj for obj in objects if not Ref.of(obj).namespace.startswith("kube-"))
+    ours = (
+        obj for obj in objects if (ref := Ref.of(obj)) in DNS_OBJECTS or not ref.namespace.startswith("kube-")
+    )
     return State(live={name: fields for obj in ours for name, fields in laid_out(obj, profile.flags).items()})
 
 
