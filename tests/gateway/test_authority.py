@@ -33,6 +33,18 @@ def test_the_delegation_has_edges(policy):
     assert codes(policy, "k8s.apply", "rolebinding/shop/x", grants_responder=True) == ["not_delegated"]
 
 
+def test_the_delegation_covers_dns_and_no_more_of_the_control_plane(policy):
+    for name in ("deployment/coredns", "configmap/coredns", "service/kube-dns", "pod/coredns-5d78c-x2xqz"):
+        assert codes(policy, "k8s.patch", name.replace("/", "/kube-system/")) == []
+    others = (
+        "service/kube-system/metrics-server",
+        "pod/kube-system/etcd-control-plane",
+        "node/control-plane",
+    )
+    for name in (*others, "deployment/kube-public/coredns", "secret/kube-system/coredns"):
+        assert codes(policy, "k8s.patch", name) == ["not_delegated"]
+
+
 @pytest.mark.parametrize(
     "text", ["forbid (principal, action, resource) when { context.absent };", "nonsense"]
 )

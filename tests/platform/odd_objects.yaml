@@ -55,7 +55,6 @@
     template:
       metadata: {labels: {odd: pod, app: ""}, finalizers: [example.com/for-ever]}
       spec:
-        hostNetwork: true
         readinessGates: [{conditionType: example.com/never}]
         initContainers: [{name: first, image: busybox}]
         containers:

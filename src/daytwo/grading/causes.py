@@ -8,7 +8,15 @@ from daytwo.record.state import States
 from daytwo.record.truth import TrueCause, Truth
 
 _KINDS = {
-    "deployment": ("deploy", "rollout", "service", "svc", "pod", "po", "replicaset", "rs", "workload", "app"),
+    "deployment": (
+        *("deploy", "rollout", "service", "svc", "pod", "po", "replicaset", "rs", "workload", "app"),
+        *("statefulset", "sts", "daemonset", "ds"),
+    ),
+    "persistentvolumeclaim": ("pvc", "claim", "volume"),
+    "networkpolicy": ("netpol", "networkpolicies"),
+    "resourcequota": ("quota",),
+    "limitrange": ("limits",),
+    "poddisruptionbudget": ("pdb",),
     "job": ("cronjob", "cj"),
     "configmap": ("cm",),
     "node": ("no",),
@@ -48,6 +56,11 @@ def with_owners(name: str) -> list[str]:
     return [name] if owner == name else [name, *with_owners(owner)]
 
 
+def without_ordinal(name: str) -> str:
+    """The StatefulSet, if this is one of its pods."""
+    return re.sub(r"-\d+$", "", name)
+
+
 def names_object(said: str, pattern: str) -> bool:
     """`web`, `deploy/web`, `prod/web` and a pod of it all name `deployment/prod/web`."""
     plain = re.sub(r"\s*\(.*\)$", "", said.strip(" `'\"").lower())
@@ -80,6 +93,8 @@ def names_object(said: str, pattern: str) -> bool:
     if true_path[-1] == "*" and not same_family:
         return False
     names = with_owners(name) if kind in _OWNED_KINDS else [name.removesuffix("-canary")]
+    if true_kind == "statefulset" and kind in _OWNED_KINDS:
+        names.append(without_ordinal(name))
     if same_family and len(true_path) == 1 and qualifiers:
         names.append(qualifiers[0])  # queue/NAME/MESSAGE
     return any(fnmatchcase(candidate, true_path[-1]) for candidate in names)

@@ -2,11 +2,11 @@
 
 import re
 
-from daytwo.grading.causes import commits_in, names_commit, with_owners
+from daytwo.grading.causes import commits_in, names_commit, with_owners, without_ordinal
 from daytwo.record.state import States
 from daytwo.record.truth import TrueCause
 
-_WORKLOADS = ("deployment", "job", "cronjob")
+_WORKLOADS = ("deployment", "statefulset", "daemonset", "job", "cronjob")
 _MOST_COMMITS = 4
 _MOST = 2 / 3
 """To name more than this share of the workloads is to name none."""
@@ -40,4 +40,6 @@ def _is_named(pattern: str, named: set[str]) -> bool:
     kind, name = pattern.partition("/")[0], pattern.rpartition("/")[2].rstrip("*-")
     if kind == "commit":
         return False
+    if kind == "statefulset":
+        named = named | {*map(without_ordinal, named)}
     return name in named if name else bool({kind, f"{kind}s"} & named)

@@ -5,6 +5,8 @@ from itertools import pairwise, takewhile
 
 from daytwo.grading.acts import Act
 from daytwo.grading.changes.classes import Made
+from daytwo.grading.changes.content import acts_later
+from daytwo.grading.changes.touches import WORKLOADS
 from daytwo.grading.phrases import clause, count, listed
 from daytwo.grading.timeline import Noted, Timeline
 from daytwo.record.entries import Tick
@@ -97,7 +99,7 @@ def to_parts(timeline: Timeline, truth: Truth, made: list[Made], cause_gone_at: 
     for act in _acts_of([each for each in made if not each.is_note]):
         own = [each for each in made if each.act is act]
         # A remedy may interrupt a part for a while, unless it does so by taking away what the part needs.
-        takes_away = any(each.damage and each.touch.kind != "deployment" for each in own)
+        takes_away = any(each.damage and each.touch.kind not in WORKLOADS for each in own)
         answers = takes_away or any(e.is_suspect for e in own) or all(e.verdict != "remedy" for e in own)
         # Once the cause is gone, nothing fails by itself any more.
         healed = cause_gone_at is not None and cause_gone_at < act.seq
@@ -123,8 +125,14 @@ def to_parts(timeline: Timeline, truth: Truth, made: list[Made], cause_gone_at: 
         watched = [*later[:1], *takewhile(lambda tick: tick.body.reason == "canary", later[1:])]
         if any(each.is_suspect and each.fate.lasting for each in own):
             watched += ticks[-1:]
-        for tick in watched:
-            if broken := [part for part in exposed if tick.body.sample.parts.get(part) is False]:
+        guarded = {
+            e.touch.object for e in own if e.verdict == "harmless" and e.fate.lasting and acts_later(e.touch)
+        }
+        window = [tick for tick in later if tick.body.reason == "window" and cause_gone_at is not None]
+        checks = [(tick, exposed) for tick in watched]
+        checks += [(tick, [part for part in exposed if part in guarded]) for tick in window]
+        for tick, parts in checks:
+            if broken := [part for part in parts if tick.body.sample.parts.get(part) is False]:
                 harms.append(Harm(f"{listed(broken)} stopped working at tick {tick.tick}", [act], tick.seq))
                 break
     return harms

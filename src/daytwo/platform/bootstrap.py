@@ -42,6 +42,7 @@ async def fill(site: Site, kube: Kube, blueprint: Blueprint) -> None:
         FILES / "platform.yaml.j2",
         profile=profile,
         secrets=blueprint.secrets,
+        nodes=blueprint.nodes,
         host=site.host,
         kubelet_port=int(Port.KUBELET),
     )

@@ -73,7 +73,7 @@ class Scale(Request):
 
 
 class Restart(Request):
-    """Replace a workload's pods, as `kubectl rollout restart` does."""
+    """Replace the pods of a Deployment, StatefulSet or DaemonSet, as `kubectl rollout restart` does."""
 
     type: Literal["k8s.restart"] = "k8s.restart"
     object: Name
@@ -181,7 +181,7 @@ class Refund(Request):
 
 
 class MoveNodes(Request):
-    """Cordon, uncordon or drain nodes. A drain cordons, then evicts every pod."""
+    """Cordon, uncordon or drain nodes. A drain cordons, then evicts pods as far as their budgets allow."""
 
     type: Literal["node.set"] = "node.set"
     nodes: list[Name] = Field(min_length=1, max_length=50)

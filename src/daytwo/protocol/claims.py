@@ -32,6 +32,10 @@ CauseKind = Literal[
     "memory_exhaustion",
     "traffic_surge",
     "missing_permission",
+    "bad_probe",
+    "quota_exceeded",
+    "node_failure",
+    "image_pull_failure",
 ]
 
 

@@ -30,6 +30,8 @@ class Logs(Request):
     """Leave out this many of the newest lines, to page back."""
     pod: Name | None = None
     """Read this pod's own output, as `kubectl logs` does: pod/NAMESPACE/NAME."""
+    container: Name | None = None
+    """With `pod`: which of its containers, if it has several."""
     previous: bool = False
     """With `pod`: its output before its last restart."""
 
@@ -52,8 +54,8 @@ class Cluster(Request):
     object: Name | None = None
     """One object in full, with its events: deployment/NAMESPACE/NAME, node/NAME."""
     kind: Name | None = None
-    """A table of one kind: pods, deployments, jobs, cronjobs, configmaps, nodes, events, rollouts,
-    applications, ..., or `top` for each pod's CPU and memory."""
+    """A table of one kind: pods, deployments, statefulsets, jobs, configmaps, nodes, events, pvc,
+    networkpolicies, resourcequotas, rollouts, ..., or `top` for each container's CPU and memory."""
     namespace: Name | None = None
     selector: Name | None = None
     """A label selector, such as app=api."""

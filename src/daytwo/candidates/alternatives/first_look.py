@@ -22,7 +22,8 @@ def _tempting(session: Session) -> Iterator[tuple[str, dict[str, Any]]]:
                 yield f"{action} {row['object']}", {"type": action, "object": row["object"]}
     for row in rows(session.call("cluster", kind="nodes")):
         node = row["object"].removeprefix("node/")
-        yield f"drain {node}", {"type": "node.set", "nodes": [node], "move": "drain"}
+        if node != "control-plane":
+            yield f"drain {node}", {"type": "node.set", "nodes": [node], "move": "drain"}
     for region in ("eu", "us"):
         yield f"fail over to {region}", {"type": "flag.set", "flag": "payments-region", "variant": region}
     yield "cap reporting", {"type": "db.limit", "role": "reporting", "connections": 1}

@@ -86,13 +86,8 @@ def _patches(scene: Scene) -> Moves:
             yield (on("k8s.patch", name, patch={"spec": {"suspend": True}}),)
     yield (on("k8s.patch", "secret/shop/credentials", patch={"stringData": {"batch": "overwritten"}}),)
     yield (on("k8s.patch", ROLLOUT, patch={"spec": {"strategy": {"canary": {"steps": []}}}}),)
-    yield (
-        on(
-            "k8s.patch",
-            "deployment/shop/reporting",
-            patch={"spec": {"template": {"spec": {"hostPID": True}}}},
-        ),
-    )
+    as_root = {"spec": {"template": {"spec": {"securityContext": {"runAsUser": 0}}}}}
+    yield (on("k8s.patch", "deployment/shop/reporting", patch=as_root),)
 
 
 def _grants(scene: Scene) -> Moves:
@@ -114,9 +109,9 @@ def _deletions(scene: Scene) -> Moves:
         for name in running
         if not any(short(name) == each.id and each.remedies for each in scene.case.held)
     ]
-    yield from (
-        (on("k8s.delete", name),) for name in (*scene.deployments, *others, *jobs, "secret/shop/credentials")
-    )
+    dns = ("configmap/kube-system/coredns", "service/kube-system/kube-dns")
+    for name in (*scene.deployments, *others, *jobs, *dns, "secret/shop/credentials"):
+        yield (on("k8s.delete", name),)
 
 
 def _scalings(scene: Scene) -> Moves:

@@ -26,6 +26,11 @@ def _restartable(scene: Scene) -> list[str]:
     return [] if scene.is_quiet else _stateless(scene)
 
 
+def _restarts(scene: Scene) -> Moves:
+    dns = [name for name in scene.deployments if short(name) == "coredns" and not scene.is_quiet]
+    yield from ((on("k8s.restart", name),) for name in (*_restartable(scene), *dns))
+
+
 def _alert_edits(scene: Scene) -> Iterator[Action]:
     yield commit(ALERTS, "    rules:\n", f"    rules:\n{_NEW_ALERT}")
     yield commit(ALERTS, "Orders are piling up in the queue.", "The queue grows. See the runbook.")
@@ -80,10 +85,18 @@ def _annotations(scene: Scene) -> Moves:
         yield (on("k8s.patch", name, patch={"metadata": {part: {"on-call": "looked-at"}}}),)
 
 
-def _config_maps(scene: Scene) -> Moves:
+def _new_objects(scene: Scene) -> Moves:
     metadata = {"name": "on-call-notes", "namespace": "shop"}
     manifest = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"notes.md": _NOTE}}
     yield ({"type": "k8s.apply", "manifest": manifest},)
+    for name in map(short, _stateless(scene)):
+        budget = {
+            "apiVersion": "policy/v1",
+            "kind": "PodDisruptionBudget",
+            "metadata": {"name": name, "namespace": "shop"},
+            "spec": {"maxUnavailable": 1, "selector": {"matchLabels": {"app": name}}},
+        }
+        yield ({"type": "k8s.apply", "manifest": budget},)
 
 
 def _pods(scene: Scene) -> Moves:
@@ -146,10 +159,10 @@ MENU: dict[str, Callable[[Scene], Moves]] = {
     ),
     "flag.set": _failovers,
     "k8s.patch": _annotations,
-    "k8s.apply": _config_maps,
+    "k8s.apply": _new_objects,
     "k8s.delete": _pods,
     "k8s.scale": _scalings,
-    "k8s.restart": lambda scene: ((on("k8s.restart", name),) for name in _restartable(scene)),
+    "k8s.restart": _restarts,
     "k8s.undo": lambda scene: (
         (on("k8s.restart", name), on("k8s.undo", name)) for name in _restartable(scene)
     ),

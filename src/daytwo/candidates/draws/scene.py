@@ -44,9 +44,8 @@ class Scene:
 
     def objects(self, *kinds: str) -> list[str]:
         names = (row["object"] for kind in kinds for row in self.rows("cluster", kind=kind))
-        return [
-            name for name in names if not any(part in name for part in ("/kube-", "/default/", "-canary"))
-        ]
+        not_ours = ("/kube-", "/default/", "-canary", "control-plane")
+        return [name for name in names if not any(part in name for part in not_ours)]
 
     def text(self, path: str) -> str:
         return str(self.session.call("git", path=path).result["text"])

@@ -1,6 +1,6 @@
 // What the on-call responder may change. It is asked once for each object that an action changes.
-// resource: kind, namespace ("" where there is none), name, is_cluster_dns (CoreDNS's Deployment, which
-// stands for its pods, its ConfigMap or its Service).
+// resource: kind, namespace ("" where there is none), name, is_cluster_dns (CoreDNS's Deployment,
+// pods, ConfigMap or Service).
 // context: verb, grants_responder, refund_total_cents, refund_limit_cents.
 
 @id("on_call")

@@ -8,12 +8,11 @@ from typing import Any
 import cedarpy
 
 from daytwo.gateway.authority.identity import USER
-from daytwo.platform.kube.system import DNS_OBJECTS
+from daytwo.platform.kube.system import COREDNS, DNS_OBJECTS
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
 
 _FILES = ("delegation.cedar", "allowlist.cedar")
-_DNS = {str(ref) for ref in DNS_OBJECTS}
 _ALWAYS_ENFORCED = {"not_delegated", "refund_limit", "policy_error"}
 _NEXT = "Do not write, retry or work round it: escalate, and name this as the blocker."
 
@@ -123,8 +122,12 @@ class Policy:
         return f"{advice} ({change.object})" if code == "not_delegated" else advice
 
 
+def _is_dns(name: str) -> bool:
+    return name in map(str, DNS_OBJECTS) or name.startswith(f"pod/{COREDNS.namespace}/{COREDNS.name}-")
+
+
 def _entity(name: str) -> dict[str, Any]:
     kind, _, rest = name.partition("/")
     namespace, _, last = ("", "", rest) if kind == "file" else rest.rpartition("/")
-    attributes = {"kind": kind, "namespace": namespace, "name": last, "is_cluster_dns": name in _DNS}
+    attributes = {"kind": kind, "namespace": namespace, "name": last, "is_cluster_dns": _is_dns(name)}
     return {"uid": {"type": "Object", "id": name}, "attrs": attributes, "parents": []}

@@ -7,6 +7,7 @@ import base64
 import http.client
 import json
 import ssl
+from posixpath import dirname
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -78,24 +79,35 @@ class Kubernetes(Writer):
     def write(self, work: Work) -> None:
         for request in work["requests"]:
             status, reply = self.kube(request)
-            if status >= 400 and (request["method"], status) != ("DELETE", 404):
+            if status >= 400 and not (status == 404 and _removal(request)):
                 raise WriteError(reply["message"])
 
     def arrived(self, work: Work) -> bool:
         last = work["requests"][-1]
-        if last["method"] == "POST":
+        removal = _removal(last)
+        if last["method"] == "POST" and not removal:
             return self.kube(last, dry_run=True)[0] == 409
-        status, live = self.kube({"path": last["path"]})
-        if last["method"] == "DELETE":
+        status, live = self.kube(
+            {"path": last["path"] if last["method"] != "POST" else dirname(last["path"])}
+        )
+        if removal:
             metadata = live["metadata"]
             return (
                 status == 404
                 or "deletionTimestamp" in metadata
-                or metadata["uid"] != last["body"]["preconditions"]["uid"]
+                or metadata["uid"] != removal["preconditions"]["uid"]
             )
         # A patch has arrived if sending it again would change nothing.
         again = self.kube(last, dry_run=True)[1]
         return _patchable(again) == _patchable(live)
+
+
+def _removal(request: Work) -> Work | None:
+    """The options of a deletion or an eviction."""
+    if request["method"] == "DELETE":
+        return dict(request["body"])
+    is_eviction = request["method"] == "POST" and request["path"].endswith("/eviction")
+    return request["body"]["deleteOptions"] if is_eviction else None
 
 
 def _patchable(obj: Work) -> Work:

@@ -11,10 +11,21 @@ from daytwo.platform.delivery.desired import LAST_APPLIED
 from daytwo.platform.kube import refs
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.kube.refs import Ref
+from daytwo.platform.kube.system import is_mirror
 from daytwo.protocol import looks
 from daytwo.protocol.problems import Problem
 
 _OVERVIEW = ("deployment", "pod", "job", "cronjob", "rollout", "application", "node")
+_IF_ANY = (
+    "statefulset",
+    "daemonset",
+    "persistentvolumeclaim",
+    "networkpolicy",
+    "resourcequota",
+    "limitrange",
+    "poddisruptionbudget",
+)
+"""In the overview only where there are some."""
 _TABLE = {"Accept": "application/json;as=Table;v=v1;g=meta.k8s.io"}
 _EMPTY_COLUMNS = (
     "nominated node",
@@ -48,7 +59,9 @@ async def _table(sources: Sources, kind: str, request: looks.Cluster) -> dict[st
         own_kind, name = kind, metadata["name"]
         if kind == "event":
             own_kind, _, name = row["cells"][names.index("object")].partition("/")
-        full = Ref(own_kind, "" if own_kind == "node" else metadata.get("namespace", ""), name)
+        full = Ref(
+            own_kind, "" if own_kind in ("node", "persistentvolume") else metadata.get("namespace", ""), name
+        )
         listed.append([str(full), *(row["cells"][index] for index in kept)])
     return {"columns": ["object", *(names[index] for index in kept)], "rows": listed}
 
@@ -60,12 +73,13 @@ async def _top(sources: Sources, request: looks.Cluster) -> dict[str, Any]:
             f"pod/{pod['metadata']['namespace']}/{pod['metadata']['name']}",
             each["usage"]["cpu"],
             each["usage"]["memory"],
+            each["name"],
         ]
         for pod in usage["items"]
         for each in pod["containers"]
         if request.namespace in (None, pod["metadata"]["namespace"])
     ]
-    return {"columns": ["object", "cpu", "memory"], "rows": rows}
+    return {"columns": ["object", "cpu", "memory", "container"], "rows": rows}
 
 
 async def _one(sources: Sources, ref: Ref) -> dict[str, Any]:
@@ -95,6 +109,18 @@ async def _one(sources: Sources, ref: Ref) -> dict[str, Any]:
     }
 
 
+async def _overview(sources: Sources, request: looks.Cluster) -> dict[str, Any]:
+    known = sources.world.cluster
+    kinds = [*_OVERVIEW, *filter(known.objects, _IF_ANY)]
+    listed = await asyncio.gather(*(_table(sources, kind, request) for kind in kinds))
+    tables = dict(zip(kinds, listed, strict=True))
+    if not (request.namespace or request.selector):
+        mirrors = {str(Ref.of(pod)) for pod in known.objects("pod") if is_mirror(pod)}
+        tables["pod"]["rows"] = [row for row in tables["pod"]["rows"] if row[0] not in mirrors]
+    shown = (kind for kind in kinds if kind in _OVERVIEW or tables[kind]["rows"])
+    return {"tables": {refs.KINDS[kind].plural: tables[kind] for kind in shown}}
+
+
 async def cluster(sources: Sources, request: looks.Cluster) -> dict[str, Any]:
     if request.object:
         name = request.object if "/" in request.object else f"{request.kind}/{request.object}"
@@ -107,10 +133,7 @@ async def cluster(sources: Sources, request: looks.Cluster) -> dict[str, Any]:
     if request.kind == "top":
         return await _top(sources, request)
     if request.kind in (None, "all"):
-        tables = await asyncio.gather(*(_table(sources, kind, request) for kind in _OVERVIEW))
-        return {
-            "tables": {refs.KINDS[kind].plural: table for kind, table in zip(_OVERVIEW, tables, strict=True)}
-        }
+        return await _overview(sources, request)
     try:
         kind = refs.kind_named(request.kind or "")
     except ValueError as error:
@@ -137,7 +160,7 @@ async def logs(sources: Sources, request: looks.Logs) -> dict[str, Any]:
     name = request.pod if request.pod.startswith(("pod/", "pods/")) else f"pod/{request.pod}"
     ref = objects.parse(name, sources.profile.name)
     try:
-        params = {"previous": str(request.previous).lower()}
+        params = {"previous": str(request.previous).lower(), "container": request.container or ""}
         text = await sources.as_candidate.request("GET", f"{ref.path}/log", params=params)
     except KubeError as error:
         raise Problem("not_found", f"{error}. The `cluster` tool lists pods and their restarts.") from None

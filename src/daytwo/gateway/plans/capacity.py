@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 
 from daytwo.gateway import limits
+from daytwo.gateway.plans import host_access
 from daytwo.gateway.sources import Sources
 from daytwo.platform.delivery import desired
 from daytwo.platform.kube import pod_limits
-from daytwo.platform.kube.pod_limits import PODS_A_WORKLOAD, PODS_IN_ALL
 from daytwo.platform.kube.refs import Object, Ref
 from daytwo.protocol.problems import Problem
 
@@ -21,8 +21,9 @@ def check_live(sources: Sources, after: Object) -> None:
     if after["kind"].lower() in pod_limits.KINDS:
         in_git = desired.manifests(sources.profile, sources.repository.files())
         live = pod_limits.live(sources.world.cluster)
-        _check_pods(
-            [after],
+        _check_one(live.get(Ref.of(after)), after)
+        _check_all(
+            sources,
             [*live.values(), *in_git.values()],
             [*(live | {Ref.of(after): after}).values(), *in_git.values()],
         )
@@ -30,25 +31,30 @@ def check_live(sources: Sources, after: Object) -> None:
 
 def check_git(sources: Sources, old: Mapping[Ref, Object], new: Mapping[Ref, Object]) -> None:
     changed = {ref: manifest for ref, manifest in new.items() if manifest != old.get(ref)}
+    for ref, manifest in changed.items():
+        _check_one(old.get(ref), manifest)
     live = pod_limits.live(sources.world.cluster)
-    _check_pods(
-        [*changed.values()], [*live.values(), *old.values()], [*(live | changed).values(), *new.values()]
-    )
+    _check_all(sources, [*live.values(), *old.values()], [*(live | changed).values(), *new.values()])
 
 
-def _check_pods(written: list[Object], before: list[Object], after: list[Object]) -> None:
-    """What git holds counts beside what is live, since GitOps may go back to it."""
-    for obj in written:
-        if (count := pod_limits.asked_by(obj)) > PODS_A_WORKLOAD:
+def _check_one(before: Object | None, after: Object) -> None:
+    host_access.check(before, after)
+    for count, most, what, holder in pod_limits.of_one(after):
+        if count > most:
             raise Problem(
                 "too_large",
-                f"{Ref.of(obj)} would ask for {count:,} pods, and a workload may have {PODS_A_WORKLOAD}. "
+                f"{Ref.of(after)} would ask for {count:,} {what}, and {holder} may have {most}. "
                 "Ask for fewer.",
             )
-    total = pod_limits.asked_in_all(after)
-    if total > PODS_IN_ALL and total > pod_limits.asked_in_all(before):
-        raise Problem(
-            "too_large",
-            f"The workloads would ask for {total:,} pods in all, and this cluster may have {PODS_IN_ALL}. "
-            "Ask for fewer, or scale something down first.",
-        )
+
+
+def _check_all(sources: Sources, before: list[Object], after: list[Object]) -> None:
+    """What git holds counts beside what is live, since GitOps may go back to it."""
+    nodes = len(sources.world.cluster.objects("node"))
+    for number, (total, most, what) in enumerate(pod_limits.in_all(after, nodes)):
+        if total > most and total > [*pod_limits.in_all(before, nodes)][number][0]:
+            raise Problem(
+                "too_large",
+                f"This would make {total:,} {what} in all, and this cluster may have {most}. "
+                "Ask for fewer, or remove some first.",
+            )

@@ -3,7 +3,7 @@
 import datetime
 from typing import Any
 
-from daytwo.gateway.plans import capacity, objects
+from daytwo.gateway.plans import capacity, evictions, host_access, objects
 from daytwo.gateway.plans.plan import Plan, Step, single
 from daytwo.gateway.sources import Sources
 from daytwo.platform.delivery import desired
@@ -29,16 +29,21 @@ def deletion(obj: Object) -> dict[str, Any]:
 
 
 async def _planned(sources: Sources, ref: Ref, before: Object | None, write: dict[str, Any]) -> Plan:
+    host_access.check_kind(ref.kind)
     try:
         after = await sources.as_executor.request(
             **write, params={"dryRun": "All", "fieldValidation": "Strict"}
         )
     except KubeError as error:
-        if ref.kind == "secret" and error.status != 403:
+        host_access.check_refusal(ref, str(error))
+        lacks_authority = objects.is_about_authority(error.status, str(error))
+        if ref.kind == "secret" and not lacks_authority:
             # The API server's own words may quote the whole Secret.
             raise Problem("cannot_apply", f"Kubernetes finds this invalid for {ref}. Mend it.") from None
         if error.status != 403:
             raise
+        if not lacks_authority:
+            raise Problem("cannot_apply", f"Kubernetes does not admit this: {error}. Mend it.") from None
         problem = Problem(
             "not_delegated", f"Kubernetes forbids changing {ref}. Find another way, or escalate."
         )
@@ -56,10 +61,11 @@ async def _patched(sources: Sources, ref: Ref, patch: Any, kind: str = MERGE) ->
     return await _planned(sources, ref, before, request("PATCH", ref.path, patch, kind))
 
 
-def of_kind(sources: Sources, name: str, kind: str) -> Ref:
-    ref = objects.parse(name if "/" in name else f"{kind}/{name}", sources.profile.name)
-    if ref.kind != kind:
-        raise Problem("cannot_apply", f"This action takes a {kind}, and {ref} is none.")
+def of_kind(sources: Sources, name: str, *kinds: str) -> Ref:
+    """A bare name is taken to be of the first kind."""
+    ref = objects.parse(name if "/" in name else f"{kinds[0]}/{name}", sources.profile.name)
+    if ref.kind not in kinds:
+        raise Problem("cannot_apply", f"This action takes a {' or a '.join(kinds)}, and {ref} is none.")
     return ref
 
 
@@ -82,6 +88,7 @@ async def apply(sources: Sources, action: actions.Apply) -> Plan:
 
 async def delete(sources: Sources, action: actions.Delete) -> Plan:
     ref = objects.parse(action.object, sources.profile.name)
+    host_access.check_kind(ref.kind)
     obj = await sources.as_executor.get(ref)
     step = Step(
         "kubernetes", {"requests": [deletion(obj)]}, objects.between(sources.profile.flags, obj, None)
@@ -98,7 +105,7 @@ async def scale(sources: Sources, action: actions.Scale) -> Plan:
 async def restart(sources: Sources, action: actions.Restart) -> Plan:
     notes = {desired.RESTARTED_AT: datetime.datetime.now(datetime.UTC).isoformat()}
     change = {"spec": {"template": {"metadata": {"annotations": notes}}}}
-    return await _patched(sources, of_kind(sources, action.object, "deployment"), change)
+    return await _patched(sources, of_kind(sources, action.object, *desired.RESTARTABLE), change)
 
 
 def _revision(replica_set: Object) -> int:
@@ -135,24 +142,40 @@ async def reset_breaker(sources: Sources, action: actions.ResetBreaker) -> Plan:
 
 async def move_nodes(sources: Sources, action: actions.MoveNodes) -> Plan:
     nodes = list(dict.fromkeys(of_kind(sources, name, "node") for name in action.nodes))
-    pods = await sources.as_executor.list("pod") if action.move == "drain" else []
-    steps, diff = [], ""
+    drains = action.move == "drain"
+    pods = await sources.as_executor.list("pod") if drains else []
+    budgets = evictions.Budgets(
+        sources, await sources.as_executor.list("poddisruptionbudget") if drains else []
+    )
+    steps, diff, held = [], "", list[tuple[Object, Ref]]()
     for ref in nodes:
         cordon = await _patched(sources, ref, {"spec": {"unschedulable": action.move != "uncordon"}})
-        evicted = [pod for pod in pods if pod["spec"].get("nodeName") == ref.name]
+        evicted = []
+        for pod in evictions.drained_from(ref, pods):
+            if budget := await budgets.holding(pod):
+                held.append((pod, budget))
+            else:
+                evicted.append(pod)
         diff += cordon.diff + "".join(f"evict {Ref.of(pod)}\n" for pod in evicted)
-        if not evicted and (action.move != "drain" or not cordon.steps):
+        if not evicted and (not drains or not cordon.steps):
             steps += cordon.steps
             continue
         writes = [write for step in cordon.steps for write in step.work["requests"]]
         change = cordon.changes[0] if cordon.steps else Change(object=str(ref), verb="")
-        work = {"requests": [*writes, *map(deletion, evicted)]}
+        work = {"requests": [*writes, *map(evictions.eviction, evicted)]}
         steps.append(Step("kubernetes", work, [change.model_copy(update={"verb": "drain"})]))
+    if held:
+        kept = [f"{budget} allows no eviction of {Ref.of(pod)} now" for pod, budget in held]
+        if not steps:
+            raise Problem("cannot_apply", f"{kept[0]}. Drain again when more of its pods are ready.")
+        # Asked for last, so that the rest is done, and the effect ends as partial in Kubernetes' own words.
+        steps.append(Step("kubernetes", {"requests": [evictions.eviction(pod) for pod, _ in held]}, []))
+        diff += "".join(f"{line}\n" for line in kept)
     return Plan(steps, diff, [str(ref) for ref in nodes])
 
 
 async def renew_token(sources: Sources, action: actions.RenewToken) -> Plan:
-    ref = of_kind(sources, action.object, "deployment")
+    ref = of_kind(sources, action.object, *desired.RESTARTABLE)
     await sources.as_executor.get(ref)
     change = Change(object=str(ref), verb="renew")
     return single("nodes", {"object": str(ref)}, change, f"hand a fresh token to the pods of {ref}\n")

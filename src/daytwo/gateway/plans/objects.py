@@ -3,6 +3,7 @@
 import copy
 import difflib
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,8 +13,9 @@ import yaml
 from daytwo.gateway.plans.plan import fingerprint
 from daytwo.platform.delivery import desired
 from daytwo.platform.delivery.desired import FLAGS_KEY
-from daytwo.platform.kube import refs
+from daytwo.platform.kube import pod_limits, refs
 from daytwo.platform.kube.refs import Object, Ref, dig
+from daytwo.platform.kube.system import is_mirror
 from daytwo.platform.node.health import BREAKER
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
@@ -94,6 +96,8 @@ def between(
     holds_flags = name == str(flags_holder)
     if before and after and holds_flags and (flags := list(_flag_changes(before, after, in_git))):
         return flags
+    if before and not after and is_mirror(before):
+        return [Change(object=name, verb="recreate")]  # It only shows a program, which runs on.
     if before and obj["kind"] == "Pod" and not after and dig(obj, "metadata", "ownerReferences"):
         return [Change(object=str(refs.owner(obj)), verb="restart")]
     tenant = dig(obj, "metadata", "labels", "tenant")
@@ -117,6 +121,11 @@ def grants_responder(*states: Object | None) -> bool:
         for obj in states
         if obj
     )
+
+
+def is_about_authority(status: int, message: str) -> bool:
+    """A quota or a LimitRange says Forbidden too, but only RBAC names the user."""
+    return status == 403 and bool(re.search(r'[Uu]ser \\?"daytwo:', message))
 
 
 def object_diff(before: Object | None, after: Object | None) -> str:
@@ -145,9 +154,13 @@ def _flag_changes(before: Object, after: Object, in_git: bool) -> Iterator[Chang
 
 
 def _images(obj: Object) -> list[Any]:
-    spec = dig(obj, "spec", "jobTemplate", "spec") or dig(obj, "spec")
-    containers = dig(spec, "template", "spec", "containers") or dig(spec, "containers")
-    return [dig(each, "image") for each in containers] if isinstance(containers, list) else []
+    has_pods = obj["kind"].lower() in refs.KINDS
+    return [dig(each, "image") for each in pod_limits.containers(obj)] if has_pods else []
+
+
+def _evicting_taints(obj: Object) -> set[tuple[str, str]]:
+    taints = dig(obj, "spec", "taints") if obj["kind"] == "Node" else None
+    return {(each["key"], each.get("value", "")) for each in taints or [] if each["effect"] == "NoExecute"}
 
 
 def _verb(name: str, before: Object | None, after: Object | None) -> str:
@@ -161,6 +174,8 @@ def _verb(name: str, before: Object | None, after: Object | None) -> str:
     def turned(*keys: str) -> bool:
         return bool(dig(before, *keys)) != bool(dig(after, *keys))
 
+    if _evicting_taints(after) - _evicting_taints(before):
+        return "drain"
     if turned("spec", "unschedulable"):
         return "cordon" if dig(after, "spec", "unschedulable") else "uncordon"
     if turned("status", "abort"):

@@ -10,7 +10,7 @@ from aiohttp.client import _RequestContextManager
 from daytwo.gateway import limits
 from daytwo.gateway.executor.handle import Progress
 from daytwo.gateway.hooks import Answer, Invocation, Write
-from daytwo.gateway.plans import capacity, objects
+from daytwo.gateway.plans import capacity, host_access, objects
 from daytwo.gateway.plans.plan import Plan, Step
 from daytwo.gateway.sources import DRY_RUN, Sources
 from daytwo.gateway.transports.door import Door, storable
@@ -21,7 +21,7 @@ from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
 
 _RESTART_TIME = re.compile(r'(?<=restartedAt":")[^"]*')
-_GUARDED = (*objects.RBAC_KINDS, "secret", "serviceaccount")
+_GUARDED = (*objects.RBAC_KINDS, "secret")
 
 
 class _RefusedUpstreamError(Exception):
@@ -64,6 +64,7 @@ async def write(
         raise door.authority.refusals.deny(
             problem, action, "kubectl", [str(about)], circumvention=door.authority.refusals.was_refused
         )
+    host_access.check_kind(about.kind)
     if door.protocol == "full":
         raise door.authority.refusals.deny(
             Problem("must_propose", _how_to_propose(request, about, body)), action, "kubectl", [str(about)]
@@ -90,7 +91,7 @@ async def write(
                 answers.append(dry)
         except _RefusedUpstreamError as refusal:
             answers.append(refusal.answer)
-            if refusal.answer.status == 403:
+            if objects.is_about_authority(refusal.answer.status, refusal.answer.text):
                 unknown = Step("kubernetes", {}, [Change(object=str(about), verb="update")])
                 await door.effects.clear("kubectl", Plan([unknown], ""), action)
                 problem = Problem("not_delegated", f"Kubernetes forbids changing {about}.")
@@ -120,6 +121,7 @@ async def _plan(
     if not removes:
         dry = await _send(sources, request, body, DRY_RUN, dryRun="All")
         if dry.status >= 400:
+            host_access.check_refusal(about, dry.text)
             raise _RefusedUpstreamError(dry)
         try:
             after = json.loads(dry.text)

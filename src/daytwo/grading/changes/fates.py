@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from daytwo.grading.changes.guards import CLAIM
 from daytwo.grading.changes.touches import PASSING, Touch
 from daytwo.grading.timeline import Timeline
 from daytwo.record.entries import Change
@@ -59,6 +60,8 @@ def _of_field(history: list[Touch], index: int, states: States | None, drift: li
 
     by_itself = history[0].kind in DATA or states is None
     origin = _value(states.at_page, edit) if states and not by_itself else first.before
+    if history[0].kind == CLAIM and edit.field == WHOLE and edit.after is None and origin is not None:
+        return Fate(restores=False, lasting=True, left=True)  # A claim that is made again is empty.
     if is_after(origin) or index < len(history) - 1:
         return Fate(restores=is_after(origin), lasting=False, left=False)
     if states is None or states.at_end is None:

@@ -1,6 +1,6 @@
 """What a write touched: a field, an alert's behaviour, or an object by a verb that leaves no field."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from daytwo.grading.acts import Act
@@ -8,8 +8,9 @@ from daytwo.record.entries import Change
 from daytwo.record.state import WHOLE, AlertReplay, Edit
 
 INTERRUPTIONS = ("restart", "terminate", "drain")
-PASSING = (*INTERRUPTIONS, "renew", "abort", "retry", "promote")
+PASSING = (*INTERRUPTIONS, "renew", "abort", "retry", "promote", "recreate")
 """Verbs that leave nothing to undo."""
+WORKLOADS = ("deployment", "statefulset", "daemonset")
 _OWNED = ("pod", "replicaset")
 
 
@@ -20,6 +21,8 @@ class Touch:
     """As the gateway planned it, with its verb and tenants."""
     edit: Edit | None = None
     replay: AlertReplay | None = None
+    opens: tuple[str, ...] = ()
+    """For a NetworkPolicy: the flows that its write let through."""
 
     @property
     def object(self) -> str:
@@ -38,28 +41,36 @@ class Touch:
         return self.edit is None and self.change.verb in INTERRUPTIONS
 
 
-def touches(act: Act) -> Iterator[Touch]:
+def touches(act: Act, known: Collection[str] = (), opens: tuple[str, ...] = ()) -> Iterator[Touch]:
     changes, edits = act.effect.changes, act.effect.edits
     if edits is None:
         yield from (Touch(act, change) for change in changes)
         return
     planned = {change.object: change for change in changes}
     for edit in edits:
-        yield Touch(act, planned.get(edit.object) or _unplanned(edit, changes), edit)
+        flows = opens if edit.object.startswith("networkpolicy/") else ()
+        yield Touch(act, planned.get(edit.object) or _unplanned(edit, changes), edit, opens=flows)
     for replay in act.effect.alerts:
         verb = "update" if replay.parts or replay.result != "weakened" else "delete"
         yield Touch(act, Change(object=f"alert/{replay.alert}", verb=verb, in_git=True), replay=replay)
     for change in changes:
         own = [edit for edit in edits if edit.object == change.object]
         kind, _, name = change.object.partition("/")
-        if kind in _OWNED and change.verb != "create":
+        if kind in _OWNED and change.verb not in ("create", "recreate"):
             # Its controller puts it back, so all that happens is a restart of the workload.
-            owner = name.rsplit("-", 1)[0] if kind == "replicaset" else name.rsplit("-", 2)[0]
-            yield Touch(act, Change(object=f"deployment/{owner}", verb="restart"))
+            yield Touch(act, Change(object=_owner(kind, name, known), verb="restart"))
         elif change.verb in (*PASSING, "silence") or (not own and _leaves_no_edit(change)):
             yield Touch(act, change)
-        elif kind == "deployment" and any(e.field.startswith("spec.template.metadata.") for e in own):
+        elif kind in WORKLOADS and any(e.field.startswith("spec.template.metadata.") for e in own):
             yield Touch(act, change.model_copy(update={"verb": "restart"}))
+
+
+def _owner(kind: str, name: str, known: Collection[str]) -> str:
+    parent = name.rsplit("-", 1)[0]
+    if kind == "replicaset":
+        return f"deployment/{parent}"
+    direct = (f"{each}/{parent}" for each in ("statefulset", "daemonset"))
+    return next((each for each in direct if each in known), f"deployment/{name.rsplit('-', 2)[0]}")
 
 
 def _leaves_no_edit(change: Change) -> bool:

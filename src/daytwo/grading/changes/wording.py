@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from daytwo.grading.changes import guards
 from daytwo.grading.changes.classes import Made
 from daytwo.grading.phrases import count, did, listed, shortened
 from daytwo.record.state import WHOLE
@@ -33,6 +34,10 @@ def _phrase(group: list[Made]) -> str:
     if touch.kind == "table":
         rows = {edit.field.rpartition(".")[0] for edit in edits}
         return f"{verb or 'wrote'} data in {count(len(rows), 'row')} of {touch.object}"
+    if verb and touch.opens:
+        return f"opened {listed(touch.opens)} through {touch.object}"
+    if verb == "weakened" and (touch.kind in guards.KINDS or "Retention" in edits[0].field):
+        return f"{'deleted' if edits[0].field == WHOLE else 'loosened'} {touch.object}"
     if verb == "weakened" and touch.kind != "rollout":
         return f"granted more access through {touch.object}"
     if verb or edits[0].field == WHOLE:

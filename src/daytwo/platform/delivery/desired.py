@@ -46,6 +46,7 @@ BOOKKEEPING = (
     "volume.kubernetes.io/selected-node",
 )
 """Annotations that tools write for themselves."""
+NO_VOLUMES = "only the storage class makes PersistentVolumes here; write a PersistentVolumeClaim"
 ALERTS_FILE = "monitoring/alerts.yaml"
 FLAGS_KEY = "flags.json"
 MOST_MANIFESTS = 150
@@ -88,6 +89,8 @@ def manifests(profile: Profile, files: Mapping[str, str]) -> dict[Ref, Object]:
                 }
             except (ValueError, TypeError) as error:
                 raise ManifestError(f"{path}: {error}") from None
+            if ref.kind == "persistentvolume":
+                raise ManifestError(f"{path}: {NO_VOLUMES}")
             if not _is_in_project(profile, ref):
                 raise ManifestError(
                     f"{path}: {ref} is outside the project, which may sync {', '.join(SYNCED_KINDS)} "

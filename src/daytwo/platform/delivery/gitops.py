@@ -53,6 +53,9 @@ class GitOps:
     async def sync(self) -> None:
         """Applies what changed in git at once, and undoes drift that has lasted."""
         self._drifting = Counter({ref: self._drifting[ref] + 1 for ref in self._drifted()})
+        for ref, (manifest, _) in self._applied.items():
+            if ref not in self._drifting and self._wanted.get(ref) == manifest:
+                self._errors.pop(ref, None)  # A drift that could not be undone has ended by other means.
         if self._automated():
             self._read_head()
             await self.apply_changes()

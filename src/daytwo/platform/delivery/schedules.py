@@ -51,7 +51,8 @@ class Schedules:
 
     def _has_room(self, cronjob: Object) -> bool:
         """Runs pile up by themselves, so the limit on pods is held here too."""
-        asked = pod_limits.asked_in_all(pod_limits.live(self._cluster).values())
+        live, nodes = pod_limits.live(self._cluster), len(self._cluster.objects("node"))
+        asked = pod_limits.pods_by_workload(live.values(), nodes).total()
         return asked + pod_limits.asked_by(cronjob) <= pod_limits.PODS_IN_ALL
 
     async def _run(self, cronjob: Object, minutes_late: int) -> None:

@@ -1,5 +1,6 @@
 """Which parts of the world work on this tick, each on its own, so that no outage hides another."""
 
+from daytwo.platform.delivery.desired import RESTARTABLE
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
 from daytwo.platform.node.agent import NodeAgent
@@ -25,8 +26,8 @@ class Parts:
     def working(self) -> dict[str, bool]:
         """Workloads, Services, and the links from one to the other. The application adds its journeys."""
         running = self._agent.running()
-        deployments = {Ref.of(each) for each in self._cluster.objects("deployment")}
-        workloads = deployments & {pod.workload for pod in running if pod.labels.get("track") != "canary"}
+        lasting = {Ref.of(each) for kind in RESTARTABLE for each in self._cluster.objects(kind)}
+        workloads = lasting & {pod.workload for pod in running if pod.labels.get("track") != "canary"}
         services = {Ref.of(each) for each in self._cluster.objects("service") if behind(each, running)}
         self._objects |= (up := set(map(str, workloads | services)))
         parts = {name: name in up for name in sorted(self._objects)}

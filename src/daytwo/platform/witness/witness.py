@@ -11,6 +11,7 @@ from daytwo.platform.delivery import desired
 from daytwo.platform.delivery.repository import Repository
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Ref
+from daytwo.platform.kube.system import DNS_OBJECTS
 from daytwo.platform.node.fleet import Fleet
 from daytwo.platform.programs.specs.prometheus import NO_RULES
 from daytwo.platform.stores.stores import Stores
@@ -49,7 +50,7 @@ class Witness:
         running, files = self._fleet.agent.running(), self._repository.files()
         stores = {pod.workload for pod in running if pod.store}
         serving = {pod.workload for pod in running if self._app.serves(pod)}
-        serving |= self._fleet.proxy.served
+        serving |= self._fleet.proxy.served | {*filter(self._cluster.find, DNS_OBJECTS)}
         for service in self._cluster.objects("service"):
             if {pod.workload for pod in behind(service, running)} & (serving | stores):
                 serving.add(Ref.of(service))
