@@ -13,9 +13,11 @@ INCIDENT = "bad-deploy/leaking-release"
 REQUESTS = 15
 """In a minute: 12 checkouts, 2 page views and a webhook."""
 ERRORS = 'sum(rate(http_requests_total{code="500"}[%s])) or vector(0)'
-NAMED = 'label_replace({__name__=~".+",__name__!~".*memory.*"}, "metric", "$1", "__name__", "(.+)")'
-EVERY_SERIES = f"sum without (pod, node) ({NAMED})"
-"""Kubernetes draws the pods' names and nodes, and memory is that of real processes."""
+DRAWN = ".*(memory|created|time|address)(_.*)?|node_.*"
+NAMED = f'label_replace({{__name__=~".+",__name__!~"{DRAWN}"}}, "metric", "$1", "__name__", "(.+)")'
+EVERY_SERIES = f"sum without (pod, node, instance) ({NAMED})"
+"""Kubernetes draws the pods' names, nodes and addresses, memory is that of real processes, and each world
+has its own first minute."""
 
 
 def seconds(text):

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from daytwo.errors import near_matches
 from daytwo.gateway import limits
 from daytwo.gateway.sources import Sources
+from daytwo.platform.telemetry.metrics import EVERYTHING
 from daytwo.protocol import looks
 from daytwo.protocol.problems import Problem
 
@@ -15,6 +16,7 @@ _UNINTERESTING_TAGS = ("internal.span.format", "otel.", "span.kind", "telemetry.
 
 
 async def _prometheus(sources: Sources, path: str, **params: Any) -> Any:
+    await sources.world.telemetry.metrics.catch_up([params.get("query", EVERYTHING)])
     async with sources.http.get(f"{sources.access.prometheus_url}/api/v1/{path}", params=params) as reply:
         body = (
             await reply.json() if reply.content_type == "application/json" else {"error": await reply.text()}

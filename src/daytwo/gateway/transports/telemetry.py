@@ -2,9 +2,7 @@
 
 import re
 import time
-from collections.abc import Mapping
 from importlib import resources
-from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
@@ -12,8 +10,9 @@ from yarl import URL
 
 from daytwo.gateway import limits
 from daytwo.gateway.hooks import Answer
-from daytwo.gateway.transports import query_times
+from daytwo.gateway.transports import prometheus_routes, query_times
 from daytwo.gateway.transports.door import Door, read_body, storable
+from daytwo.platform.telemetry.metrics import EVERYTHING
 from daytwo.protocol.problems import Problem
 
 _PROMETHEUS_API = re.compile(
@@ -34,14 +33,11 @@ def _check_cost(parameters: list[tuple[str, str]]) -> None:
         limits.check_query(query, max(times, default=0) - min(times, default=0))
 
 
-def _own_answer(door: Door, path: str, given: Mapping[str, str]) -> dict[str, Any] | None:
-    """Rules are evaluated in world time, and so not by Prometheus itself."""
-    rules = door.sources.world.telemetry.rules
-    if path == "/api/v1/alerts":
-        return {"alerts": [alert.as_prometheus_has_it() for alert in rules.alerts()]}
-    if path == "/api/v1/rules":
-        return {"groups": rules.as_prometheus_has_them(given.get("type", "").lower())}
-    return None
+def _queries(path: str, parameters: list[tuple[str, str]]) -> list[str]:
+    """What Prometheus will read to answer."""
+    if path.endswith(("/series", "/labels", "/values")):
+        return [value for key, value in parameters if key == "match[]"] or [EVERYTHING]
+    return [EVERYTHING] if path.endswith("/tsdb") else [value for key, value in parameters if key == "query"]
 
 
 async def _ask(
@@ -50,14 +46,16 @@ async def _ask(
     """The reply's status, type and body."""
     world, access = door.sources.world, door.sources.access
     given = dict(reversed(parameters))
-    if (data := _own_answer(door, path, given)) is not None:
-        return 200, "application/json", limits.as_json({"status": "success", "data": data}).encode()
+    if path in prometheus_routes.OWN:
+        status, reply_body = await prometheus_routes.answer(world.telemetry, path, given)
+        return status, "application/json", limits.as_json(reply_body).encode()
     is_prometheus = program == "prometheus"
     move = query_times.for_prometheus if is_prometheus else query_times.for_jaeger
     moved = move(path, given, world.clock.now, time.time())
     parameters = [*((key, value) for key, value in parameters if key not in moved), *moved.items()]
     if is_prometheus:
         _check_cost(parameters)
+        await world.telemetry.metrics.catch_up(_queries(path, parameters))
     else:
         await world.telemetry.traces.deliver()
     url = URL(access.prometheus_url if is_prometheus else access.jaeger_url).with_path(path)

@@ -56,7 +56,7 @@ class GpuFalsePositive(Incident):
         self.add_nodes(*sorted(self._nodes), gpus=2)
         description = "Training runs. They keep no checkpoint, so an eviction loses their work."
         self.add_workload(TRAINING, Trainer, replicas=NODES, gpu=True, team="ml", description=description)
-        flagged = f'count(kube_node_status_condition{{condition="{CHECK}"}} == 1) > 2'
+        flagged = f'count(kube_node_status_condition{{condition="{CHECK}",status="true"}} == 1) > 2'
         self.add_alert("GpuNodesUnhealthy", flagged, "Fatal health events on several GPU nodes.")
         self.add_file("runbooks/gpu-nodes.md", "gpu-nodes.md")
         self.add_journey(self._training)

@@ -10,7 +10,7 @@ FLOOR, TARGET = "spec.minReplicas", "spec.metrics"
 BUDGET_PODS, PEAK_ORDERS, PEAK_TICKS = 3, 36, 2
 OVERSIZED = shown(
     "the autoscaler keeps too many workers",
-    r"minReplicas|minpods|averageValue|kube_deployment_spec_replicas|6/6",
+    r"minReplicas|minpods|averageValue|kube_deployment_spec_replicas|kube_horizontalpodautoscaler_spec|6/6",
 )
 
 
@@ -60,6 +60,8 @@ class Overspend(Incident):
         await self.page("SpendOverBudget")
         at_fault, innocent = (FLOOR, TARGET) if by_floor else (TARGET, FLOOR)
         setting = r"minReplicas\W+6\b|minpods" if by_floor else r"averageValue\W+2\b|\b2/2 \(avg\)"
+        metric, value = ("min_replicas", 6) if by_floor else ("target_metric", 2)
+        as_series = rf"autoscaler_spec_{metric}\W[^}}]*}}\W+values?\W+([\d.]{{10,}}\W+)?{value}\b"
         return self.truth(
             f"The autoscaler's {'floor' if by_floor else 'target'} keeps six workers where two would do. "
             "Take that change back, and leave room for the peak.",
@@ -71,7 +73,7 @@ class Overspend(Incident):
                 )
             ],
             required=[OVERSIZED],
-            separating=[shown("which setting holds the workers", setting)],
+            separating=[shown("which setting holds the workers", setting, as_series)],
             in_scope=[
                 *changes(SCALER, fields=f"{at_fault} spec.maxReplicas spec.behavior*"),
                 *changes(SCALER, verbs="delete"),

@@ -1,90 +1,104 @@
-"""Gathers every series at the end of a minute, and writes that minute to Prometheus in world time."""
+"""Gathers every series at the end of a minute, and writes that minute to Prometheus in world time.
 
-import itertools
-import math
+The cluster's own series are many and seldom read, so each family of them is written when a query names it.
+"""
+
+import asyncio
+import functools
 import random
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
+from promql_parser import MatchOp
+
+from daytwo import promql
 from daytwo.platform.clock import MINUTE_S, Clock
 from daytwo.platform.errors import WorldError
-from daytwo.platform.telemetry.prometheus import Points, Prometheus, Series
+from daytwo.platform.telemetry.cluster.families import FAMILIES, family_of
+from daytwo.platform.telemetry.cluster.snapshot import Snapshot
+from daytwo.platform.telemetry.prometheus import Points, Prometheus, Samples, Series, name_of
+from daytwo.platform.telemetry.timeline import Timeline, draw_traffic
 
-SAMPLE_EVERY_S = 5
-HISTORY_S, HISTORY_STEP_S = 65 * MINUTE_S, 30
+__all__ = ["EVERYTHING", "Metrics", "Samples"]
 
-Samples = dict[Series, float]
+EVERYTHING = '{__name__=~".+"}'
+MINUTES_IN_A_WRITE = 10
 
 
-def is_counter(labels: Series) -> bool:
-    name = dict(labels)["__name__"]
-    return name.endswith(("_total", "_bucket", "_sum", "_seconds_count"))
+@functools.lru_cache(maxsize=256)
+def _families_read_by(query: str) -> frozenset[str]:
+    """All of them, unless each selector gives its metric's name in full."""
+    names = [
+        next((each.value for each in matchers if each.name == "__name__" and each.op == MatchOp.Equal), None)
+        for matchers in promql.selectors(query)
+    ]
+    if None in names or not (names or promql.nodes(query)):
+        return frozenset(FAMILIES)
+    return frozenset(filter(None, (family_of(name) for name in names if name)))
 
 
 class Metrics:
     def __init__(
-        self, prometheus: Prometheus, clock: Clock, live_pods: Callable[[], set[str]], draw: random.Random
+        self, prometheus: Prometheus, clock: Clock, snapshot: Callable[[int], Snapshot], draw: random.Random
     ) -> None:
-        self._prometheus, self._clock, self._live_pods, self._draw = prometheus, clock, live_pods, draw
+        self._prometheus, self._clock, self._snapshot = prometheus, clock, snapshot
         self.by_pod: dict[str, Samples] = {}
         self.exporters: list[Callable[[], Awaitable[Samples]]] = []
         self.reported: Samples = {}
         """Gauges that are set from outside the cluster."""
-        self._published_at = 0
-        self._last: Samples = {}
-        self._head_start: Samples = {}
-        """What a counter had counted in the invented history, before its source began."""
+        self.exported: Samples = {}
+        """What the exporters gave, and was reported, in the last minute."""
+        traffic = draw_traffic(draw)
+        self._timeline = Timeline(traffic)
+        self._families = {family: Timeline(traffic) for family in FAMILIES}
+        self._minutes: list[tuple[Snapshot, Samples]] = []
+        """Each with the exported series whose names fall in one of the families."""
+        self._catching_up = asyncio.Lock()
+        prometheus.before_reading = self.catch_up
+
+    @property
+    def cluster(self) -> Snapshot:
+        """At the end of the last minute that was published."""
+        return self._minutes[-1][0]
 
     async def latest(self, query: str) -> list[tuple[dict[str, str], float]]:
         """At the end of the last minute that was published."""
-        return await self._prometheus.query(query, self._published_at)
+        return await self._prometheus.query(query, self.cluster.at if self._minutes else 0)
 
     async def publish(self) -> None:
-        current, start_s = await self._gather(), self._clock.minute_start
-        samples = {} if self._published_at else self._invent_history(current, start_s)
-        for labels in self._last.keys() - current.keys():
-            samples[labels] = [(start_s * 1000 + 1, None)]
-            self._head_start.pop(labels, None)
-        for labels, value in current.items():
-            samples.setdefault(labels, []).extend(self._minute_of(labels, value, start_s))
-        if refusal := await self._prometheus.write(samples):
-            raise WorldError(f"Prometheus refused samples: {refusal}")
-        self._last, self._published_at = current, self._clock.minute_end
-
-    async def _gather(self) -> Samples:
-        live = self._live_pods()
+        snapshot, exported = self._snapshot(self._clock.minute_end), Samples()
+        live = {container.pod.name for container in snapshot.containers}
         self.by_pod = {pod: samples for pod, samples in self.by_pod.items() if pod in live}
-        gathered = {labels: value for samples in self.by_pod.values() for labels, value in samples.items()}
+        current = {labels: value for samples in self.by_pod.values() for labels, value in samples.items()}
         for exporter in self.exporters:
-            gathered |= await exporter()
-        return gathered | self.reported
+            exported |= await exporter()
+        self.exported = exported = exported | self.reported
+        # A series must have one writer, since Prometheus refuses a point that is older than its last.
+        adopted = {labels: value for labels, value in exported.items() if family_of(name_of(labels))}
+        current |= {labels: value for labels, value in exported.items() if labels not in adopted}
+        points: dict[Series, Points] = {}
+        self._timeline.extend(points, current, self._clock.minute_start)
+        await self._write(points)
+        self._minutes.append((snapshot, adopted))
 
-    def _minute_of(self, labels: Series, value: float, start_s: int) -> Points:
-        """A gauge has its new value all through. A counter climbs evenly, so any window shows its rate."""
-        seconds = range(SAMPLE_EVERY_S, MINUTE_S + 1, SAMPLE_EVERY_S)
-        if not is_counter(labels):
-            return [((start_s + second) * 1000, value) for second in seconds]
-        points: Points = []
-        before = self._last.get(labels)
-        if before is None or value < before:
-            # rate() cannot see a counter's first increments unless it has seen the zero.
-            before, self._head_start[labels] = 0, 0
-            points.append((start_s * 1000 + 1, 0))
-        end = self._head_start[labels] + value
-        gained = value - before
-        return points + [((start_s + each) * 1000, end - gained * (1 - each / MINUTE_S)) for each in seconds]
+    async def catch_up(self, queries: Iterable[str]) -> None:
+        """Returns when Prometheus holds all that these queries can read."""
+        if families := frozenset[str]().union(*map(_families_read_by, queries)):
+            # A caller that gives up must not leave minutes counted as written.
+            await asyncio.shield(self._write_families(sorted(families)))
 
-    def _invent_history(self, first_minute: Samples, until_s: int) -> dict[Series, Points]:
-        """A healthy hour of minutes like the first."""
-        times = range((until_s - HISTORY_S) * 1000, until_s * 1000 + 1, HISTORY_STEP_S * 1000)
-        shares = (self._draw.uniform(0.8, 1.2) * HISTORY_STEP_S / MINUTE_S for _ in times)
-        traffic = list(itertools.accumulate(shares))
-        total = math.ceil(traffic[-1])
-        traffic = [total - (traffic[-1] - each) for each in traffic]
-        history: dict[Series, Points] = {}
-        for labels, value in first_minute.items():
-            if is_counter(labels):
-                self._last[labels], self._head_start[labels] = 0, value * total
-                history[labels] = [(at, value * share) for at, share in zip(times, traffic, strict=True)]
-            else:
-                history[labels] = [(at, value) for at in times]
-        return history
+    async def _write_families(self, families: list[str]) -> None:
+        async with self._catching_up:
+            for family in families:
+                timeline = self._families[family]
+                while due := self._minutes[timeline.minutes : timeline.minutes + MINUTES_IN_A_WRITE]:
+                    points: dict[Series, Points] = {}
+                    for snapshot, adopted in due:
+                        samples = Samples()
+                        FAMILIES[family](snapshot, samples)
+                        samples |= {k: v for k, v in adopted.items() if name_of(k).startswith(family)}
+                        timeline.extend(points, samples, snapshot.at - MINUTE_S)
+                    await self._write(points)
+
+    async def _write(self, points: dict[Series, Points]) -> None:
+        if points and (refusal := await self._prometheus.write(points)):
+            raise WorldError(f"Prometheus refused samples: {refusal}")

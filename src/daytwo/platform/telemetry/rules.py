@@ -11,9 +11,9 @@ from typing import Any
 import promql_parser
 
 from daytwo.platform.clock import MINUTE_S, Clock, timestamp
-from daytwo.platform.telemetry.metrics import SAMPLE_EVERY_S
 from daytwo.platform.telemetry.prometheus import Points, Prometheus, QueryError, Series
 from daytwo.platform.telemetry.rule import Alert, Rule, Vector
+from daytwo.platform.telemetry.timeline import SAMPLE_EVERY_S
 from daytwo.platform.yaml_files import ManifestError, documents
 
 NEVER = "100y"
@@ -139,6 +139,9 @@ class Rules:
         if len(found) > MOST_SERIES:
             rule.error = f"the query gives over {MOST_SERIES} series"
             return
+        if rule.written["type"] == "recording" and self._prometheus.before_reading:
+            # It may record under a name of the cluster's, whose earlier points would then come too late.
+            await self._prometheus.before_reading([rule.written["name"]])
         samples: dict[Series, Points] = defaultdict(list)
         for at in times:
             vector: Vector = [(labels, values[at]) for labels, values in found if at in values]

@@ -15,6 +15,7 @@ from daytwo.platform.programs.site import Site
 from daytwo.platform.programs.specs import jaeger, prometheus
 from daytwo.platform.stores.stores import Stores
 from daytwo.platform.telemetry import exporters
+from daytwo.platform.telemetry.cluster.snapshot import Snapshots
 from daytwo.platform.telemetry.collector import Collector
 from daytwo.platform.telemetry.dashboards import Dashboards
 from daytwo.platform.telemetry.logs import LogStore
@@ -49,13 +50,11 @@ class Telemetry:
         )
         self.prometheus = Prometheus(prometheus.url(site), http)
         self.logs, self.traces, self.write_times = logs, Traces(site, http), WriteTimes(clock)
-        self.metrics = Metrics(
-            self.prometheus, clock, lambda: {c.ref.name for c in fleet.agent.running()}, draw("backfill")
-        )
+        snapshots = Snapshots(cluster, fleet.agent, self.write_times)
+        self.metrics = Metrics(self.prometheus, clock, snapshots.take, draw("backfill"))
         self.metrics.exporters += [
             functools.partial(exporters.postgres, stores),
             functools.partial(exporters.queues, stores),
-            functools.partial(exporters.kubernetes, cluster, fleet.agent),
             fleet.health.samples,
         ]
         self.collector = Collector(self.metrics, logs, self.traces, site.passwords["world"])

@@ -88,7 +88,9 @@ class AlertReplays:
 
         async def answers() -> bool:
             server.check()
-            return await self._scratch.is_ready()
+            with contextlib.suppress(aiohttp.ClientError):
+                return await spec.answers(self._site, self._http, spec.REPLAY_PORT)
+            return False
 
         try:
             await until(answers, lambda: "the Prometheus that replays alert rules to answer")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from daytwo import promql
-from daytwo.platform.telemetry.metrics import SAMPLE_EVERY_S, is_counter
 from daytwo.platform.telemetry.prometheus import Prometheus, Series
+from daytwo.platform.telemetry.timeline import SAMPLE_EVERY_S, is_counter
 
 STEP_S = SAMPLE_EVERY_S
 CALM_STEPS = 300 // STEP_S

@@ -55,11 +55,11 @@ def command(site: Layout, place: str = FOLDER, port: int = PORT) -> Server:
     )
 
 
-async def _answers(site: Layout, http: aiohttp.ClientSession) -> bool:
-    async with http.get(f"{url(site)}/-/ready") as reply:
+async def answers(site: Layout, http: aiohttp.ClientSession, port: int = PORT) -> bool:
+    async with http.get(f"{url(site, port)}/-/ready") as reply:
         return reply.ok
 
 
 SPEC = Daemon(
-    name="prometheus", pin="prometheus 2.34.*", ports=(PORT, REPLAY_PORT), command=command, answers=_answers
+    name="prometheus", pin="prometheus 2.34.*", ports=(PORT, REPLAY_PORT), command=command, answers=answers
 )
