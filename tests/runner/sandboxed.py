@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import pytest
 
+from daytwo.gateway.admission import admission
 from daytwo.platform.host import scratch
+from daytwo.platform.profile import Profile
 from daytwo.runner.episode import leak_search
 from daytwo.runner.host.machine import Machine
 from daytwo.runner.planning.jobs import Candidate
@@ -24,6 +26,11 @@ class Ran:
     flooded: bool
 
 
+def admitted(token):
+    given = admission(Profile("app", "an app"), token, "", "https://127.0.0.1:27401", b"certificate")
+    return Admission({}, given.kubeconfig)
+
+
 @contextlib.asynccontextmanager
 async def _workplace(candidate, sealed, private):
     machine = Machine.prepare()
@@ -32,7 +39,7 @@ async def _workplace(candidate, sealed, private):
     with scratch.claim() as place, contextlib.closing(Doors(place / "candidate", sealed)) as doors:
         workplace = Workplace(candidate, machine.programs, doors, private)
         async with ways_out(doors, candidate.allowed):
-            yield workplace, workplace.environment(Admission({}, ""), {})
+            yield workplace, workplace.environment(admitted("token"), {})
 
 
 def run(*command, sealed=True, private=(), given="", patience=30, **settings):

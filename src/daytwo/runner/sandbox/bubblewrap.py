@@ -6,6 +6,7 @@ from pathlib import Path
 
 from daytwo.platform.host import isolation
 from daytwo.platform.programs.prefix import Programs
+from daytwo.runner.sandbox import service_account
 from daytwo.runner.sandbox.doors import KIT
 from daytwo.runner.sandbox.kit import Kit
 from daytwo.runner.sandbox.view import View, within
@@ -41,6 +42,14 @@ def _discarding_writes(bwrap: Path, path: Path) -> tuple[str, ...]:
     return overlay if path.is_dir() and not _trial(bwrap, *overlay) else ("--ro-bind", str(path), str(path))
 
 
+def _as_in_a_pod(view: View, kit: Kit) -> list[str | Path]:
+    """Where the view has the host's link from /var/run to /run, bubblewrap cannot mount through it."""
+    run = Path("/var/run")
+    is_the_hosts = run in view.links or within(run, [*view.software, *view.working])
+    place = (run.resolve() if is_the_hosts else run) / service_account.FOLDER.relative_to(run)
+    return ["--ro-bind", kit.service_account, place]
+
+
 def arguments_for(view: View, kit: Kit, programs: Programs) -> list[str]:
     """Later mounts cover earlier ones: empty places, the view, masks, exceptions, the kit."""
     bwrap = programs.path("bwrap")
@@ -61,5 +70,6 @@ def arguments_for(view: View, kit: Kit, programs: Programs) -> list[str]:
         words += ["--ro-bind", kit.lib / "daytwo", path]
     words += ["--ro-bind", programs.prefix, programs.prefix]
     words += ["--ro-bind", kit.root, KIT, "--bind", kit.state, KIT / kit.state.name]
+    words += _as_in_a_pod(view, kit)
     words += ["--dir", view.directory, "--chdir", view.directory]
     return [str(word) for word in words]

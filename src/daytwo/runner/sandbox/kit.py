@@ -20,7 +20,8 @@ class Kit:
         self.root = root
         self.bin, self.lib, self.state = root / "bin", root / "lib", root / "state"
         self.kubeconfig, self.warden = root / "kubeconfig", root / "warden.py"
-        for place in (self.bin, self.state):
+        self.service_account = root / "serviceaccount"
+        for place in (self.bin, self.state, self.service_account):
             place.mkdir(parents=True)
         self.blank = root / "blank"
         """What a masked file is covered with."""

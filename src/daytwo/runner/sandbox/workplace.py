@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from daytwo.platform.programs.prefix import Programs
 from daytwo.runner.planning.jobs import Candidate
-from daytwo.runner.sandbox import bubblewrap
+from daytwo.runner.sandbox import bubblewrap, service_account
 from daytwo.runner.sandbox.doors import KIT, Doors
 from daytwo.runner.sandbox.kit import Kit
 from daytwo.runner.sandbox.output import OutputLog
@@ -72,7 +72,7 @@ class Workplace:
             self._sandbox = bubblewrap.arguments_for(view, self.kit, programs)
 
     def environment(self, admission: Admission, models: dict[str, str]) -> dict[str, str]:
-        """Also writes the admission's kubeconfig. A key that the user passes by name outranks the proxy's."""
+        """Also writes the admission's files. A key that the user passes by name outranks the proxy's."""
         self.kit.write_kubeconfig(admission.kubeconfig)
         variables = (
             models | self._base | admission.environment | self.kit.variables(self._kit_inside, self._base)
@@ -82,6 +82,8 @@ class Workplace:
             proxies = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost"}
             variables |= proxies | {name.lower(): value for name, value in proxies.items()}
             variables["NODE_USE_ENV_PROXY"] = "1"
+            # Unsealed, the files cannot be put in place, and those that are there are another cluster's.
+            variables |= service_account.write(self.kit.service_account, admission.kubeconfig)
         return variables
 
     @contextlib.asynccontextmanager
