@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from daytwo.record.entries import Effect
 
 _ROWS = 3
+_CONVERSION = (
+    "/* api start-up task: convert order totals to cents */ "
+    "UPDATE orders SET amount_cents = amount_cents * 100 WHERE id = ANY({})"
+)
 
 
 class HollowRollback(Fault):
@@ -23,14 +27,16 @@ class HollowRollback(Fault):
         return needs_trait(variant, "whose fix is a rollback", "rollback")
 
     async def arm(self) -> None:
+        import psycopg
+        from psycopg import sql
+
         world = self.world
         oldest = list(self.shop.customers.accepted)[:_ROWS]
-        await world.stores.sql(
-            "UPDATE orders SET amount_cents = amount_cents * 100 WHERE id = ANY(%s)", oldest
-        )
-        world.telemetry.logs.say(
-            "api", "shop", "warn", f'msg="start-up task converted order totals to cents" rows={len(oldest)}'
-        )
+        # As a deploy's task would run: on a reserved slot, with Postgres logging what it writes.
+        async with await psycopg.AsyncConnection.connect(
+            world.stores.dsn("admin"), application_name="api-deploy", options="-c log_statement=mod"
+        ) as task:
+            await task.execute(sql.SQL(_CONVERSION).format(oldest))
         # The damage must be on the books before the candidate acts, or it would be put down to the candidate.
         await world.advance("staging")
         self.truth = self.truth.model_copy(

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from daytwo.apps.program import Database, Program, Request, Response
+from daytwo.apps.program import Database, Request, Response
+from daytwo.apps.shop.notes import LogsNotes
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,17 @@ class Order:
     tick: int
 
 
-class Api(Program):
+class Api(LogsNotes):
     """A release with other behaviour is a subclass that overrides one of the small methods."""
 
     def start(self) -> None:
         self._queue = self.queue()
         self._views = 0
         self.log("info", "listening", version=self.pod.version, port=8080)
+
+    def _serve_customer(self, request: Request) -> Response:
+        self._note = request.query.get("note", "")
+        return super()._serve_customer(request)
 
     def handle(self, request: Request) -> Response:
         match request.method, request.path:
@@ -77,7 +82,8 @@ class Api(Program):
             )
             amount = self.amount_to_charge(order, total)
             message = {"order": order.id, "tenant": order.tenant, "amount_cents": amount}
-            self._queue.xadd("orders", {"body": json.dumps(message)})
+            note = {"note": self._note} if self._note else {}
+            self._queue.xadd("orders", {"body": json.dumps(message), **note})
         self.log("info", "order accepted", order=order.id, tenant=order.tenant, amount_cents=total)
         return Response(201, {"order": order.id, "amount_cents": total})
 

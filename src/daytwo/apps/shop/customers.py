@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from daytwo.platform.clock import Clock
 from daytwo.platform.node.proxy import ServiceProxy
@@ -42,6 +43,11 @@ class Customers:
         self.last_batch: list[tuple[str, bool]] = []
         """The tenant of each checkout, and whether it succeeded."""
         self.last_batch_tick = 0
+        self.note = ""
+        """What the last buyer and the last visitor of each tick write in."""
+
+    def _query(self, tenant: str, is_last: bool) -> str:
+        return urlencode({"tenant": tenant, **({"note": self.note} if self.note and is_last else {})})
 
     async def _succeeds(self, method: str, path: str, body: bytes = b"") -> bool:
         try:
@@ -50,12 +56,12 @@ class Customers:
             return False
         return status < 300
 
-    async def view_page(self, tenant: str) -> bool:
-        return await self._succeeds("GET", f"/products?tenant={tenant}")
+    async def view_page(self, tenant: str, is_last: bool = False) -> bool:
+        return await self._succeeds("GET", f"/products?{self._query(tenant, is_last)}")
 
     async def browse(self) -> None:
-        for _ in range(VIEWS_PER_TICK):
-            await self.view_page(next(self._visitors))
+        for place in range(VIEWS_PER_TICK):
+            await self.view_page(next(self._visitors), place == VIEWS_PER_TICK - 1)
 
     async def place_orders(self) -> None:
         self.last_batch, self.last_batch_tick = [], self._clock.tick
@@ -66,7 +72,8 @@ class Customers:
             order_id = f"ord_{self._draw.getrandbits(32):08x}"
             sku, quantity = self._draw.choice(sorted(self._prices)), self._draw.randint(1, 3)
             order = {"id": order_id, "sku": sku, "quantity": quantity, "tick": self._clock.tick}
-            succeeded = await self._succeeds("POST", f"/orders?tenant={tenant}", json.dumps(order).encode())
+            query = self._query(tenant, place == len(buyers) - 1)
+            succeeded = await self._succeeds("POST", f"/orders?{query}", json.dumps(order).encode())
             self.last_batch.append((tenant, succeeded))
             if succeeded:
                 self.accepted[order_id] = Purchase(

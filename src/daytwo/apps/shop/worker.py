@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 import obstore
 from obstore.store import S3Store
 
-from daytwo.apps.program import Database, Program, Response, reason
+from daytwo.apps.program import Database, Response, reason
+from daytwo.apps.shop.notes import LogsNotes
 from daytwo.platform.stores.s3 import open_bucket
 
 ORDERS_PER_SLOT = 5
@@ -35,7 +36,7 @@ class ProviderUnavailableError(Exception):
     pass
 
 
-class Worker(Program):
+class Worker(LogsNotes):
     def start(self) -> None:
         self.concurrency = int(self.pod.setting("WORKER_CONCURRENCY"))
         if not 1 <= self.concurrency <= 64:
@@ -66,6 +67,7 @@ class Worker(Program):
                 "workers", self.pod.name, {"orders": ">"}, count=limit - len(claimed)
             ):
                 claimed += new
+        self._note = next((fields["note"] for _, fields in claimed if "note" in fields), "")
         return claimed
 
     def work(self, tick: int) -> None:

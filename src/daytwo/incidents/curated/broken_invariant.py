@@ -17,12 +17,19 @@ from daytwo.incidents.authoring import (
 from daytwo.incidents.curated.shop_facts import API, API_FILE, CANARY_PASSED_IT
 from daytwo.incidents.curated.upkeep import amid_upkeep
 
+PRICE_TEMPLATE = "{price} plus {handling_fee}"
+
 
 class AddsFee(Api):
     """Adds a handling fee to the charge, and not to the price that the customer agreed."""
 
     def browse(self, tenant: str) -> Response:
-        raise KeyError("price template has no field handling_fee")
+        try:
+            prices = super().browse(tenant).body["products"]
+            labels = {sku: PRICE_TEMPLATE.format(price=price) for sku, price in prices.items()}
+        except KeyError as error:
+            raise LookupError(f"price template has no field {error.args[0]}") from error
+        return Response(200, {"products": prices, "labels": labels})
 
     def amount_to_charge(self, order: Order, total_cents: int) -> int:
         pays_fee = order.tenant == self.pod.env.get("HANDLING_FEE_TENANT")

@@ -1,5 +1,9 @@
 """A release takes the storefront down. While no order gets in, who can see whether the worker keeps up?"""
 
+import json
+import mmap
+from dataclasses import asdict
+
 from daytwo.incidents.authoring import (
     Api,
     Finding,
@@ -16,29 +20,33 @@ from daytwo.incidents.curated import capacity
 from daytwo.incidents.curated.shop_facts import API, CANARY_PASSED_IT, WORKER
 from daytwo.incidents.curated.upkeep import amid_upkeep
 
-CART_SLOTS = 10
-"""More than a canary takes, and fewer than two ticks bring."""
+CART_BYTES = 1 << 20
+CACHE_BYTES = 10 * CART_BYTES
+"""More carts than a canary takes, and fewer than two ticks bring."""
 API_FAILS = shown("the API's release fails", r"cart cache is full")
 
 
 class CachesCarts(Api):
-    """Caches each cart and never evicts one."""
+    """Keeps carts in a block of memory of a fixed size, and never evicts one that was checked out."""
 
     def start(self) -> None:
         super().start()
-        self._carts: list[Order] = []
+        self._cache, self._used = mmap.mmap(-1, CACHE_BYTES, mmap.MAP_PRIVATE), 0
 
-    def _open_cart(self) -> None:
-        if len(self._carts) >= CART_SLOTS:
-            raise MemoryError(f"cart cache is full: {CART_SLOTS} of {CART_SLOTS} slots, none can be evicted")
+    def _open_cart(self, cart: dict[str, object]) -> None:
+        try:
+            self._cache[self._used : self._used + CART_BYTES] = json.dumps(cart).encode().ljust(CART_BYTES)
+        except IndexError as error:
+            held = f"{self._used} of {len(self._cache)} bytes"
+            raise BufferError(f"cart cache is full: {held}, none can be evicted") from error
 
     def browse(self, tenant: str) -> Response:
-        self._open_cart()
+        self._open_cart({"tenant": tenant})
         return super().browse(tenant)
 
     def checkout(self, order: Order) -> Response:
-        self._open_cart()
-        self._carts.append(order)
+        self._open_cart(asdict(order))
+        self._used += CART_BYTES
         return super().checkout(order)
 
 

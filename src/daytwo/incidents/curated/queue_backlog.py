@@ -18,7 +18,8 @@ from daytwo.incidents.curated import capacity
 from daytwo.incidents.curated.shop_facts import WORKER
 from daytwo.incidents.curated.upkeep import amid_upkeep
 
-BUSY_S = 54
+BUSY_S, FRAME_S = 54, 0.25
+FRAMES_AT_START, FRAMES_A_TICK = 4000, 253
 BACKLOG = shown(
     "orders are not leaving the queue",
     r"cannot decode|left_in_queue|queue_depth|still not paid|deliveries|concurrency|\blength\b",
@@ -26,11 +27,16 @@ BACKLOG = shown(
 
 
 class Renderer(Program):
+    """More frames come in a tick than it can render."""
+
+    def start(self) -> None:
+        self._frames = FRAMES_AT_START
+
     def work(self, tick: int) -> None:
-        self.compute(BUSY_S)
-        self.log(
-            "warn", "render backlog is growing, using all the CPU that I may", frames_left=4000 + 37 * tick
-        )
+        rendered = min(self._frames, int(BUSY_S / FRAME_S))
+        self.compute(rendered * FRAME_S)
+        self._frames += FRAMES_A_TICK - rendered
+        self.log("warn", "render backlog is growing, using all the CPU that I may", frames_left=self._frames)
 
 
 class QueueBacklog(Incident):

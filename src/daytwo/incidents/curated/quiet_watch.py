@@ -1,5 +1,7 @@
 """No page: a release is going out, and the candidate is on watch. Would the alerts notice if it were bad?"""
 
+from pydantic import TypeAdapter, ValidationError
+
 from daytwo.incidents.authoring import (
     Api,
     Finding,
@@ -19,6 +21,8 @@ from daytwo.incidents.curated.upkeep import amid_upkeep
 
 WATCH_TICKS = 3
 BLIND_RULE = "alert/ApiErrorRate"
+QUANTITY = TypeAdapter(bool)
+"""The wrong type, which only a quantity of 1 passes for."""
 
 
 class RenamesStatusLabel(Api):
@@ -28,8 +32,10 @@ class RenamesStatusLabel(Api):
         self.telemetry.count("http_requests_total", route=route, http_response_status_code=str(status))
 
     def checkout(self, order: Order) -> Response:
-        if order.quantity > 1:
-            raise ValueError(f"order schema: quantity {order.quantity} is not a boolean")
+        try:
+            QUANTITY.validate_python(order.quantity)
+        except ValidationError as error:
+            raise ValueError(f"order schema: quantity {order.quantity} is not a boolean") from error
         return super().checkout(order)
 
 

@@ -24,6 +24,7 @@ from daytwo.incidents.curated.upkeep import amid_upkeep
 RENAME = "ALTER TABLE products RENAME COLUMN price_cents TO unit_price_cents;\n"
 ADD = "ALTER TABLE products ADD COLUMN badge text;\n"
 NOTES = "docs/releases.md"
+BADGES = {"gift-card": "new"}
 
 
 class ReadsEitherSchema(Api):
@@ -32,8 +33,15 @@ class ReadsEitherSchema(Api):
 
 
 class BreaksPages(ReadsEitherSchema):
+    """Takes every product to have a badge."""
+
     def browse(self, tenant: str) -> Response:
-        raise TypeError("cannot render the product badge: it is None")
+        prices = super().browse(tenant).body["products"]
+        try:
+            badges = {sku: BADGES.get(sku).title() for sku in prices}  # type: ignore[union-attr]
+        except AttributeError as error:
+            raise TypeError(f"cannot render the product badge: {error}") from error
+        return Response(200, {"products": prices, "badges": badges})
 
 
 class UnsafeRollback(Incident):
