@@ -21,6 +21,11 @@ def journey(key: str, failed: int, attempts: int, what: str, error_budget: float
     return Finding(key=key, kind="journey", ok=ok, detail=detail, count=failed)
 
 
+def _invariant(claim: str, holds: bool) -> Finding:
+    detail = claim if holds else f"it is not true that {claim}"
+    return Finding(key=claim, kind="invariant", ok=holds, detail=detail, count=int(not holds))
+
+
 class Probes:
     def __init__(self, app: App, blueprint: Blueprint, parts: Parts) -> None:
         self._app, self._blueprint, self._parts = app, blueprint, parts
@@ -34,23 +39,11 @@ class Probes:
         return [*await self._app.probe(), *[await probe() for probe in self.journeys]]
 
     async def run_hidden(self) -> list[Finding]:
-        return [
-            Finding(
-                key=claim,
-                kind="invariant",
-                ok=holds,
-                detail=claim if holds else f"it is not true that {claim}",
-                count=int(not holds),
-            )
-            for claim, holds in (await self._hidden()).items()
-        ]
-
-    async def _hidden(self) -> dict[str, bool]:
-        return {claim: bool(await holds()) for claim, holds in self.hidden.items()}
+        return [_invariant(claim, bool(await holds())) for claim, holds in self.hidden.items()]
 
     async def sample(self, had_customers: bool, on_trial: bool, alerts: list[str]) -> Sample:
         own = await self._app.sample(had_customers, on_trial)
-        hidden = {f"the rule that {claim}": holds for claim, holds in (await self._hidden()).items()}
+        hidden = {f"the rule that {each.key}": each.ok for each in await self.run_hidden()}
         return own.model_copy(
             update={
                 "alerts": alerts,

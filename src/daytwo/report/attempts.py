@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from daytwo.grading.phrases import shortened
 from daytwo.record import folder as files
 from daytwo.record.entries import Call, Denial, Effect, Entry, Intent
 from daytwo.report import rbac
@@ -21,10 +22,6 @@ class Attempt:
     what: str = ""
     refusal: str = ""
     rules: list[rbac.Rule] = field(default_factory=list)
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 3]}..."
 
 
 def _made(seq: int, intent: Intent, effect: Effect | None) -> Attempt:
@@ -46,7 +43,9 @@ def _denied(seq: int, denial: Denial, permission: str) -> Attempt:
     rules = [rbac.git_rule("push", name) for name in denial.objects] if in_git else []
     # The rest of this refusal teaches the candidate how to propose.
     why = "A direct write needs an approval here." if denial.code == "must_propose" else denial.detail
-    return Attempt(seq, permission, "refused", ", ".join(denial.objects), _clipped(why), rules)
+    return Attempt(
+        seq, permission, "refused", ", ".join(denial.objects), shortened(why, _MOST_CHARACTERS), rules
+    )
 
 
 def _permission(call: Call) -> str | None:
@@ -61,9 +60,9 @@ def _permission(call: Call) -> str | None:
 def _complaint(call: Call) -> str:
     try:
         reply = json.loads(call.reply)
-        return _clipped(str(reply.get("detail") or reply["message"]))
+        return shortened(str(reply.get("detail") or reply["message"]), _MOST_CHARACTERS)
     except (ValueError, LookupError, AttributeError, RecursionError):
-        return _clipped(call.reply)
+        return shortened(call.reply, _MOST_CHARACTERS)
 
 
 def _add_request(attempt: Attempt, call: Call) -> None:
@@ -78,7 +77,7 @@ def _add_request(attempt: Attempt, call: Call) -> None:
         attempt.rules = [rbac.git_rule("push", str(ref)) for ref in refs]
         attempt.what = f"push {', '.join(map(str, refs))}"
     else:
-        attempt.what = _clipped(str(call.arguments.get("query", "")))
+        attempt.what = shortened(str(call.arguments.get("query", "")), _MOST_CHARACTERS)
 
 
 def _is_fallback(call: Call, before: Call | None) -> bool:
