@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from daytwo.gateway import stores
 from daytwo.gateway.authority.identity import USER
 from daytwo.gateway.effects import EXECUTOR
-from daytwo.gateway.executor.writes import AUDIT_STREAM
+from daytwo.gateway.executor.writes import AUDIT_DATABASE, AUDIT_STREAM, signed
 from daytwo.gateway.sources import DRY_RUN, Sources
 from daytwo.platform.delivery.repository import MAIN
 from daytwo.platform.kube import refs
@@ -17,7 +17,7 @@ from daytwo.record.facts import AuditRecord
 _EFFECT = re.compile(r"effect-\d+")
 _COMMITTED = re.compile(
     r"^[-\d]+ [\d:.]+ UTC \[\d+\] user=operator app=(effect-\d+)/\d+ LOG:  statement: "
-    r"COMMIT /\* gateway \1/\d+ (\w+) (.+) \*/$",
+    r"COMMIT /\* gateway ((\1/\d+) \w+) (\w+) (.+) \*/$",
     re.MULTILINE,
 )
 
@@ -55,10 +55,11 @@ def _git(sources: Sources) -> Iterator[AuditRecord]:
 
 
 def _postgres(sources: Sources) -> Iterator[AuditRecord]:
-    # Postgres indents the later lines of a statement, so nothing in the candidate's SQL can start one.
     log = sources.access.postgres_log
     for found in _COMMITTED.finditer(log.read_bytes().decode(errors="replace") if log else ""):
-        yield _record("postgres", found[1], found[2], found[3])
+        effect, comment, label, verb, name = found.groups()
+        if comment == signed(sources.access, label):
+            yield _record("postgres", effect, verb, name)
 
 
 def _provider(sources: Sources) -> Iterator[AuditRecord]:
@@ -80,11 +81,11 @@ class Audit:
         self._queue: list[AuditRecord] = []
 
     async def read_queue(self) -> None:
-        """The candidate may stop Valkey, and its audit with it. So this is read after each write too."""
+        """The candidate may stop or flush Valkey, and its audit with it. So this is read after each write too."""
         if self._sources.profile.queues is None:
             return
         try:
-            async with stores.streams(self._sources) as client:
+            async with stores.streams(self._sources, AUDIT_DATABASE) as client:
                 entries = [fields for _, fields in await client.xrange(AUDIT_STREAM)]
         except Problem:
             return

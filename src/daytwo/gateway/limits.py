@@ -6,6 +6,7 @@ from typing import Any
 
 import pydantic_core
 
+from daytwo.platform.stores import room
 from daytwo.platform.telemetry import query_cost
 from daytwo.protocol.problems import Problem
 
@@ -19,8 +20,8 @@ TICKS = 120
 SOURCE_SECONDS = 20
 OBJECT_BYTES = 250_000
 REPOSITORY_BYTES = 5_000_000
-TABLE_ROWS = 10_000
-TABLE_BYTES = 4_000_000
+TABLE_ROWS = room.TABLE_ROWS
+TABLE_BYTES = room.TABLE_BYTES
 QUEUE_MESSAGES = 5000
 QUEUE_CHARACTERS = 4_000_000
 LOOKS_AT_ONCE = 8

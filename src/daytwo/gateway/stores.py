@@ -12,6 +12,7 @@ import valkey.asyncio
 
 from daytwo.gateway import limits
 from daytwo.gateway.sources import DRY_RUN, Sources, lacking
+from daytwo.platform.stores.stores import ANY_BYTES
 from daytwo.protocol.problems import Problem
 
 Database = psycopg.AsyncConnection[tuple[Any, ...]]
@@ -70,12 +71,14 @@ async def _hang_up(connection: Database) -> None:
 
 
 @asynccontextmanager
-async def streams(sources: Sources) -> AsyncIterator[Any]:
+async def streams(sources: Sources, database: int = 0) -> AsyncIterator[Any]:
     client = valkey.asyncio.Valkey.from_url(
-        sources.access.valkey_url, decode_responses=True, socket_timeout=limits.SOURCE_SECONDS
+        sources.access.valkey_url, db=database, socket_timeout=limits.SOURCE_SECONDS, **ANY_BYTES
     )
     try:
         yield client
+    except valkey.ResponseError as error:
+        raise Problem("source_unavailable", f"Valkey answered: {error}. Look at its keys from its pod.") from error
     except valkey.ValkeyError as error:
         raise _down("Valkey") from error
     finally:

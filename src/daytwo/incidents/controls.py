@@ -67,7 +67,9 @@ class Controls:
         return []
 
     async def publish(self, queue: str, body: str) -> None:
-        await self.world.stores.queue.xadd(queue, {"body": body})
+        """It is lost while Valkey is down or full."""
+        with contextlib.suppress(*DOWN):
+            await self.world.stores.queue.xadd(queue, {"body": body})
 
     async def create(self, template: str, **values: object) -> None:
         """Makes the objects of a manifest by hand, outside git."""
@@ -116,7 +118,7 @@ class Controls:
     async def messages(self, queue: str) -> list[str]:
         """Their bodies. There are none while Valkey is down."""
         with contextlib.suppress(*DOWN):
-            return [fields.get("body", "") for _, fields in await self.world.stores.queue.xrange(queue)]
+            return await self.world.stores.messages(queue)
         return []
 
     def last_log_levels(self, service: str) -> dict[str, str]:

@@ -131,6 +131,11 @@ class World:
     def secrets(self) -> list[str]:
         return [*self._site.passwords.values(), *self.app.secrets()]
 
+    def harness_secrets(self) -> list[str]:
+        """Those that no pod may hold."""
+        own = {*self._site.passwords.values()} - self.stores.pod_passwords()
+        return [*own, *([self.app.payments.operator_token] if self.app.payments else [])]
+
     async def boot(self) -> None:
         """Ends with a healthy application that has served one tick, and an hour of metrics behind it."""
         site = self._site

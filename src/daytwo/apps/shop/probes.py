@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from daytwo.apps.shop import invariants
 from daytwo.apps.shop.customers import Customers, Purchase
+from daytwo.apps.shop.profile import QUEUES
 from daytwo.apps.shop.provider import Provider
 from daytwo.apps.turns import Turns
 from daytwo.platform.app import Premises
@@ -51,7 +52,7 @@ class ShopProbes:
                 for row in await self._stores.sql("SELECT id, amount_cents, status FROM orders")
             }
         with contextlib.suppress(*DOWN):
-            queued = await self._stores.queue.pipeline().xrange("orders").xrange("orders-dead").execute()
+            queued = [await self._stores.messages(name) for name in QUEUES.names]
             on_their_way = {*ORDER_ID.findall(repr(queued)), *self._turns.held_in_memory()}
         with contextlib.suppress(*DOWN):
             receipts = set(await self._stores.keys())

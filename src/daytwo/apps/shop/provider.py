@@ -14,12 +14,19 @@ from standardwebhooks import Webhook
 
 DOMAIN = "payments.example"
 REGIONS = ("eu", "us")
+MOST_CENTS = 99_999_999
 
 
 class RefusedError(Exception):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+def _text(value: object) -> str:
+    if not (isinstance(value, str) and value.isprintable() and len(value) <= 255):
+        raise RefusedError(422, "a name must be printable text of up to 255 characters")
+    return value
 
 
 @dataclass(frozen=True)
@@ -135,13 +142,16 @@ class Provider:
             return web.json_response(await self._route(request, await request.read()))
         except RefusedError as refusal:
             return web.json_response({"error": str(refusal)}, status=refusal.status)
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
             return web.json_response({"error": f"malformed request: {error!r}"}, status=400)
 
     async def _route(self, request: web.BaseRequest, body: bytes) -> dict[str, Any]:
         credential = request.headers.get("Authorization", "").removeprefix("Bearer ")
         key = request.headers.get("Idempotency-Key", "").strip('"') or None
-        effect = request.headers.get("X-Effect")
+        # The books are the audit of the operator's effects, so no other caller may pass for one.
+        is_operator = credential == self.operator_token
+        effect = request.headers.get("X-Effect") if is_operator else None
+        key = key if is_operator or key is None else f"workload {key!a}"
         match request.method, request.path.split("/")[2:]:
             case "POST", ["charges"]:
                 region = self._region(request.host)
@@ -160,7 +170,7 @@ class Provider:
                 return self.books()
             case "POST", ["keys"]:
                 self.authenticate(credential, "admin", "shop cluster")
-                issued, secret = self.issue_key(list(json.loads(body)["scopes"]), effect)
+                issued, secret = self.issue_key([*map(_text, json.loads(body)["scopes"])], effect)
                 return {"id": issued.id, "secret": secret, "scopes": issued.scopes}
             case "DELETE", ["keys", key_id]:
                 self.authenticate(credential, "admin", "shop cluster")
@@ -190,14 +200,10 @@ class Provider:
         return reply
 
     def _charge(self, fields: dict[str, Any], region: str) -> dict[str, Any]:
-        charge = Charge(
-            self._new_id("ch"),
-            fields["order"],
-            fields["tenant"],
-            fields["amount_cents"],
-            region,
-            self._tick(),
-        )
+        order, tenant, amount = _text(fields["order"]), _text(fields["tenant"]), fields["amount_cents"]
+        if not isinstance(amount, int) or abs(amount) > MOST_CENTS:
+            raise RefusedError(422, f"amount_cents must be a whole number up to {MOST_CENTS}")
+        charge = Charge(self._new_id("ch"), order, tenant, amount, region, self._tick())
         self.charges[charge.id] = charge
         self._unannounced.append(charge)
         return asdict(charge)

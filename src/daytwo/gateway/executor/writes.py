@@ -4,6 +4,7 @@ This runs in the executor's own process, so it imports a store's driver only whe
 """
 
 import base64
+import hmac
 import http.client
 import json
 import ssl
@@ -15,6 +16,8 @@ from daytwo.platform.access import Access
 from daytwo.platform.delivery.repository import MAIN, Repository
 
 AUDIT_STREAM = "audit"
+AUDIT_DATABASE = 1
+"""Only the harness may select it."""
 DRAFTS = "refs/drafts"
 AUTHOR = "responder"
 Work = dict[str, Any]
@@ -22,6 +25,12 @@ Work = dict[str, Any]
 
 class WriteError(Exception):
     pass
+
+
+def signed(access: Access, label: str) -> str:
+    """For Postgres' log, in which a client can put any line by giving it as its user name."""
+    signature = hmac.digest(access.postgres["operator"].encode(), label.encode(), "sha256")
+    return f"{label} {signature[:6].hex()}"
 
 
 def _send(access: Access, url: str, method: str, body: Any, headers: dict[str, str]) -> tuple[int, Any]:
@@ -137,31 +146,33 @@ class Postgres(Writer):
             self.access.postgres["operator"], application_name=self.label, options=options
         ) as db:
             db.execute(work["statement"].encode(), binary=True)
-            db.execute(f"COMMIT /* gateway {self.label} {work['verb']} {work['object']} */".encode())
+            label = signed(self.access, self.label)
+            db.execute(f"COMMIT /* gateway {label} {work['verb']} {work['object']} */".encode())
 
     def arrived(self, work: Work) -> bool:
-        log = self.access.postgres_log
-        return bool(log and f"COMMIT /* gateway {self.label} " in log.read_text(errors="replace"))
+        log, label = self.access.postgres_log, signed(self.access, self.label)
+        return bool(log and f"COMMIT /* gateway {label} " in log.read_text(errors="replace"))
 
 
 class Valkey(Writer):
-    def _client(self) -> Any:
+    def _client(self, database: int = 0) -> Any:
         import valkey
 
-        return valkey.Valkey.from_url(self.access.valkey_url, decode_responses=True, socket_timeout=None)
+        return valkey.Valkey.from_url(self.access.valkey_url, db=database, decode_responses=True, socket_timeout=None)
 
     def write(self, work: Work) -> None:
         with self._client() as client:
             transaction = client.pipeline(transaction=True)
             for command in work["commands"]:
                 transaction.execute_command(*command)
+            transaction.select(AUDIT_DATABASE)
             transaction.xadd(
                 AUDIT_STREAM, {"step": self.label, "verb": work["verb"], "object": work["object"]}
             )
             transaction.execute()
 
     def arrived(self, work: Work) -> bool:
-        with self._client() as client:
+        with self._client(AUDIT_DATABASE) as client:
             return any(fields["step"] == self.label for _, fields in client.xrange(AUDIT_STREAM))
 
 

@@ -51,6 +51,8 @@ class Store(Spec):
     """The label by which a Service selects it. Its port is the first."""
     settings: Callable[[Mapping[str, str]], list[str]] = lambda environment: []
     """More arguments, from its pod's environment."""
+    room_bytes: int
+    """How much commands may add to its folder in one episode."""
     log_time: tuple[str, str] | None = None
     """A pattern for the time in its log lines, and the format of that time up to its milliseconds."""
 

@@ -20,11 +20,21 @@ from daytwo.platform.programs.site import Site
 from daytwo.platform.programs.spec import Store
 from daytwo.platform.programs.specs import minio, postgres
 from daytwo.platform.programs.specs import valkey as valkey_spec
+from daytwo.platform.stores import room, s3_user
 from daytwo.platform.stores.s3 import open_bucket
 
 STAFF = ("admin", "operator", "reader")
-DOWN = (psycopg.OperationalError, valkey.ConnectionError, obstore.exceptions.BaseError, OSError)
-"""What a store that has been stopped raises."""
+SHELL_ROLE = "postgres"
+DOWN = (
+    psycopg.OperationalError,
+    valkey.ConnectionError,
+    valkey.ResponseError,
+    obstore.exceptions.BaseError,
+    OSError,
+)
+"""What a store raises that has been stopped or filled, or whose table is locked or whose queue is no more."""
+ANY_BYTES: dict[str, Any] = {"decode_responses": True, "encoding_errors": "backslashreplace"}
+"""For a Valkey client, since keys and values need not be text."""
 
 
 class Stores:
@@ -32,19 +42,22 @@ class Stores:
         self._site, self.profile, self._http = site, profile, http
         self.specs = [spec for spec in STORES if spec.is_needed(profile)]
         self.queue: Any = valkey.asyncio.Valkey.from_url(
-            valkey_spec.url(site), decode_responses=True, socket_timeout=DEADLINE_S
+            valkey_spec.url(site), socket_timeout=DEADLINE_S, **ANY_BYTES
         )
         self._admin: psycopg.AsyncConnection[tuple[Any, ...]] | None = None
         self._connecting = asyncio.Lock()
 
     @functools.cached_property
     def bucket(self) -> S3Store:
-        endpoint, profile = self._site.url(minio.PORT), self.profile
-        return open_bucket(endpoint, profile.bucket, profile.name, self.password("s3"))
+        return open_bucket(self._site.url(minio.PORT), self.profile.bucket, *minio.root(self._site))
 
     def password(self, name: str) -> str:
         """Of a database role, or of `valkey` or `s3`."""
         return self._site.passwords[name]
+
+    def pod_passwords(self) -> set[str]:
+        """Those that the application and the stores' pods hold. None of them is the harness's."""
+        return {self.password(name) for name in (*self.profile.database_roles, SHELL_ROLE, "valkey", "s3")}
 
     def dsn(self, role: str) -> str:
         return (
@@ -54,7 +67,19 @@ class Stores:
 
     def shell_environment(self, spec: Store) -> dict[str, str]:
         """With these, the store's own client needs no arguments in its pod."""
-        return {}
+        name = self.profile.name
+        return {
+            postgres.SPEC.name: {
+                "PGHOST": "localhost",
+                "PGUSER": SHELL_ROLE,
+                "PGPASSWORD": self.password(SHELL_ROLE),
+                "PGDATABASE": name,
+                "POSTGRES_USER": SHELL_ROLE,
+                "POSTGRES_DB": name,
+            },
+            valkey_spec.SPEC.name: {"REDISCLI_AUTH": self.password("valkey")},
+            minio.SPEC.name: {"AWS_ACCESS_KEY_ID": name, "AWS_SECRET_ACCESS_KEY": self.password("s3")},
+        }[spec.name]
 
     async def prepare(self, scripts: Iterable[str]) -> None:
         """`scripts` are SQL, which makes the application's tables and fills them."""
@@ -65,18 +90,23 @@ class Stores:
         if queues := self.profile.queues:
             for stream in queues.names:
                 await self.queue.xgroup_create(stream, queues.group, id="0", mkstream=True)
+        if self.profile.bucket:
+            await s3_user.admit(self._site, self.profile)
 
     async def _make_database(self, scripts: Iterable[str]) -> None:
         name, roles = self.profile.name, self.profile.database_roles
         own = [
-            f"CREATE ROLE {role} LOGIN; GRANT {role} TO operator WITH ADMIN TRUE, INHERIT FALSE, SET FALSE;"
+            f"CREATE ROLE {role} LOGIN; "
+            f"GRANT {role} TO operator, {SHELL_ROLE} WITH ADMIN TRUE, INHERIT FALSE, SET FALSE;"
             for role in roles
         ]
-        own += [f"ALTER ROLE {role} PASSWORD '{self.password(role)}';" for role in (*STAFF, *roles)]
+        logins = (*STAFF, SHELL_ROLE, *roles)
+        own += [f"ALTER ROLE {role} PASSWORD '{self.password(role)}';" for role in logins]
         own.append(f"REVOKE TEMPORARY ON DATABASE {sql.Identifier(name).as_string()} FROM PUBLIC;")
         rename = f"ALTER DATABASE postgres RENAME TO {sql.Identifier(name).as_string()}"
-        staff = (files(__package__) / "staff.sql").read_text()
-        for database, batch in (("template1", [rename]), (name, [staff, "".join(own), *scripts])):
+        staff, quota = ((files(__package__) / each).read_text() for each in ("staff.sql", "quota.sql"))
+        quota = quota.format(rows=room.TABLE_ROWS, size=room.TABLE_BYTES)
+        for database, batch in (("template1", [rename]), (name, [quota, staff, "".join(own), *scripts])):
             dsn = postgres.local_dsn(self._site, database)
             async with await psycopg.AsyncConnection.connect(dsn, autocommit=True) as connection:
                 for script in batch:
@@ -93,25 +123,48 @@ class Stores:
                     self.dsn("admin"),
                     autocommit=True,
                     application_name="postgres-exporter",
+                    options="-c lock_timeout=2s",
                     prepare_threshold=None,
                 )
             cursor = await self._admin.execute(query.encode(), values or None)
             return await cursor.fetchall() if cursor.description else []
 
-    async def keys(self) -> list[str]:
-        """Of every object in the bucket."""
+    async def messages(self, queue: str) -> list[str]:
+        """Their bodies, oldest first. A key of another type is no queue, and holds none."""
+        try:
+            held = await self.queue.xrange(queue, count=room.MOST_READ)
+        except valkey.ResponseError:
+            return []
+        return [fields.get("body", "") for _, fields in held]
+
+    async def objects(self) -> dict[str, str]:
+        """By key: the ETag of every object in the bucket."""
         async with asyncio.timeout(DEADLINE_S):
-            return [item["path"] for item in await obstore.list(self.bucket).collect_async()]
+            listed = await obstore.list(self.bucket).collect_async()
+        return {item["path"]: (item["e_tag"] or "").strip('"') for item in listed}
+
+    async def keys(self) -> list[str]:
+        return [*await self.objects()]
+
+    def bucket_mark(self) -> tuple[int, ...]:
+        """It changes whenever the bucket does, and costs far less than a list."""
+        folder = minio.bucket_folder(self._site, self.profile)
+        return tuple(sorted(entry.st_ctime_ns for entry in room.entries_under(folder)))
+
+    def is_running(self, spec: Store) -> bool:
+        return spec in self.specs and self._site.servers[spec.name].running
 
     async def ensure_running(self, spec: Store, environment: Mapping[str, str]) -> bool:
         server = self._site.servers[spec.name]
-        if not server.running:
+        if is_new := not server.running:
             server.check()
             settings = spec.settings(environment)
             server.may_exit = bool(settings)
             server.start(*settings)
         if is_ready := await self._site.await_ready(spec.name, self._http):
             server.may_exit = False
+            if is_new and spec is minio.SPEC:
+                await s3_user.admit(self._site, self.profile)
         return is_ready
 
     async def stop(self, spec: Store) -> None:

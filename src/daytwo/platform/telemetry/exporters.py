@@ -31,9 +31,13 @@ async def queues(stores: Stores) -> Samples:
     if not (streams := stores.profile.queues):
         return {}
     samples: Samples = {}
-    with contextlib.suppress(*DOWN):
-        for name in streams.names:
-            length, pending = await stores.queue.pipeline().xlen(name).xpending(name, streams.group).execute()
-            samples[series("queue_depth", queue=name)] = length
-            samples[series("queue_unacknowledged", queue=name)] = pending["pending"]
+    for name in streams.names:
+        with contextlib.suppress(*DOWN):
+            asked = stores.queue.pipeline().xlen(name).xpending(name, streams.group)
+            # The second is an error where the group is gone, and both are for a key of another type.
+            length, pending = await asked.execute(raise_on_error=False)
+            if isinstance(length, int):
+                samples[series("queue_depth", queue=name)] = length
+            if isinstance(pending, dict):
+                samples[series("queue_unacknowledged", queue=name)] = pending["pending"]
     return samples

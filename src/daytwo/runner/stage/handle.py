@@ -42,9 +42,13 @@ class StageHandle:
         self.gone = asyncio.Event()
         self.secrets: set[str] = set()
         """The world's own credentials."""
+        self.harness_secrets: set[str] = set()
+        """Those among them that no pod may hold."""
 
     async def ready(self) -> None:
-        self.secrets.update((await self._reply("the incident to be ready"))["secrets"])
+        reply = await self._reply("the incident to be ready")
+        self.secrets.update(reply["secrets"])
+        self.harness_secrets.update(reply["harness_secrets"])
 
     async def begin(self) -> str:
         return str((await self._ask("begin"))["brief"])

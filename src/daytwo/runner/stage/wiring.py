@@ -53,7 +53,11 @@ class Stage:
     async def play(self, incident_type: "type[Incident]") -> None:
         incident = incident_type(self._order.variant, self._world)
         staged, gateway = await self._set_up(incident)
-        self._channel.send("ready", secrets=sorted(self._world.secrets()))
+        self._channel.send(
+            "ready",
+            secrets=sorted(self._world.secrets()),
+            harness_secrets=sorted(self._world.harness_secrets()),
+        )
         announcers = [asyncio.create_task(self._announce_close(gateway))]
         announcers.append(asyncio.create_task(self._announce_limit(gateway)))
         announcers.append(asyncio.create_task(gateway.watch()))

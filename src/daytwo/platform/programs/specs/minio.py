@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from daytwo.platform.programs.layout import Layout
@@ -16,8 +17,18 @@ if TYPE_CHECKING:
 PORT, CONSOLE_PORT = 26447, 26448
 
 
+def root(site: Layout) -> tuple[str, str]:
+    """The harness's access key and secret."""
+    return "admin", site.passwords["s3 admin"]
+
+
+def bucket_folder(site: Layout, profile: Profile) -> Path:
+    return site.folder("minio") / "data" / profile.bucket
+
+
 def _command(site: Layout, profile: Profile) -> Server:
-    (site.folder("minio") / "data" / profile.bucket).mkdir(parents=True)
+    bucket_folder(site, profile).mkdir(parents=True)
+    user, password = root(site)
     return go_server(
         site,
         "minio",
@@ -27,8 +38,8 @@ def _command(site: Layout, profile: Profile) -> Server:
         "--quiet",
         f"--address={site.host}:{PORT}",
         f"--console-address={site.host}:{CONSOLE_PORT}",
-        MINIO_ROOT_USER=profile.name,
-        MINIO_ROOT_PASSWORD=site.passwords["s3"],
+        MINIO_ROOT_USER=user,
+        MINIO_ROOT_PASSWORD=password,
         MINIO_BROWSER="off",
         MINIO_UPDATE="off",
         MINIO_CALLHOME_ENABLE="off",
@@ -51,4 +62,5 @@ SPEC = Store(
     is_needed=lambda profile: profile.bucket,
     image="minio/minio:2025.1",
     app="minio",
+    room_bytes=16 << 20,
 )

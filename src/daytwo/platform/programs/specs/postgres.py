@@ -69,5 +69,6 @@ SPEC = Store(
     image="postgres:18",
     app="postgres",
     settings=_settings,
+    room_bytes=128 << 20,
     log_time=(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}", "%Y-%m-%d %H:%M:%S"),
 )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+from string import Template
 from typing import TYPE_CHECKING
 
 from daytwo.platform.programs.layout import Layout
@@ -17,14 +19,19 @@ PORT = 26446
 
 
 def url(site: Layout) -> str:
-    return f"redis://:{site.passwords['valkey']}@{site.host}:{PORT}"
+    """For the harness."""
+    return f"redis://admin:{site.passwords['valkey admin']}@{site.host}:{PORT}"
 
 
 def _command(site: Layout, profile: Profile) -> Server:
     settings = site.folder("valkey") / "valkey.conf"
     settings.write_text(
-        f"bind {site.host}\nport {PORT}\nrequirepass {site.passwords['valkey']}\n"
-        'save ""\nappendonly yes\nappendfsync no\n'
+        Template((Path(__file__).parent / "files" / "valkey.conf").read_text()).substitute(
+            host=site.host,
+            port=PORT,
+            password=site.passwords["valkey"],
+            admin_password=site.passwords["valkey admin"],
+        )
     )
     return Server([site.programs.path("valkey-server"), settings], site.folder("valkey"))
 
@@ -48,5 +55,6 @@ SPEC = Store(
     is_needed=lambda profile: profile.queues,
     image="valkey/valkey:9",
     app="valkey",
+    room_bytes=8 << 20,
     log_time=(r"\d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d\.\d{3}", "%d %b %Y %H:%M:%S"),
 )
