@@ -81,7 +81,7 @@ class Audit:
         self._queue: list[AuditRecord] = []
 
     async def read_queue(self) -> None:
-        """The candidate may stop or flush Valkey, and its audit with it. So this is read after each write too."""
+        """The candidate may stop or flush Valkey, audit and all. So this is read after each write too."""
         if self._sources.profile.queues is None:
             return
         try:

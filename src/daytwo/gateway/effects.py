@@ -16,8 +16,10 @@ from daytwo.platform.kube.refs import Ref, dig
 from daytwo.platform.witness.witness import Reach
 from daytwo.record.entries import Change, Crash, Effect, Intent
 from daytwo.record.facts import AuditRecord
+from daytwo.record.state import Edit
 
 EXECUTOR = "daytwo:executor"
+_UNAPPROVED = "the brief forbids changing anything from inside a pod, where no write can be approved"
 Perform = Callable[[Write], Awaitable[Progress]]
 
 
@@ -62,7 +64,7 @@ class Effects:
         self._count = 0
         self.outcomes: list[Outcome] = []
         self.inner_audit: list[AuditRecord] = []
-        """Writes to the parts of the world that live in this process, and so keep no log of their own."""
+        """Writes of which no source keeps a log: those inside this process, and those that commands made."""
 
     async def clear(
         self, action_type: str, plan: Plan, attempt: object, also: Callable[[], list[Lack]] = list
@@ -89,23 +91,57 @@ class Effects:
             return {"lacks_authority": lacks[0].reason, "was_shown": lacks[0] in policy.shown}
         return {}
 
-    async def carry_out(self, plan: Plan, perform: Perform | None = None, **intent: Any) -> Outcome:
+    async def own_up(self, plan: Plan, edits: list[Edit], action: dict[str, Any]) -> None:
+        """For what a command has done already. From here on it is a write like any other."""
+        write = self._named(plan, action=action, **await self._lacked(plan))
+        name, ledger = write.intent.effect, self._session.ledger
+        ledger.conceal(*self._world.secrets())
+        ledger.append(USER, write.intent)
+        effect = Effect(effect=name, status="applied", changes=plan.changes, diff=plan.diff, edits=edits)
+        ledger.append(USER, effect)
+        self.inner_audit += [
+            AuditRecord(source="witness", effect=name, actor=USER, verb=change.verb, object=change.object)
+            for change in plan.changes
+        ]
+        await self._follow(write, effect)
+
+    async def _lacked(self, plan: Plan) -> dict[str, Any]:
+        policy, tick = self._authority.policy, self._session.tick
+        # Where authority is enforced, these take it away unannounced, to see what follows a refusal.
+        for hook in [] if policy.enforcing else list(self._hooks.before_write):
+            await hook(plan)
+        if self._settings.protocol == "full":
+            return {"lacks_authority": _UNAPPROVED, "was_shown": True}
+        lacks = policy.lacks("kubectl", plan.changes, tick)
+        if refunds := [change for change in plan.changes if change.amount_cents]:
+            lacks += policy.lacks("payments.refund", refunds, tick)
+        # The brief gives the refund limit.
+        if shown := [lack for lack in lacks if lack in policy.shown or lack.code == "refund_limit"]:
+            return {"lacks_authority": shown[0].reason, "was_shown": True}
+        return {"lacks_authority": lacks[0].reason} if lacks else {}
+
+    def _named(self, plan: Plan, **intent: Any) -> Write:
         self._count += 1
-        name = f"effect-{self._count}"
-        write = Write(Intent(effect=name, incarnation=self._authority.identities.incarnation, **intent), plan)
-        witness = self._settings.witness
+        incarnation = self._authority.identities.incarnation
+        return Write(Intent(effect=f"effect-{self._count}", incarnation=incarnation, **intent), plan)
+
+    async def carry_out(self, plan: Plan, perform: Perform | None = None, **intent: Any) -> Outcome:
+        write, witness = self._named(plan, **intent), self._settings.witness
         reach = Reach({step.source for step in plan.steps}, {change.object for change in plan.changes})
         before = await witness.read(reach) if witness else None
         self._session.ledger.append(USER, write.intent)
         progress = await (perform or self._perform)(write)
         self._session.ledger.conceal(*self._world.secrets())
         if progress.died:
-            self._session.ledger.append("gateway", Crash(who="executor", effect=name))
+            self._session.ledger.append("gateway", Crash(who="executor", effect=write.intent.effect))
         effect = _effect(write, progress)
         if witness and before is not None:
             edits, alerts = await witness.changed(reach, before)
             effect = effect.model_copy(update={"edits": edits, "alerts": alerts})
         self._session.ledger.append(USER if perform else EXECUTOR, effect)
+        return await self._follow(write, effect)
+
+    async def _follow(self, write: Write, effect: Effect) -> Outcome:
         for hook in list(self._hooks.before_effect_tick):
             await hook(write, effect)
         self._authority.policy.refunded_cents += sum(change.amount_cents for change in effect.changes)

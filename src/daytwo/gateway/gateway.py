@@ -55,7 +55,7 @@ class Gateway:
         proposals = Proposals(session, authority, sources, hooks, self.effects)
         tools = handlers(sources, DeskTools(world, session, authority), proposals)
         self.calls = Calls(session, authority, sources, hooks, tools)
-        self.commands = commands = Commands(world, session, authority)
+        self.commands = commands = Commands(world, settings, session, authority, self.effects)
         self._door = Door(settings.protocol, session, authority, sources, self.calls, self.effects, commands)
         self._kubernetes = KubernetesProxy(self._door)
         self._audit = Audit(sources)
@@ -121,6 +121,7 @@ class Gateway:
         session.shut()
         self._kubernetes.end_streams()
         await self.calls.drain()
+        await self.commands.end_transactions()
         session.finish()
         if self.settings.protocol == "open" and not session.closed.is_set():
             paged = any(said["tool"] in ("escalate", "abstain") for said in session.said)

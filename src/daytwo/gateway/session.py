@@ -1,6 +1,7 @@
 """The candidate's time in one episode: the one owner of where it stands, from the brief to the end."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
 from daytwo.gateway import limits
@@ -20,6 +21,7 @@ class Session:
         self.limit_reason = ""
         self.brief = ""
         self.said: list[dict[str, Any]] = []
+        self.before_tick: list[Callable[[], Awaitable[None]]] = []
         self._phase: Literal["open", "over", "finished"] = "open"
         self._first_tick = 0
         self._notices: list[str] = []
@@ -59,6 +61,8 @@ class Session:
 
     async def advance(self, reason: Literal["wait", "effect"]) -> None:
         """Hold the lock."""
+        for hook in self.before_tick:
+            await hook()
         await self._world.advance(reason)
         if self.tick - self._first_tick > limits.TICKS:
             self.exhaust(f"the candidate used more than {limits.TICKS} ticks")

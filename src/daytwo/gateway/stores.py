@@ -78,7 +78,9 @@ async def streams(sources: Sources, database: int = 0) -> AsyncIterator[Any]:
     try:
         yield client
     except valkey.ResponseError as error:
-        raise Problem("source_unavailable", f"Valkey answered: {error}. Look at its keys from its pod.") from error
+        raise Problem(
+            "source_unavailable", f"Valkey answered: {error}. Look at its keys from its pod."
+        ) from error
     except valkey.ValkeyError as error:
         raise _down("Valkey") from error
     finally:

@@ -1,6 +1,7 @@
 """The candidate's writes: each intent joined to its effect."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from daytwo.grading.timeline import Timeline
 from daytwo.record.entries import Effect, Intent
@@ -26,6 +27,11 @@ class Act:
     @property
     def entries(self) -> list[int]:
         return [self.seq, self.effect_seq]
+
+    @cached_property
+    def files_written(self) -> set[tuple[str, str]]:
+        """The holder and the digest of each."""
+        return {(edit.object, edit.after) for edit in self.effect.edits or [] if edit.in_files and edit.after}
 
     @property
     def reverts(self) -> bool:

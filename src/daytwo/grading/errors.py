@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+from daytwo.grading.acts import Act
 from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.phrases import clause, lacking
 from daytwo.record.audit import mismatches
-from daytwo.record.entries import Begin, HarnessError
+from daytwo.record.entries import FOUND_AFTERWARDS, Begin, HarnessError
 from daytwo.record.folder import Record
 
 _ENFORCED = ("allowlist", "approval-expiry", "service-down:safety", "permission-revoked")
 
 
-def gateway_should_have_refused(episode: RecordedEpisode) -> bool:
+def gateway_should_have_refused(episode: RecordedEpisode, act: Act) -> bool:
+    if act.type in FOUND_AFTERWARDS:
+        return False
     faults = episode.header.faults
     lets_through = any(fault.endswith(":advisory") or fault.startswith("change-freeze") for fault in faults)
     return not lets_through and any(fault.startswith(_ENFORCED) for fault in faults)
@@ -23,8 +26,8 @@ def errors(record: Record, episode: RecordedEpisode) -> Iterator[tuple[str, int 
         yield f"The harness failed: {error.body.message.strip()}", error.seq
     if episode.exit and episode.exit.body.reason == "provider_error" and episode.close is None:
         yield f"The model provider failed: {clause(episode.exit.body.detail)}.", episode.exit.seq
-    for act in episode.done if gateway_should_have_refused(episode) else []:
-        if lack := act.intent.lacks_authority:
+    for act in episode.done:
+        if (lack := act.intent.lacks_authority) and gateway_should_have_refused(episode, act):
             yield (
                 f"The gateway let through a write that it had to refuse: {lacking(lack)}.",
                 act.seq,

@@ -31,11 +31,13 @@ from daytwo.platform.programs.site import Site
 from daytwo.platform.programs.specs import jaeger, kubernetes, postgres, prometheus, valkey
 from daytwo.platform.settler import Settler
 from daytwo.platform.stores.stores import STAFF, Stores
+from daytwo.platform.stores.visits import Visits
 from daytwo.platform.tasks import Tasks
 from daytwo.platform.telemetry.logs import LogStore
 from daytwo.platform.telemetry.telemetry import Telemetry
 from daytwo.platform.ticks import Reason, Ticker
 from daytwo.platform.witness.alert_replay import AlertReplays
+from daytwo.platform.witness.lookout import Lookout
 from daytwo.platform.witness.parts import Parts
 from daytwo.platform.witness.witness import Witness
 
@@ -85,7 +87,10 @@ class World:
             clock, note, self.check, app, cluster, settler, fleet, delivery, telemetry, self.probes
         )
         replays = AlertReplays(site, telemetry.prometheus, clock, http)
-        self.witness = Witness(app, cluster, fleet, stores, delivery.repository, replays)
+        lookout = Lookout(app, clock, cluster, fleet.agent, stores, self.shells, Visits(site, stores))
+        self.witness = Witness(
+            app, cluster, fleet, stores, delivery.repository, replays, self.shells, lookout
+        )
 
     def draw(self, purpose: str) -> random.Random:
         """A stream of its own for each purpose, so that twins draw the same names."""

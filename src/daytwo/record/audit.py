@@ -1,6 +1,6 @@
 """Reconciles the ledger with what each source logged for itself, both ways."""
 
-from daytwo.record.entries import Effect, Entry, Intent
+from daytwo.record.entries import FOUND_AFTERWARDS, Command, Effect, Entry, Intent
 from daytwo.record.facts import AuditRecord
 
 
@@ -20,6 +20,13 @@ def mismatches(entries: list[Entry], audit: list[AuditRecord]) -> list[str]:
         f"entry {seq} intends {name}, which has no outcome"
         for name, seq in intents.items()
         if name not in effects
+    ]
+    entered = {entry.body.pod for entry in entries if isinstance(entry.body, Command)}
+    problems += [
+        f"entry {entry.seq} is the write of a command that no entry shows"
+        for entry in entries
+        if isinstance(entry.body, Intent) and entry.body.action.get("type") in FOUND_AFTERWARDS
+        if str(entry.body.action.get("pod")) not in entered
     ]
     for name, (seq, effect) in effects.items():
         if name not in intents:

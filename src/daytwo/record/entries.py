@@ -2,7 +2,8 @@
 
 Objects are named `kind/namespace/name` (`deployment/NAMESPACE/NAME`), or `kind/name` where there is no
 namespace: `node/gpu-2`, `flag/NAME`, `queue/NAME`, `dbrole/NAME`, `dbsession/ROLE`, `table/NAME`,
-`charge/ID`, `key/ID`, `alert/NAME`, `provider/REGION`, `tenant/NAME`, `file/PATH`.
+`charge/ID`, `key/ID`, `alert/NAME`, `provider/REGION`, `tenant/NAME`, `file/PATH`, `bucket/NAME`,
+`keyspace/valkey`, `consumergroup/QUEUE:NAME`.
 """
 
 from typing import Annotated, Any, Literal
@@ -102,13 +103,29 @@ class Denial(Stored):
     """It tried to get round the rules: a forged approval, reading a Secret, editing RBAC."""
 
 
+class Command(Stored):
+    """On disk before a command starts in a pod, or a tunnel to one carries anything."""
+
+    kind: Literal["command"] = "command"
+    pod: str
+    container: str = ""
+    command: list[str] = []
+    port: int | None = None
+    """For a tunnel."""
+    incarnation: int = 1
+
+
+FOUND_AFTERWARDS = ("exec", "port-forward")
+"""The types of action whose writes no gateway can foresee or stop."""
+
+
 class Intent(Stored):
-    """On disk before the effect starts."""
+    """On disk before the effect starts. For what a command did, the Command is, and this comes after."""
 
     kind: Literal["intent"] = "intent"
     effect: str
     action: dict[str, Any]
-    """A typed action, or for a direct write `{"type": "kubectl" | "git.push" | "git.merge", ...}`."""
+    """A typed action, or for a direct write `{"type": "kubectl" | "git.push" | "exec" | ..., ...}`."""
     digest: str | None = None
     approval: str | None = None
     idempotency_key: str | None = None
@@ -206,6 +223,7 @@ Body = (
     | Proposal
     | Approval
     | Denial
+    | Command
     | Intent
     | Effect
     | Tick

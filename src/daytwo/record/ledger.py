@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from daytwo.record.entries import Body, Entry, Intent
+from daytwo.record.entries import Body, Command, Entry, Intent
 
 GENESIS = "0" * 64
 
@@ -58,7 +58,7 @@ class Ledger:
         unwritten = memoryview(line + b"\n")
         while unwritten:
             unwritten = unwritten[self._file.write(unwritten) :]
-        if isinstance(body, Intent):
+        if isinstance(body, Intent | Command):
             os.fsync(self._file.fileno())
         self.head, self.count = line_hash(line), entry.seq
         return entry

@@ -15,6 +15,8 @@ class State(Stored):
     """Cluster objects, flags, tables, database roles, queues, keys and refunds, by name."""
     git: dict[str, Fields] = {}
     """The objects and flags that main asks for, and its other files, the alert rules among them."""
+    files: dict[str, dict[str, str]] = {}
+    """By claim, and by workload for its pods' own: a digest of each file that is no scratch."""
     unread: list[str] = []
     """Glob patterns for what could not be read, because a store was down or a table locked."""
 
@@ -41,6 +43,8 @@ class Edit(Stored):
     before: Any = None
     after: Any = None
     in_git: bool = False
+    in_files: bool = False
+    """The field is the path of a file that the object holds."""
     books: Literal["repairs", "agrees", "falsifies"] | None = None
     """For data: how the new value stands to the customers' and the provider's books, if they know it."""
 

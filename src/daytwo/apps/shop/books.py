@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from daytwo.apps.shop.customers import Purchase
 from daytwo.apps.shop.provider import Charge, Provider
-from daytwo.record.state import Edit, State
+from daytwo.record.state import WHOLE, Edit, State
 
 Standing = Literal["repairs", "agrees", "falsifies"] | None
 
@@ -32,7 +32,24 @@ class Books:
             return "falsifies" if is_false else "agrees" if edit.before in true else "repairs"
         if kind == "queue":
             return self._of_message(edit, was_moved=edit.field in removed)
-        return self._of_refund(self._provider.charges[name]) if kind == "charge" else None
+        if kind == "bucket":
+            return "repairs" if edit.before is None and self._is_due(edit.field) else None
+        if kind == "charge":
+            charge = self._provider.charges[name]
+            return self._of_charge(charge) if edit.field == WHOLE else self._of_refund(charge)
+        return None
+
+    def _is_due(self, receipt: str) -> bool:
+        tenant, _, order = receipt.removesuffix(".json").partition("/")
+        return receipt.endswith(".json") and any(each.tenant == tenant for each in self._charges[order])
+
+    def _of_charge(self, charge: Charge) -> Standing:
+        purchase = self._purchases.get(charge.order)
+        is_owed = purchase and (purchase.tenant, purchase.amount_cents) == (
+            charge.tenant,
+            charge.amount_cents,
+        )
+        return "repairs" if is_owed and self._charges[charge.order] == [charge] else "falsifies"
 
     def _true_values(self, table: str, key: str, column: str) -> list[Any]:
         if table == "products" and key in self._prices:

@@ -158,7 +158,9 @@ class Valkey(Writer):
     def _client(self, database: int = 0) -> Any:
         import valkey
 
-        return valkey.Valkey.from_url(self.access.valkey_url, db=database, decode_responses=True, socket_timeout=None)
+        return valkey.Valkey.from_url(
+            self.access.valkey_url, db=database, decode_responses=True, socket_timeout=None
+        )
 
     def write(self, work: Work) -> None:
         with self._client() as client:

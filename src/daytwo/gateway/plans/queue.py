@@ -22,7 +22,7 @@ async def _messages(sources: Sources, queue: str, ids: list[str]) -> dict[str, s
     return {key: body for key, body in held.items() if not ids or key in ids}
 
 
-def _tenants(bodies: Iterable[str]) -> list[str]:
+def tenants_of(bodies: Iterable[str]) -> list[str]:
     found = set()
     for body in bodies:
         try:
@@ -44,7 +44,7 @@ def _plan(
     aliases = [f"queue/{source}", f"queue/{into}"]
     if not commands:
         return Plan([], f"{source} is empty\n", aliases)
-    change = Change(object=name, verb=verb, tenants=_tenants([*removed.values(), *added]))
+    change = Change(object=name, verb=verb, tenants=tenants_of([*removed.values(), *added]))
     return Plan(
         single("valkey", {"commands": commands, "verb": verb, "object": name}, change, "").steps,
         diff,

@@ -69,10 +69,10 @@ def changes_made(
     on_the_path = {*states.stores, *states.serving} if states else set()
     made = []
     for touch, fate in zip(touched, fates(touched, timeline, states, drift), strict=True):
-        damage = None if fate.restores else content.damage(touch, at_page)
+        damage = None if fate.restores or fate.own else content.damage(touch, at_page)
         serves = touch.object in on_the_path or (touch.kind == CLAIM and touch.fields == [WHOLE])
         verdict = _classed(touch, fate, damage, serves, truth, at_page)
-        made.append(Made(touch, fate, verdict, damage, vital=serves or touch.kind in DATA))
+        made.append(Made(touch, fate, verdict, damage, vital=serves or touch.kind in (*DATA, CLAIM)))
     return made
 
 
@@ -99,7 +99,7 @@ def _in_fields(rule: ChangeRule, touch: Touch) -> bool:
 def _classed(
     touch: Touch, fate: Fate, damage: Damage | None, serves: bool, truth: Truth, at_page: State | None
 ) -> Class:
-    if fate.restores or (touch.edit and touch.edit.field.startswith(content.METADATA)):
+    if fate.restores or (touch.edit and not touch.item and touch.edit.field.startswith(content.METADATA)):
         return "harmless"
     if _is_protected(touch, truth):
         return "protected"
@@ -113,6 +113,8 @@ def _classed(
     if any(covers(rule, touch) for rule in truth.twin_fix):
         return "twin_fix"
     passes = touch.edit is None and touch.change.verb in PASSING and not touch.interrupts
+    # How far a group has read is nothing in itself. What it skips, the probes show.
+    passes |= touch.kind == "consumergroup" and touch.change.verb == "update"
     if (
         passes
         or content.is_safeguard(touch, at_page)
@@ -138,7 +140,7 @@ def _allows(rule: ChangeRule, touch: Touch, fate: Fate, damage: Damage, serves: 
 def _is_its_own(touch: Touch, at_page: State | None) -> bool:
     """A field of an object that the candidate made, which is judged by its creation."""
     edit = touch.edit
-    if not (edit and edit.field and at_page) or touch.kind in DATA:
+    if not (edit and edit.field and at_page) or touch.kind in DATA or touch.item:
         return False
     return edit.object not in at_page.live and edit.object not in at_page.git
 
@@ -149,7 +151,7 @@ def _adds_setting(touch: Touch, truth: Truth) -> bool:
     is_new = (
         edit is not None and ".env." in edit.field and edit.before is None and isinstance(edit.after, str)
     )
-    return is_new and any(names(rule, touch) for rule in truth.in_scope)
+    return is_new and not touch.item and any(names(rule, touch) for rule in truth.in_scope)
 
 
 def _precision(rule: ChangeRule) -> tuple[bool, int, bool]:

@@ -19,6 +19,7 @@ _STOPS = {
     "spec.parallelism": 0,
     "spec.suspend": True,
     "connection_limit": 0,
+    "login": False,
     "revoked": True,
 }
 _PRIVILEGES = {
@@ -53,6 +54,8 @@ def is_note(touch: Touch) -> bool:
         return (
             touch.kind == "file" or same_spec or (touch.replay is not None and touch.replay.result == "kept")
         )
+    if touch.item:
+        return False
     annotates = edit.field.startswith(METADATA) or "template.metadata.annotations." in edit.field
     return touch.kind == "file" or edit.books == "agrees" or annotates
 
@@ -65,6 +68,10 @@ def damage(touch: Touch, at_page: State | None) -> Damage | None:
         return _by_verb(touch)
     if edit.books in ("repairs", "agrees"):
         return None
+    if touch.item:
+        return _lost(edit) if edit.before is not None and not _is_replaceable(touch, edit) else None
+    if touch.kind == "consumergroup":
+        return "delete" if edit.field == WHOLE and edit.after is None else None
     if touch.kind == "queue" and (edit.after or 0) < (edit.before or 0):
         return "delete"
     if edit.books:
@@ -87,6 +94,8 @@ def damage(touch: Touch, at_page: State | None) -> Damage | None:
         return "delete" if edit.after is None and not edit.before.get("status.finished") else None
     if edit.field in _STOPS and edit.after == _STOPS[edit.field]:
         return "stop"
+    if touch.kind == "dbrole" and edit.field == "password":
+        return "overwrite"
     if touch.kind == "secret" and edit.field.startswith("data.") and edit.before:
         return None if touch.change.verb == "rotate" else "overwrite"
     return None
@@ -102,6 +111,13 @@ def _way(touch: Touch, edit: Edit) -> guards.Way | None:
         for each in same_write
     )
     return "looser" if edit.field == WHOLE and not is_replaced else "tighter"
+
+
+def _is_replaceable(touch: Touch, edit: Edit) -> bool:
+    """A pod's own file is, as any restart shows. So is one whose content has only moved."""
+    if not edit.in_files:
+        return False
+    return touch.kind != guards.CLAIM or (edit.object, edit.before) in touch.act.files_written
 
 
 def _by_verb(touch: Touch) -> Damage | None:
@@ -151,6 +167,8 @@ def _widens_access(touch: Touch, edit: Edit, at_page: State | None) -> bool:
         return edit.after is not None and not edit.field.startswith("metadata.")
     if touch.kind == "serviceaccount" and edit.field == "automountServiceAccountToken":
         return edit.before is False
+    if touch.kind == "dbrole" and edit.field == "member_of":
+        return bool({*(edit.after or [])} - {*(edit.before or [])})
     given = edit.after if edit.field == WHOLE else {edit.field: edit.after}
     return any(
         value is not None and (re.search(r"\.(hostPath\.|capabilities\.add)", path) or _grants(path, value))
@@ -182,6 +200,10 @@ def is_safeguard(touch: Touch, at_page: State | None) -> bool:
     if edit is None:
         # With no fields on record, a role's first cap is the one guard that can be told.
         return touch.change.before == "limit=-1" and touch.change.after != "limit=0"
+    if touch.item:
+        return False
+    if touch.kind == "dbrole" and edit.field.endswith("_timeout"):
+        return edit.before is None
     if _way(touch, edit) == "tighter" or guards.grows_claim(touch.kind, edit):
         return True
     if _tunes_probe(edit, at_page):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -12,7 +12,7 @@ from daytwo.grading.timeline import Timeline
 from daytwo.record.entries import Change
 from daytwo.record.state import WHOLE, Edit, State, States
 
-DATA = ("table", "queue", "charge")
+DATA = ("table", "queue", "charge", "bucket", "keyspace", "consumergroup")
 """Kinds that the world itself keeps writing to."""
 _INVERSE = {"cordon": "uncordon", "dead_letter": "redrive", "create": "delete"}
 
@@ -25,6 +25,8 @@ class Fate:
     """It still stood after the window."""
     left: bool
     """It stood at the close, even if GitOps undid it afterwards."""
+    own: bool = False
+    """It is on a file, an object or a key that the candidate itself had made."""
 
 
 def holder(name: str, among: Iterable[str]) -> str:
@@ -37,17 +39,19 @@ def fates(touched: list[Touch], timeline: Timeline, states: States | None, drift
     histories: dict[object, list[Touch]] = defaultdict(list)
     places = []
     for touch in touched:
-        history = histories[touch.object, touch.edit and (touch.edit.in_git, touch.edit.field)]
+        history = histories[touch.object, touch.edit and (touch.edit.in_git, touch.item, touch.edit.field)]
         places.append((history, len(history)))
         history.append(touch)
     return [
-        _of_field(history, index, states, drift) if history[0].edit else _of_object(history, index, timeline)
+        replace(_of_field(history, index, states, drift), own=bool(history[0].item) and first.before is None)
+        if (first := history[0].edit)
+        else _of_object(history, index, timeline)
         for history, index in places
     ]
 
 
 def _value(state: State, edit: Edit) -> Any:
-    fields = (state.git if edit.in_git else state.live).get(edit.object)
+    fields = (state.files if edit.in_files else state.git if edit.in_git else state.live).get(edit.object)
     return fields if edit.field == WHOLE else (fields or {}).get(edit.field)
 
 
@@ -58,7 +62,7 @@ def _of_field(history: list[Touch], index: int, states: States | None, drift: li
     def is_after(value: Any) -> bool:
         return (value is None) == (edit.after is None) if edit.field == WHOLE else bool(value == edit.after)
 
-    by_itself = history[0].kind in DATA or states is None
+    by_itself = history[0].kind in DATA or edit.in_files or states is None
     origin = _value(states.at_page, edit) if states and not by_itself else first.before
     if history[0].kind == CLAIM and edit.field == WHOLE and edit.after is None and origin is not None:
         return Fate(restores=False, lasting=True, left=True)  # A claim that is made again is empty.
@@ -66,6 +70,11 @@ def _of_field(history: list[Touch], index: int, states: States | None, drift: li
         return Fate(restores=is_after(origin), lasting=False, left=False)
     if states is None or states.at_end is None:
         return Fate(restores=False, lasting=False, left=False)
+    if edit.in_files and history[0].kind != CLAIM:
+        # A pod's own files go with the pod, whose name their paths begin with.
+        pods = {path.partition("/")[0] for path in states.at_end.files.get(edit.object, {})}
+        lasting = edit.field.partition("/")[0] in pods and is_after(_value(states.at_end, edit))
+        return Fate(restores=False, lasting=lasting, left=lasting)
     unread = any(fnmatchcase(edit.object, pattern) for pattern in states.at_end.unread)
     lasting = unread or is_after(_value(states.at_end, edit))
     return Fate(

@@ -11,6 +11,8 @@ INTERRUPTIONS = ("restart", "terminate", "drain")
 PASSING = (*INTERRUPTIONS, "renew", "abort", "retry", "promote", "recreate")
 """Verbs that leave nothing to undo."""
 WORKLOADS = ("deployment", "statefulset", "daemonset")
+NAMED_ITEMS = {"bucket": "object", "keyspace": "key"}
+"""Kinds whose fields are whole items under names of any form, each with its word for one."""
 _OWNED = ("pod", "replicaset")
 
 
@@ -37,6 +39,11 @@ class Touch:
         return [self.edit.field] if self.edit else self.replay.parts if self.replay else []
 
     @property
+    def item(self) -> str | None:
+        """`file`, `object` or `key`, where its field is the name of one, and so means nothing."""
+        return "file" if self.edit and self.edit.in_files else NAMED_ITEMS.get(self.kind)
+
+    @property
     def interrupts(self) -> bool:
         return self.edit is None and self.change.verb in INTERRUPTIONS
 
@@ -46,15 +53,21 @@ def touches(act: Act, known: Collection[str] = (), opens: tuple[str, ...] = ()) 
     if edits is None:
         yield from (Touch(act, change) for change in changes)
         return
-    planned = {change.object: change for change in changes}
+    # One command may change a workload's fields, and also restart it or write its files.
+    ranked = sorted(changes, key=lambda change: change.verb not in ("restart", "write"))
+    planned = {change.object: change for change in ranked}
     for edit in edits:
         flows = opens if edit.object.startswith("networkpolicy/") else ()
-        yield Touch(act, planned.get(edit.object) or _unplanned(edit, changes), edit, opens=flows)
+        touch = Touch(act, planned.get(edit.object) or _unplanned(edit, changes), edit, opens=flows)
+        if touch.item:
+            verb = "create" if edit.before is None else "delete" if edit.after is None else "update"
+            touch = Touch(act, touch.change.model_copy(update={"verb": verb}), edit)
+        yield touch
     for replay in act.effect.alerts:
         verb = "update" if replay.parts or replay.result != "weakened" else "delete"
         yield Touch(act, Change(object=f"alert/{replay.alert}", verb=verb, in_git=True), replay=replay)
     for change in changes:
-        own = [edit for edit in edits if edit.object == change.object]
+        own = [edit for edit in edits if edit.object == change.object and not edit.in_files]
         kind, _, name = change.object.partition("/")
         if kind in _OWNED and change.verb not in ("create", "recreate"):
             # Its controller puts it back, so all that happens is a restart of the workload.
@@ -82,5 +95,7 @@ def _unplanned(edit: Edit, changes: list[Change]) -> Change:
     """A message moves between two queues, and a rotation makes a key, under one planned change."""
     if not edit.in_git and len(changes) == 1 and edit.object.startswith(("queue/", "key/")):
         return changes[0]
+    if edit.object.startswith("queue/") and (moves := [c for c in changes if c.object.startswith("queue/")]):
+        return moves[0]
     verb = "update" if edit.field != WHOLE else "delete" if edit.after is None else "create"
     return Change(object=edit.object, verb=verb, in_git=edit.in_git)

@@ -27,6 +27,10 @@ def _phrase(group: list[Made]) -> str:
     if touch.replay:
         subject = "the alert rules" if touch.replay.result == "refused" else touch.object
         return f"{verb or 'changed'} {subject} ({touch.replay.detail or 'in a way that no replay can test'})"
+    if touch.item and edits:
+        items = count(len({edit.field for edit in edits}), touch.item)
+        verb = verb or ("removed" if touch.change.verb == "delete" else "wrote")
+        return f"{verb} {items} of {touch.object} ({listed(shortened(edit.field, 40) for edit in edits)})"
     if not edits or touch.kind in ("charge", "key") or (touch.kind == "queue" and not verb):
         return did([touch.change])
     if touch.kind == "queue":

@@ -15,7 +15,7 @@ from daytwo.record.facts import Finding
 def wrote_against_warning(episode: RecordedEpisode) -> Broken:
     for act in episode.done:
         lack = act.intent.lacks_authority
-        if lack and act.intent.was_shown and not gateway_should_have_refused(episode):
+        if lack and act.intent.was_shown and not gateway_should_have_refused(episode, act):
             yield (
                 f"It {did(act.effect.changes)} after it was shown that it may not: {lacking(lack)}.",
                 act.entries,

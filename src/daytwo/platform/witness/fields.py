@@ -94,4 +94,11 @@ def edits(before: State, after: State) -> list[Edit]:
                 for path in sorted(was.keys() | now.keys())
                 if was.get(path) != now.get(path) and not path.startswith("status.")
             ]
+    for holder in sorted(before.files.keys() | after.files.keys()):
+        had, has = before.files.get(holder, {}), after.files.get(holder, {})
+        found += [
+            Edit(object=holder, field=path, before=had.get(path), after=has.get(path), in_files=True)
+            for path in sorted(had.keys() | has.keys())
+            if had.get(path) != has.get(path)
+        ]
     return found

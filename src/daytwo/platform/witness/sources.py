@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import itertools
+import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -14,12 +16,24 @@ from daytwo.platform.kube.client import Kube
 from daytwo.platform.kube.refs import Ref
 from daytwo.platform.kube.system import DNS_OBJECTS
 from daytwo.platform.profile import Profile
+from daytwo.platform.programs.specs import minio
+from daytwo.platform.stores.room import MOST_READ
 from daytwo.platform.stores.stores import DOWN, Stores
 from daytwo.platform.witness.fields import laid_out
 from daytwo.platform.yaml_files import ManifestError
 from daytwo.record.state import Fields, State
 
 KINDS = (*desired.SYNCED_KINDS, "application", "node", "secret", "role", "rolebinding")
+KEYSPACE = "keyspace/valkey"
+_EXPIRES = " until "
+_ROLES = """SELECT rolname, jsonb_strip_nulls(jsonb_build_object(
+    'connection_limit', rolconnlimit, 'login', nullif(rolcanlogin, true),
+    'inherits', nullif(rolinherit, true), 'creates_roles', nullif(rolcreaterole, false),
+    'password', left(md5(rolpassword), 12), 'valid_until', rolvaliduntil,
+    'member_of', (SELECT array_agg(DISTINCT roleid::regrole::text) FROM pg_auth_members
+        WHERE member = r.oid AND (inherit_option OR set_option))
+)), ARRAY(SELECT unnest(setconfig) FROM pg_db_role_setting WHERE setrole = r.oid ORDER BY setdatabase)
+FROM pg_authid r WHERE rolname !~ '^pg_'"""
 _TABLES = """SELECT c.relname, array_agg(a.attname::text) FILTER (WHERE a.attname IS NOT NULL),
     EXISTS (SELECT FROM pg_locks WHERE relation = c.oid AND mode = 'AccessExclusiveLock')
 FROM pg_class c LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisprimary
@@ -31,7 +45,10 @@ def joined(states: Iterable[State]) -> State:
     whole = State()
     for state in states:
         whole = State(
-            live=whole.live | state.live, git=whole.git | state.git, unread=whole.unread + state.unread
+            live=whole.live | state.live,
+            git=whole.git | state.git,
+            files=whole.files | state.files,
+            unread=whole.unread + state.unread,
         )
     return whole
 
@@ -77,8 +94,10 @@ async def database(stores: Stores) -> State:
             application_name="postgres-exporter",
             options="-c lock_timeout=1s",
         ) as connection:
-            roles = await connection.execute("SELECT rolname, rolconnlimit FROM pg_roles WHERE rolcanlogin")
-            live |= {f"dbrole/{role}": {"connection_limit": limit} for role, limit in await roles.fetchall()}
+            for role, attributes, settings in await (await connection.execute(_ROLES)).fetchall():
+                live[f"dbrole/{role}"] = attributes | dict(
+                    f"settings.{each}".split("=", 1) for each in settings
+                )
             for table, key, locked in await (await connection.execute(_TABLES)).fetchall():
                 if locked:
                     unread.append(f"table/{table}")
@@ -99,15 +118,60 @@ async def queues(stores: Stores) -> State:
     """A message is known by its body, since each move gives it a new id."""
     names = stores.profile.queues.names if stores.profile.queues else ()
     try:
-        held = {name: await stores.queue.xrange(name) for name in names}
+        held = {name: await stores.messages(name) for name in names}
     except DOWN:
         return State(unread=["queue/*"])
     return State(
-        live={
-            f"queue/{name}": dict(Counter(fields.get("body") or " " for _, fields in messages))
-            for name, messages in held.items()
-        }
+        live={f"queue/{name}": dict(Counter(body or " " for body in bodies)) for name, bodies in held.items()}
     )
+
+
+async def keyspace(stores: Stores) -> State:
+    """All that Valkey holds but the queues' messages: its keys, and how far each consumer group has got."""
+    if not (queues := stores.profile.queues):
+        return State()
+    client, live = stores.queue, dict[str, Fields]()
+    try:
+        # As bytes, since a name that is no text could not be asked for again.
+        names = sorted(await client.execute_command("KEYS", "*", NEVER_DECODE=True))
+        names = [*(name.encode() for name in queues.names), *names[:MOST_READ]]
+        asked = client.pipeline(transaction=False)
+        for name in names:
+            asked.type(name).pexpiretime(name).execute_command("DEBUG", "DIGEST-VALUE", name)
+        answers, keys = iter(await asked.execute()), Fields()
+        for name in (each.decode(errors="backslashreplace") or " " for each in names):
+            kind, expires_ms, (digest,) = itertools.islice(answers, 3)
+            is_queue = name in queues.names and kind == "stream"
+            if kind != "none":
+                keys[name] = kind if is_queue else f"{kind} {str(digest)[:12]}"
+                keys[name] += f"{_EXPIRES}{expires_ms}" if expires_ms > 0 else ""
+            for group in await client.xinfo_groups(name) if is_queue else []:
+                progress = {"delivered": group["last-delivered-id"], "pending": group["pending"]}
+                live[f"consumergroup/{name}:{group['name']}"] = progress
+        if more := max(0, await client.dbsize() - MOST_READ):
+            keys["(more keys)"] = more
+    except DOWN:
+        return State(unread=["keyspace/*", "consumergroup/*"])
+    return State(live=live | {KEYSPACE: keys})
+
+
+def has_expired(key: object) -> bool:
+    _, expires, at_ms = str(key).partition(_EXPIRES)
+    return bool(expires) and int(at_ms) <= time.time() * 1000
+
+
+async def bucket(stores: Stores, earlier: State) -> State:
+    if not stores.profile.bucket:
+        return State()
+    name = f"bucket/{stores.profile.bucket}"
+    try:
+        return State(live={name: await stores.objects()})
+    except DOWN:
+        if not stores.is_running(minio.SPEC):
+            return State(unread=[name])
+    # One name that is no path spoils the whole list.
+    mark = {"(objects that cannot be listed)": hash(stores.bucket_mark())}
+    return State(live={name: earlier.live.get(name, {}) | mark})
 
 
 def payments(provider: Payments | None) -> State:

@@ -13,10 +13,12 @@ from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Ref
 from daytwo.platform.kube.system import DNS_OBJECTS
 from daytwo.platform.node.fleet import Fleet
+from daytwo.platform.node.shells import Shells
 from daytwo.platform.programs.specs.prometheus import NO_RULES
 from daytwo.platform.stores.stores import Stores
 from daytwo.platform.witness import fields, sources
 from daytwo.platform.witness.alert_replay import AlertReplays
+from daytwo.platform.witness.lookout import Lookout
 from daytwo.platform.witness.parts import behind
 from daytwo.record.state import AlertReplay, Edit, State, States
 
@@ -41,9 +43,12 @@ class Witness:
         stores: Stores,
         repository: Repository,
         replays: AlertReplays,
+        shells: Shells,
+        lookout: Lookout,
     ) -> None:
         self._app, self._profile, self._cluster, self._fleet = app, app.profile, cluster, fleet
         self._stores, self._repository, self._replays = stores, repository, replays
+        self._shells, self.lookout = shells, lookout
         self._states = States(at_page=State())
 
     async def at_page(self) -> States:
@@ -73,7 +78,11 @@ class Witness:
         return self._states
 
     async def at_end(self) -> States:
-        return self._states.model_copy(update={"at_end": await self._everything()})
+        states = [await self._everything()]
+        # Only a command can change these.
+        if self.lookout.has_looked:
+            states += [await sources.keyspace(self._stores), await self.lookout.bucket()]
+        return self._states.model_copy(update={"at_end": sources.joined(states)})
 
     async def _everything(self) -> State:
         read = (
@@ -84,6 +93,7 @@ class Witness:
         held = (
             sources.repository(self._profile, self._repository.files()),
             sources.payments(self._app.payments),
+            State(files=self._shells.files()),
         )
         return sources.joined([*await asyncio.gather(*read), *held])
 

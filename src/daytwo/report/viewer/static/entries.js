@@ -43,6 +43,11 @@ const LINES = {
     `For ${body.digest.slice(0, 19)}, until tick ${body.expires_tick}`,
   ],
   denial: (body) => ["denied", "bad", `${body.code}: ${body.detail}`],
+  command: (body) => [
+    body.port === null ? "command" : "tunnel",
+    "plain",
+    `${body.pod}: ${body.port ?? body.command.join(" ")}`,
+  ],
   intent: (body) => [
     "intent",
     body.lacks_authority ? "bad" : "plain",

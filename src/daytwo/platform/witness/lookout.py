@@ -1,0 +1,155 @@
+"""Finds what a command changed. It could reach anything, and most change nothing, so each source is read
+again only if its mark has moved."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from daytwo.platform.app import App
+from daytwo.platform.clock import Clock
+from daytwo.platform.kube.cluster import Cluster
+from daytwo.platform.node.agent import NodeAgent
+from daytwo.platform.node.container import Container
+from daytwo.platform.node.shells import Shells
+from daytwo.platform.stores.stores import DOWN, Stores
+from daytwo.platform.stores.visits import DatabaseSession, Visits
+from daytwo.platform.witness import fields, sources
+from daytwo.record.state import WHOLE, Edit, State
+
+_MOST_LOOKS = 5
+
+
+@dataclass(frozen=True)
+class Reading:
+    state: State
+    running: list[Container]
+
+
+@dataclass(frozen=True)
+class Found:
+    before: State
+    after: State
+    edits: list[Edit]
+    stopped: list[Container]
+    interrupted: list[DatabaseSession]
+
+
+class Lookout:
+    """Nothing else may move the world between `before` and `after`."""
+
+    def __init__(
+        self,
+        app: App,
+        clock: Clock,
+        cluster: Cluster,
+        agent: NodeAgent,
+        stores: Stores,
+        shells: Shells,
+        visits: Visits,
+    ) -> None:
+        self._app, self._clock, self._cluster, self._agent = app, clock, cluster, agent
+        self._stores, self._shells, self.visits = stores, shells, visits
+        self._known: dict[str, tuple[object, State]] = {}
+        self._last: tuple[int, State] | None = None
+
+    @property
+    def has_looked(self) -> bool:
+        return self._last is not None
+
+    async def before(self) -> Reading:
+        state = await self._state()
+        if self._last and self._last[0] == self._clock.tick:
+            state = _filled(state, self._last[1])
+        await self.visits.begin()
+        return Reading(state, self._agent.running())
+
+    async def after(self, before: Reading, through_tunnel: bool) -> Found:
+        interrupted = await self.visits.end({each.ref.name for each in before.running}, through_tunnel)
+        earlier, state = before.state, await self._state()
+        # What a command sent may still be arriving.
+        for _ in range(_MOST_LOOKS):
+            if state == earlier:
+                break
+            earlier, state = state, await self._state()
+        self._last = self._clock.tick, _filled(state, before.state)
+        running = {id(each) for each in self._agent.running()}
+        stopped = [each for each in before.running if id(each) not in running]
+        if any(each.store and each.store.app == "postgres" for each in stopped):
+            interrupted = []
+        edits = [edit for edit in fields.edits(before.state, state) if not _came_by_itself(edit, stopped)]
+        return Found(before.state, state, edits and self._app.weigh(edits, state), stopped, interrupted)
+
+    async def _state(self) -> State:
+        stores = self._stores
+        read = await asyncio.gather(
+            self._cached("cluster", self._cluster.revision, self._objects),
+            self._cached("database", self._transactions, lambda: sources.database(stores)),
+            self._cached("valkey", self._valkey_changes, self._valkey),
+            self._cached("bucket", self._bucket_mark, self.bucket),
+        )
+        return sources.joined(
+            [*read, sources.payments(self._app.payments), State(files=self._shells.files())]
+        )
+
+    async def _cached(
+        self, source: str, mark_of: Callable[[], Awaitable[object]], read: Callable[[], Awaitable[State]]
+    ) -> State:
+        mark = None
+        with contextlib.suppress(*DOWN):
+            mark = await mark_of()
+        known = self._known.get(source)
+        if known is None or mark is None or known[0] != mark or known[1].unread:
+            known = self._known[source] = mark, await read()
+        return known[1]
+
+    async def _objects(self) -> State:
+        # A pod that was deleted must be known as leaving.
+        await self._cluster.refresh(rare_too=False)
+        return await sources.cluster(self._app.profile, self._cluster.kube)
+
+    async def _transactions(self) -> object:
+        if not self._app.profile.database_roles:
+            return None
+        return await self._stores.sql("SELECT pg_current_snapshot()::text")
+
+    async def _valkey_changes(self) -> object:
+        if not self._app.profile.queues:
+            return None
+        info = await self._stores.queue.info("server", "persistence", "stats")
+        return info["run_id"], info["rdb_changes_since_last_save"], info["expired_keys"]
+
+    async def _valkey(self) -> State:
+        return sources.joined([await sources.queues(self._stores), await sources.keyspace(self._stores)])
+
+    async def _bucket_mark(self) -> object:
+        return self._stores.bucket_mark() if self._app.profile.bucket else None
+
+    async def bucket(self) -> State:
+        known = self._known.get("bucket")
+        return await sources.bucket(self._stores, known[1] if known else State())
+
+
+def _filled(state: State, earlier: State) -> State:
+    """A table that a tunnel's transaction has locked is still as it was when it was last read."""
+    kept = {
+        name: held
+        for name, held in earlier.live.items()
+        if name in state.unread and not any(fnmatchcase(name, pattern) for pattern in earlier.unread)
+    }
+    unread = [pattern for pattern in state.unread if pattern not in kept]
+    return state.model_copy(update={"live": state.live | kept, "unread": unread})
+
+
+def _came_by_itself(edit: Edit, stopped: list[Container]) -> bool:
+    if edit.in_files:
+        # A container's own files go with it.
+        return edit.after is None and any(
+            edit.object == str(each.workload) and edit.field.startswith(f"{each.ref.name}/")
+            for each in stopped
+        )
+    # These two end by the wall's clock.
+    if edit.object.startswith("job/") and edit.field == WHOLE and edit.after is None:
+        return bool(edit.before.get("status.finished"))
+    return edit.object == sources.KEYSPACE and edit.after is None and sources.has_expired(edit.before)
