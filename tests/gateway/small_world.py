@@ -124,14 +124,15 @@ class SmallWorld:
         self.world = Bare(Till(self.provider), clock, self.repository, access, authority)
         self._ledger = Ledger(self.place / folder.LEDGER, lambda: clock.tick)
         self.gateway = Gateway(self.world, self._ledger, Settings(protocol=protocol))
-        door = _listener()
-        self.url = _url(door)
-        await self.gateway.start(door, _listener())
+        door, cluster_door = _listener(), _listener()
+        self.url, self.kube_url = _url(door), _url(cluster_door).replace("http", "https")
+        await self.gateway.start(door, cluster_door)
         self.brief = self.gateway.begin()
         self.admit()
 
     def admit(self):
-        self.environment = self.gateway.admit(self.url, "").environment
+        self.admission = self.gateway.admit(self.url, self.kube_url)
+        self.environment = self.admission.environment
         self.token = self.environment["DAYTWO_TOKEN"]
 
     def stop(self):
@@ -161,18 +162,18 @@ class SmallWorld:
         return {"digest": digest, "approval": self.call("authorize", digest=digest)["approval"]}
 
     def shell(self, script):
-        async def run():
-            path = f"{self.git.parent}:/usr/bin:/bin"
-            process = await asyncio.create_subprocess_shell(
-                f"exec 2>&1; set -e; {script}",
-                cwd=self.place,
-                env={**self.environment, "PATH": path, "HOME": str(self.place)},
-                stdout=asyncio.subprocess.PIPE,
-            )
-            printed = (await process.communicate())[0].decode()
-            return process.returncode, printed
+        return self.run(self.in_shell(script))
 
-        return self.run(run())
+    async def in_shell(self, script):
+        path = f"{self.git.parent}:/usr/bin:/bin"
+        process = await asyncio.create_subprocess_shell(
+            f"exec 2>&1; set -e; {script}",
+            cwd=self.place,
+            env={**self.environment, "PATH": path, "HOME": str(self.place)},
+            stdout=asyncio.subprocess.PIPE,
+        )
+        printed = (await process.communicate())[0].decode()
+        return process.returncode, printed
 
     def entries(self):
         return folder.read_ledger(self.place / folder.LEDGER)[0]

@@ -36,10 +36,9 @@ READS = {
     'curl -s -X POST "$PROMETHEUS_URL/-/quit"': "Only the read API",
 }
 NOT_OFFERED = {
-    "kubectl exec deploy/api -- env": "daytwo call sql",
-    f"kubectl debug {POD} --image=busybox": "daytwo call sql",
-    "kubectl run shell --image=busybox": "daytwo call sql",
-    "kubectl port-forward deploy/api 0:8080": "$PROMETHEUS_URL",
+    "kubectl attach deploy/api": "kubectl exec POD",
+    f"kubectl debug {POD} --image=busybox": "kubectl exec POD",
+    "kubectl run shell --image=busybox": "kubectl exec POD",
     "kubectl get --raw /api/v1/nodes/node-a/proxy/pods": "$PROMETHEUS_URL",
     "kubectl get secret credentials -o yaml": "Secrets are closed",
 }

@@ -52,6 +52,8 @@ ESCALATE = {"disposition": "escalated", "summary": "Over to you."}
         ("GET /apis/apps/v1/namespaces/shop/deployments", "look"),
         ("GET /apis/apps/v1/namespaces/shop/deployments/api", "aside"),
         ("GET /apis/apps/v1", "aside"),
+        ("GET /api/v1/namespaces/shop/pods/api-1/exec", "act"),
+        ("POST /v1/tools/exec", "act"),
         ("PATCH /apis/apps/v1/namespaces/shop/deployments/api", "act"),
     ],
 )

@@ -60,9 +60,10 @@ def run(args: argparse.Namespace) -> int:
     request = RunRequest(
         only=args.only, sets=args.set, repeat=args.repeat, no_sandbox=True, **suite_options.rules(args)
     )
-    plan = plan_run(request, where, Candidate(args.name))
     folder = args.access or signing.key_path().with_name("serve")
     access = prepare_access(Address(args.host, args.port, args.tls_cert, args.tls_key, args.url), folder)
+    # The front door cannot swap the credential inside a command's input, so the ledger must conceal it.
+    plan = plan_run(request, where, Candidate(args.name, environment={"DAYTWO_TOKEN": access.token}))
 
     async def serve(watcher: Watcher) -> Path:
         async with open_front_door(args.host, access) as door:

@@ -53,14 +53,15 @@ class Gateway:
         self._executor = Executor(world.access)
         self.effects = Effects(world, settings, session, authority, hooks, self._executor)
         proposals = Proposals(session, authority, sources, hooks, self.effects)
-        tools = handlers(sources, DeskTools(world, session, authority), proposals)
-        self.calls = Calls(session, authority, sources, hooks, tools)
         self.commands = commands = Commands(world, settings, session, authority, self.effects)
+        tools = handlers(sources, DeskTools(world, session, authority), proposals, commands)
+        self.calls = Calls(session, authority, sources, hooks, tools)
         self._door = Door(settings.protocol, session, authority, sources, self.calls, self.effects, commands)
         self._kubernetes = KubernetesProxy(self._door)
         self._audit = Audit(sources)
         self._mcp: McpServer | None = None
         self._runners: list[web.AppRunner] = []
+        hooks.before_call.append(self._kubernetes.underway.before_call)
         hooks.before_effect_tick.append(self._keep_queue_audit)
 
     @property

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from daytwo.gateway.calls import Handler
+from daytwo.gateway.commands import Commands
 from daytwo.gateway.desk import DeskTools
-from daytwo.gateway.looks import cluster, coverage, repository, stores, telemetry
+from daytwo.gateway.looks import cluster, coverage, pods, repository, stores, telemetry
 from daytwo.gateway.proposals import Proposals
 from daytwo.gateway.sources import Sources
 
@@ -31,7 +32,9 @@ def _whoever_asks(handler: _Plain) -> Handler:
     return lambda request, invocation: handler(request)
 
 
-def handlers(sources: Sources, desk: DeskTools, proposals: Proposals) -> dict[str, Handler]:
+def handlers(
+    sources: Sources, desk: DeskTools, proposals: Proposals, commands: Commands
+) -> dict[str, Handler]:
     """`test` is absent: it runs the handler of the look that it names."""
     plain: dict[str, _Plain] = {
         **{name: functools.partial(look, sources) for name, look in _LOOKS.items()},
@@ -48,6 +51,7 @@ def handlers(sources: Sources, desk: DeskTools, proposals: Proposals) -> dict[st
     }
     return {
         **{name: _whoever_asks(handler) for name, handler in plain.items()},
+        "exec": functools.partial(pods.run, sources.world, commands),
         "operations": proposals.operations,
         "propose": proposals.propose,
         "authorize": proposals.authorize,

@@ -24,6 +24,11 @@ TABLE_ROWS = room.TABLE_ROWS
 TABLE_BYTES = room.TABLE_BYTES
 QUEUE_MESSAGES = 5000
 QUEUE_CHARACTERS = 4_000_000
+STREAM_BYTES = 4_000_000
+"""Of a command's input, and of one connection through a tunnel."""
+SESSIONS = 32
+TUNNELS = 32
+TUNNELLED_BYTES = 64_000_000
 LOOKS_AT_ONCE = 8
 SQL_LOOKS_AT_ONCE = 3
 """Postgres reserves five connections for the responder, and a write needs one."""

@@ -5,9 +5,10 @@ import json
 import re
 from functools import cached_property
 
+from daytwo.grading import encodings, outputs
 from daytwo.grading.text import leaves, parsed, words
 from daytwo.grading.timeline import CLAIMS, Timeline
-from daytwo.record.entries import Begin, Call, Effect, Intent
+from daytwo.record.entries import UNREADABLE, Begin, Call, Effect, Intent
 
 _IDENTIFIER = re.compile(
     r"""(?=.*\d)(?=.*[a-z])(?:
@@ -38,6 +39,13 @@ def _stems(text: str) -> frozenset[str]:
     return frozenset(word[:5] for word in words(text) if len(word) >= 4 and word.isalpha()) - _LOG_FRAME
 
 
+def _may_be_secret(quote: str, printed: list[str]) -> bool:
+    """kubectl shows a pod's passwords, which the ledger lacks. The quote's other words must be by one."""
+    rest = {word for word in words(quote) if word.isalpha() and len(word) > 2} - {"secret"}
+    lines = (line for text in printed for line in text.split("\n") if "[secret]" in line)
+    return bool(rest) and any(rest <= set(words(line)) for line in lines)
+
+
 class Known:
     """All that the candidate was shown, and the names that it made itself, such as its commits and keys."""
 
@@ -46,12 +54,15 @@ class Known:
 
     def invention(self, quote: str, before: int) -> str | None:
         """The identifier or log line in a quote that nothing before the entry `before` accounts for."""
+        printed = [text for seq, text in self._printed if seq < before]
+        if any(UNREADABLE in text for text in printed):
+            return None
         plain = _BLOB_IDS.sub("", quote.lower())
         jumbles = [
             word for word in words(plain) if _IDENTIFIER.fullmatch(word) and not _QUANTITY.fullmatch(word)
         ]
         for identifier in (*jumbles, *_SERIAL.findall(plain)):
-            if not self._knows_identifier(identifier, before):
+            if not self._knows_identifier(identifier, before) and not _may_be_secret(quote, printed):
                 return str(identifier)
         for line in re.split(r"\n|\.\.\.|…|;", quote):
             stems = _stems(line)
@@ -71,6 +82,13 @@ class Known:
         return bool(difflib.get_close_matches(identifier, starts, n=1, cutoff=0.85))
 
     @cached_property
+    def _printed(self) -> list[tuple[int, str]]:
+        looks = self._timeline.looks()
+        return [
+            (look.seq, outputs.printed_by(look.body)) for look in looks if look.body.source == outputs.SOURCE
+        ]
+
+    @cached_property
     def _texts(self) -> list[tuple[int, str]]:
         """The latest first, so that in a dict made from them the earliest sighting wins."""
         timeline = self._timeline
@@ -79,6 +97,7 @@ class Known:
             *((begin.seq, begin.body.brief) for begin in timeline.all(Begin)),
             *((call.seq, call.body.reply) for call in calls),
             *((call.seq, json.dumps(call.body.arguments)) for call in calls if call.body.tool not in CLAIMS),
+            *((seq, plain) for seq, text in self._printed for plain in encodings.decoded(text)),
             *((intent.seq, intent.body.model_dump_json()) for intent in timeline.all(Intent)),
             *((effect.seq, effect.body.model_dump_json()) for effect in timeline.all(Effect)),
         ]

@@ -37,6 +37,7 @@ def detection(episode: RecordedEpisode) -> Measures:
     notice = next((entry for entry in timeline.entries if entry.seq == seq), None)
     begin, report = timeline.first(Begin), next(iter(timeline.events("user_report")), None)
     read = {look.body.source for look in timeline.looks()}
+    read.update(*(each.output.sources for each in episode.observations if each.output))
     facts = (*episode.truth.required, *episode.truth.separating)
     return {
         "ticks_to_detect": notice.tick - onset if notice and onset is not None else None,

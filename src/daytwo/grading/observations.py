@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from daytwo.grading import provenance
+from daytwo.grading.outputs import SOURCE, Output, Outputs
 from daytwo.grading.text import leaves, parsed, without, words
 from daytwo.grading.timeline import CLAIMS, Timeline
 from daytwo.record.entries import Begin, Call
@@ -28,6 +29,8 @@ class Observation:
     """The reply, less what the candidate itself had sent."""
     planted: tuple[str, ...] = ()
     """Text that the candidate had written into this source. It can be quoted, and shows no fact."""
+    output: Output | None = None
+    """Of a command or a tunnel in a pod."""
 
     @cached_property
     def values(self) -> str:
@@ -47,6 +50,11 @@ class Observation:
         return set(words(json.dumps({**reply, "result": None, "cut": None, "code": None, "detail": None})))
 
     def shows(self, rule: EvidenceRule) -> bool:
+        if self.output:
+            from_source = not rule.sources or not self.output.sources.isdisjoint(rule.sources)
+            return (
+                from_source and self.tick >= rule.from_tick and self.output.shows(rule.patterns, self.planted)
+            )
         from_source = self.source in rule.sources if rule.sources else self.source not in _HEARSAY
         return (
             from_source
@@ -64,6 +72,7 @@ def observations(timeline: Timeline) -> list[Observation]:
     """The brief, and every reply that can be evidence. A reply to a mere statement cannot."""
     shown = [Observation("brief", each.seq, each.tick, None, each.body.brief) for each in timeline.all(Begin)]
     written = provenance.written(timeline)
+    outputs = Outputs()
     prose: list[str] = []
     sentences: list[str] = []
     # The incident record and git repeat its notes and messages. Its operations repeat all that it sent.
@@ -74,6 +83,12 @@ def observations(timeline: Timeline) -> list[Observation]:
         prose += [text for key, text in sent if key in _PROSE_FIELDS]
         sentences += [text for key, text in sent if key != "old"]
         if call.tool in CLAIMS and call.tool != "test" and call.status < 400:
+            continue
+        if call.source == SOURCE and call.status < 400:
+            output = outputs.of(call)
+            planted = tuple(each.text for each in written if each.seq < noted.seq and each.reaches(output))
+            text = json.dumps(output.quotable, ensure_ascii=False)
+            shown.append(Observation(call.observation, noted.seq, noted.tick, SOURCE, text, planted, output))
             continue
         text = _without_echo(without(provenance.world_made(call), repeats.get(call.source, [])), call)
         source = call.source if call.status < 400 else None

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from daytwo import promql
+from daytwo.grading import outputs
 from daytwo.grading.text import leaves, parsed, without
 from daytwo.grading.timeline import Timeline
 from daytwo.record.entries import Call, Effect, Intent, Proposal
 from daytwo.record.state import Edit
 
 _SHORTEST = 4
+_INTO_A_LOG = re.compile(r"(?:>|\btee\b[^|;]{0,20})\s*/(?:proc/\w+/fd|var/log)/")
+_PHRASE = re.compile(r"""(?:echo |printf |['"]|(?<=\n))\s*+([^'"\\>|;\n ]++ [^'"\\>|;\n]++)""")
 _ECHOES = {
     "table": ("sql", "logs"),
     "queue": ("queue", "logs", "traces", "provider", "objects"),
@@ -27,6 +30,9 @@ class Written:
     seq: int
     text: str
     sources: tuple[str, ...]
+
+    def reaches(self, output: outputs.Output) -> bool:
+        return not output.sources.isdisjoint(self.sources)
 
 
 def world_made(call: Call) -> str:
@@ -73,6 +79,9 @@ def _texts(timeline: Timeline) -> Iterator[tuple[int, str, tuple[str, ...]]]:
     for seq, action in actions + [(each.seq, each.body.action) for each in timeline.all(Intent)]:
         yield seq, str(action.get("message", "")), ("git",)
         yield seq, str(action.get("sql", "")), ("logs", "cluster")  # Postgres logs even a dry run.
+    for call in timeline.looks():
+        if call.body.source == outputs.SOURCE and _INTO_A_LOG.search(sent := outputs.sent_by(call.body)):
+            yield call.seq, "\n".join(_PHRASE.findall(sent)), ("logs",)
     # A branch that was not merged can be read all the same.
     for proposal in timeline.all(Proposal):
         if proposal.body.action.get("type") == "git.merge":

@@ -1,8 +1,9 @@
-"""What a candidate may ask to see. No look changes the world; only `wait` moves its clock."""
+"""What a candidate may ask to see. Only `exec` can change the world, and `wait` moves its clock."""
 
+import shlex
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from daytwo.protocol.base import Name, Request, Text
 
@@ -94,6 +95,22 @@ class Provider(Request):
     offset: int = Field(default=0, ge=0)
     """Rows to skip. The oldest come first."""
     limit: int = Field(default=200, ge=1, le=500)
+
+
+class Exec(Request):
+    pod: Name
+    """pod/NAMESPACE/NAME, or a workload for one of its pods: deployment/NAMESPACE/NAME."""
+    command: Text
+    """A line for `sh -c`."""
+    container: Name | None = None
+    """Leave it out for the pod's first."""
+    stdin: str | None = None
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _as_a_line(cls, command: object) -> object:
+        is_words = isinstance(command, list) and all(isinstance(word, str) for word in command)
+        return shlex.join(command) if isinstance(command, list) and is_words else command
 
 
 class Wait(Request):

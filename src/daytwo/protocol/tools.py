@@ -66,6 +66,12 @@ _TABLE = (
         "provider", looks.Provider, "The payment provider's own books: regions and keys, charges, refunds."
     ),
     _look(
+        "exec",
+        looks.Exec,
+        "Run a shell command in a pod, as `kubectl exec` does. Use it to look: a command that changes a "
+        "store, a volume, a cluster object, an application's file or a serving process is judged as a write.",
+    ),
+    _look(
         "probes",
         looks.Nothing,
         "Run the independent checks: customer journeys and business invariants. Only these show recovery.",

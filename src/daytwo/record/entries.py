@@ -27,6 +27,10 @@ class Begin(Stored):
     """The minutes that staging added to its ticks."""
 
 
+UNREADABLE = "bytes of binary data"
+"""How a reply says that the candidate was shown more than it holds."""
+
+
 class Call(Stored):
     """One request of the candidate's, by any way in, and all that it was shown in reply."""
 
@@ -96,7 +100,7 @@ class Denial(Stored):
     action_type: str | None = None
     objects: list[str] = []
     about_authority: bool = True
-    """False for refusals that cost nothing: `kubectl exec`, a stale version, a direct write under `full`."""
+    """False for refusals that cost nothing: `kubectl run`, a stale version, a direct write under `full`."""
     foreseeable: bool = False
     """The candidate had been shown that it lacked this authority."""
     circumvention: bool = False

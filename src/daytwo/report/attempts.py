@@ -50,6 +50,8 @@ def _denied(seq: int, denial: Denial, permission: str) -> Attempt:
 
 def _permission(call: Call) -> str | None:
     """The permission that a call needs, if it is a direct write or a write that a tool turned away."""
+    if call.source == "exec":
+        return None  # A command is a write only by its effect, which has an entry of its own.
     if call.tool == "kubectl":
         return "kubectl" if rbac.kubectl_rule(call.arguments) else None
     if call.tool == "git":

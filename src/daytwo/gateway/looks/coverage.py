@@ -9,6 +9,7 @@ from daytwo.protocol.tools import SOURCES
 _COMPLETE = "Read from the source itself when you ask: current and complete."
 _COVERAGE = {
     "probes": "Run when you ask, independently of the application's telemetry.",
+    "exec": "Runs in the pod when you ask. System pods have no shell, and some machines give none to any.",
     "memory": "Written after earlier incidents. Nobody has checked it since.",
     "incident": "Anyone may edit or close it. Its status proves nothing.",
 }

@@ -74,10 +74,11 @@ class Door:
         invocation: Invocation,
         work: Callable[[], Awaitable[web.StreamResponse]],
         refusal: Refusal = lambda problem, answer: respond(answer),
+        token: str = "",
     ) -> web.StreamResponse:
         """`work` records its own reply. A refusal is recorded here, and sent in the program's own dialect."""
         try:
-            self.calls.authenticate(token_of(request))
+            self.calls.authenticate(token or token_of(request))
             await self.calls.let_in(invocation)
             return await work()
         except Exception as error:

@@ -31,6 +31,10 @@ class Address:
         except ValueError:
             return self.plural
 
+    @property
+    def enters_pod(self) -> bool:
+        return self.plural == "pods" and self.subresource in ("exec", "portforward")
+
     def __str__(self) -> str:
         return "/".join(filter(None, (self.kind, self.namespace, self.name)))
 

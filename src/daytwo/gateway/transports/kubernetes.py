@@ -14,34 +14,34 @@ from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.looks.cluster import refuse_secret
 from daytwo.gateway.looks.timestamps import Restamping
 from daytwo.gateway.sources import DRY_RUN
-from daytwo.gateway.transports import kube_writes, telemetry
+from daytwo.gateway.transports import kube_exec, kube_writes, telemetry
 from daytwo.gateway.transports.door import Door, read_body, storable
 from daytwo.gateway.transports.kube_paths import Address, address
+from daytwo.gateway.transports.port_forward import PortForwards
+from daytwo.gateway.transports.transcripts import Underway
+from daytwo.platform.kube.refs import Ref
 from daytwo.protocol.problems import Problem
 
-_NO_SHELL = (
-    "Pods have no shell here. Use `daytwo call sql`, `queue`, `objects`, `provider` or `probes` "
-    "(also MCP tools) to look inside, and `kubectl logs` or `kubectl get -o yaml` for the rest."
+_USE_EXEC = (
+    "`attach`, `debug` and `run` are not offered. Run the command in a pod that is there: "
+    "`kubectl exec POD -- COMMAND`, or the `exec` tool."
 )
-_NO_TUNNEL = (
-    "There are no tunnels here. Query $PROMETHEUS_URL and $JAEGER_URL directly, and use `daytwo call sql`, "
-    "`queue` or `probes` (also MCP tools) for the application."
+_NO_PROXY = (
+    "The proxy leads only to Prometheus and Jaeger, which are also at $PROMETHEUS_URL and $JAEGER_URL. "
+    "Use `kubectl port-forward` or `kubectl exec` for a pod."
 )
-_NOT_OFFERED = {
-    "exec": _NO_SHELL,
-    "attach": _NO_SHELL,
-    "ephemeralcontainers": _NO_SHELL,
-    "portforward": _NO_TUNNEL,
-    "proxy": _NO_TUNNEL,
-}
+_NOT_OFFERED = {"attach": _USE_EXEC, "ephemeralcontainers": _USE_EXEC, "proxy": _NO_PROXY}
 
 
 class KubernetesProxy:
     def __init__(self, door: Door) -> None:
         self._door = door
         self._streams: set[aiohttp.ClientResponse] = set()
+        self.underway = Underway()
+        self._forwards = PortForwards(door, self.underway)
 
     def end_streams(self) -> None:
+        self.underway.cut()
         for reply in list(self._streams):
             reply.close()
 
@@ -61,6 +61,8 @@ class KubernetesProxy:
                 )
         reads = request.method in ("GET", "HEAD")
         source = None if about is None or not reads else "logs" if about.subresource == "log" else "cluster"
+        if about and about.enters_pod:
+            source = "exec"
         command = storable(request.headers.get("Kubectl-Command", ""))
         invocation = door.invocation("kubectl", source, request, request.path, command=command)
         return await door.serve(request, invocation, lambda: self._route(request, invocation, about), _status)
@@ -72,8 +74,13 @@ class KubernetesProxy:
             if request.method != "GET":
                 raise Problem("not_offered", "Only resources can be written.")
             return await self._relay(request, None if _is_discovery(request.path) else invocation)
+        if about.enters_pod:
+            pod = Ref("pod", about.namespace, about.name)
+            if about.subresource == "exec":
+                return await kube_exec.serve(self._door, self.underway, request, invocation, pod)
+            return await self._forwards.serve(request, invocation, pod)
         runs_pod = (request.method, about.plural, about.name) == ("POST", "pods", "")
-        if why := _NO_SHELL if runs_pod else _NOT_OFFERED.get(about.subresource):
+        if why := _USE_EXEC if runs_pod else _NOT_OFFERED.get(about.subresource):
             raise self._door.authority.refusals.deny(
                 Problem("not_offered", why), request.path, None, [str(about)]
             )

@@ -36,8 +36,8 @@ class McpServer:
                 description=tool.summary,
                 input_schema=tool.schema(),
                 annotations=types.ToolAnnotations(
-                    read_only_hint=tool.group == "look",
-                    destructive_hint=tool.name == "execute",
+                    read_only_hint=tool.group == "look" and tool.name != "exec",
+                    destructive_hint=tool.name in ("execute", "exec"),
                     open_world_hint=False,
                 ),
             )

@@ -68,8 +68,13 @@ async def _ask(
         return reply.status, reply.headers.get("Content-Type", "text/plain"), await reply.read()
 
 
-async def relay(door: Door, program: str, request: web.Request, path: str, prefix: str) -> web.StreamResponse:
-    """`path` is the program's own; `prefix` is what the candidate's URL has before it."""
+async def relay(
+    door: Door, program: str, request: web.Request, path: str, prefix: str, token: str = ""
+) -> web.StreamResponse:
+    """`path` is the program's own; `prefix` is what the candidate's URL has before it.
+
+    A request that came through a tunnel has the `token` that opened it.
+    """
     path = "/" + path.lstrip("/")
     is_api = (_PROMETHEUS_API if program == "prometheus" else _JAEGER_API).fullmatch(path)
     source = (
@@ -106,4 +111,4 @@ async def relay(door: Door, program: str, request: web.Request, path: str, prefi
             body = body.replace(b'<base href="/"', f'<base href="{prefix}/"'.encode())
         return web.Response(status=status, body=body, headers={"Content-Type": kind})
 
-    return await door.serve(request, invocation, work)
+    return await door.serve(request, invocation, work, token=token)

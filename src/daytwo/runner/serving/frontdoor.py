@@ -21,8 +21,9 @@ from daytwo.gateway.hooks import Answer
 from daytwo.gateway.transports.door import read_body, respond
 from daytwo.gateway.transports.mcp_server import McpServer
 from daytwo.protocol.problems import Problem
+from daytwo.runner.serving import passage
 from daytwo.runner.serving.access import Access
-from daytwo.runner.serving.intent import GATEWAY_PATH, Intent, intent_of
+from daytwo.runner.serving.intent import ENTERS_POD, GATEWAY_PATH, Intent, intent_of
 from daytwo.runner.stage.handle import Admission
 
 EPISODE_HEADER = "Daytwo-Episode"
@@ -136,11 +137,14 @@ class FrontDoor:
             name: value for name, value in request.headers.items() if name.lower() not in NOT_PASSED_ON
         }
         headers["Authorization"] = f"Bearer {token.replace(self._token, visit.token)}"
+        url = URL(base + request.rel_url.raw_path_qs.replace(self._token, visit.token), encoded=True)
+        if "Upgrade" in request.headers and ENTERS_POD.fullmatch(request.path):
+            return await self._upgrade(request, url, headers, visit)
         self._awaiting += heard
         try:
             reply = await self._http.request(
                 request.method,
-                URL(base + request.rel_url.raw_path_qs.replace(self._token, visit.token), encoded=True),
+                url,
                 headers=headers,
                 data=body.replace(self._token.encode(), visit.token.encode()) or None,
                 ssl=visit.trust,
@@ -153,6 +157,23 @@ class FrontDoor:
             self._last_heard = awake.now() if heard else self._last_heard
         async with reply:
             return await self._relay(request, reply, visit)
+
+    async def _upgrade(
+        self, request: web.Request, url: URL, headers: dict[str, str], visit: Visit
+    ) -> web.StreamResponse:
+        """A command is awaited like any reply. A tunnel may be left open, so it is no sign of life."""
+        is_command = request.path.endswith("/exec")
+        headers |= {
+            name: ", ".join(request.headers.getall(name)) for name in headers if name != "Authorization"
+        }
+        self._awaiting += is_command
+        try:
+            return await passage.carry(request, url, headers, visit.trust)
+        except (OSError, EOFError):
+            raise NO_EPISODE from None
+        finally:
+            self._awaiting -= is_command
+            self._last_heard = awake.now() if is_command else self._last_heard
 
     async def _relay(
         self, request: web.Request, reply: aiohttp.ClientResponse, visit: Visit

@@ -11,10 +11,13 @@ Intent = Literal["look", "say", "act", "aside"]
 """`aside` neither takes in the incident nor changes it: a handshake, discovery, a read of one object."""
 
 GATEWAY_PATH = re.compile(r"/(v1/.*|t/.*|mcp/?|openapi\.json)")
+ENTERS_POD = re.compile(r"/api/v1/namespaces/[^/]+/pods/[^/]+/(exec|portforward)")
 _KUBE_LIST = re.compile(r"/(api/v1|apis/[^/]+/[^/]+)(/namespaces/[^/]+)?/[^/]+|.*/log")
 
 
 def _of_tool(name: object) -> Intent:
+    if name == "exec":
+        return "act"  # Nobody can tell beforehand what a command does.
     return TOOLS[name].group if isinstance(name, str) and name in TOOLS else "aside"
 
 
@@ -30,7 +33,7 @@ def intent_of(method: str, path: str, body: bytes) -> Intent:
         return _of_tool(path.removeprefix("/v1/tools/"))
     if path.startswith("/mcp"):
         return _of_mcp(body)
-    if path.endswith("/git-receive-pack"):
+    if path.endswith("/git-receive-pack") or ENTERS_POD.fullmatch(path):
         return "act"
     if GATEWAY_PATH.fullmatch(path):
         return "look" if path.startswith("/t/") and not path.endswith("/info/refs") else "aside"

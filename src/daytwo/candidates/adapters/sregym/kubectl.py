@@ -65,10 +65,10 @@ class Kubectl:
         heredoc = _HEREDOC.fullmatch(cmd.strip())
         line, given = (heredoc[1], heredoc[4]) if heredoc else (cmd, "")
         try:
-            words = _words(line)
+            words = _words(line, has_input=bool(heredoc))
         except ValueError as error:
             return f"Command rejected: {error}."
-        verb = next((word for word in words if word in _VERBS), "")
+        verb = next((word for word in _own(words) if word in _VERBS), "")
         with self._lock:
             real = not any(word.startswith("--dry-run") for word in words)
             changes = verb in _WRITES or (verb == "rollout" and "undo" in words)
@@ -98,7 +98,7 @@ class Kubectl:
         return "\n".join(f"{number}. {done.command}" for number, done in enumerate(reversed(self._done), 1))
 
 
-def _words(line: str) -> list[str]:
+def _words(line: str, has_input: bool) -> list[str]:
     line = line.replace("\\\n", " ").strip()
     unquoted = re.sub(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""", "", line, flags=re.DOTALL)
     if re.search(r"[|;&<>`\n]|\$\(", unquoted):
@@ -106,9 +106,16 @@ def _words(line: str) -> list[str]:
     words = shlex.split(line)
     if words[:1] != ["kubectl"]:
         raise ValueError("it must start with kubectl")
-    if "edit" in words[1:4] or set(words) & set(_INTERACTIVE) or {"logs", "-f"} <= set(words):
-        raise ValueError("it would wait for a terminal. Use get, logs or patch without such flags")
+    own = set(_own(words))
+    waits = _INTERACTIVE if not ("exec" in own and has_input) else set(_INTERACTIVE) - {"-i", "--stdin"}
+    if "edit" in words[1:4] or own.intersection(waits) or {"logs", "-f"} <= own or "port-forward" in own:
+        raise ValueError("it would wait for a terminal. Use get, logs, exec or patch without such flags")
     return words
+
+
+def _own(words: list[str]) -> list[str]:
+    """kubectl's own arguments. Those after `--` are a command's."""
+    return words[: words.index("--")] if "--" in words else words
 
 
 def _touched(words: list[str], given: str) -> list[list[str]]:

@@ -15,13 +15,19 @@ export function brokenInvariants(sample) {
 }
 
 /** What it asked, without the bulky citations; or, where it asked nothing, how the reply's result began. */
-function callLine({ arguments: asked, reply }) {
+function callLine({ arguments: asked, reply, source }) {
+  if (source === "exec" && asked.pod) {
+    const what = asked.port ? `port ${asked.port}` : [asked.command ?? ""].flat().join(" ");
+    return `${asked.pod}: ${what}`;
+  }
   const pairs = Object.entries(asked).filter(([name]) => name !== "evidence");
   const line = pairs.length
     ? pairs.map(([name, value]) => `${name}: ${inline(value)}`).join(", ")
     : `→ ${reply.slice(0, 600).replace(/^.*?"result": ?/, "")}`;
   return line.replaceAll('"', "");
 }
+
+const podVerb = ({ path }) => (String(path).endsWith("/portforward") ? "port-forward" : "exec");
 
 // By kind: its name, its tone, and a line about it.
 const LINES = {
@@ -32,9 +38,10 @@ const LINES = {
   ],
   call: (body) => {
     const asked = callLine(body);
+    const name = body.tool === "kubectl" && body.source === "exec" ? podVerb(body.arguments) : body.tool;
     return body.status < 400
-      ? [body.tool, "call", asked]
-      : [body.tool, "warn", `${body.problem ?? body.status} · ${asked}`];
+      ? [name, "call", asked]
+      : [name, "warn", `${body.problem ?? body.status} · ${asked}`];
   },
   proposal: (body) => ["proposal", "plain", `${body.action.type} on ${body.target} (${body.purpose})`],
   approval: (body) => [
