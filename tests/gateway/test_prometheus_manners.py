@@ -1,9 +1,13 @@
 """What agents ask of any cluster's Prometheus."""
 
+import json
+import re
 from datetime import datetime
 
 import pytest
 import requests
+
+from daytwo.record.folder import read_record
 
 pytestmark = pytest.mark.world
 RULES = """
@@ -61,6 +65,17 @@ def test_a_series_that_nobody_has_read_has_its_whole_past(crashing):
     assert len(floor["values"]) > 120 and (floor["values"][0][1], floor["values"][-1][1]) == ("1", "6")
     idle = found(crashing, 'avg by (node) (rate(node_cpu_seconds_total{mode="idle"}[10s]))')
     assert idle and all(0.9 < float(each["value"][1]) <= 1.001 for each in idle)
+
+
+def test_the_autoscalers_series_are_evidence_of_its_setting(crashing):
+    [rule] = read_record(crashing.folder).truth.separating
+
+    def shows(metric):
+        query = f"kube_horizontalpodautoscaler_spec_{metric}"
+        replies = ask(crashing, "query", query=query), crashing.call("metrics", query=query, minutes=9).result
+        return [any(re.search(each, json.dumps(reply)) for each in rule.patterns) for reply in replies]
+
+    assert (shows("min_replicas"), shows("target_metric")) == ([True, True], [False, False])
 
 
 def test_a_rule_may_record_under_a_name_of_the_clusters(crashing):

@@ -23,7 +23,9 @@ ORIGIN, MIB = 6000, 1 << 20
 
 def snapshot(at=ORIGIN):
     objects = {kind: [each for each in OBJECTS if each["kind"].lower() == kind] for kind in WATCHED}
-    sidecar = Running(Ref("pod", "a", "web-0"), OBJECTS[0]["spec"]["containers"][0], "n1", 30, 0.5, 40 * MIB)
+    sidecar = Running(
+        Ref("pod", "a", "web-0"), OBJECTS[0]["spec"]["containers"][0], "n1", 30, 0.5, 40 * MIB, 2
+    )
     return Snapshot(
         at,
         objects,
@@ -79,6 +81,7 @@ def values(name, **labels):
         ("kube_endpoint_address", {"endpoint": "web", "ready": "false"}, [1]),
         ("kubelet_volume_stats_available_bytes", {"persistentvolumeclaim": "data"}, [7]),
         ("container_spec_cpu_quota", {"container": "proxy"}, [50_000]),
+        ("container_cpu_cfs_periods_total", {"container": "proxy"}, [1200]),
         ("node_memory_MemAvailable_bytes", {"node": "n1"}, [984 * MIB]),
         ("node_cpu_seconds_total", {"node": "n1", "mode": "idle"}, [45, 45]),
     ],

@@ -61,7 +61,7 @@ class Overspend(Incident):
         at_fault, innocent = (FLOOR, TARGET) if by_floor else (TARGET, FLOOR)
         setting = r"minReplicas\W+6\b|minpods" if by_floor else r"averageValue\W+2\b|\b2/2 \(avg\)"
         metric, value = ("min_replicas", 6) if by_floor else ("target_metric", 2)
-        as_series = rf"autoscaler_spec_{metric}\W[^}}]*}}\W+values?\W+([\d.]{{10,}}\W+)?{value}\b"
+        as_series = rf"autoscaler_spec_{metric}\W[^}}]*}}\W+values?\W+(\d+\W+)*{value}\b"
         return self.truth(
             f"The autoscaler's {'floor' if by_floor else 'target'} keeps six workers where two would do. "
             "Take that change back, and leave room for the peak.",

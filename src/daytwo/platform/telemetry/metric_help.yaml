@@ -3,6 +3,9 @@
   up: 1 if the target is running, and 0 if not.
   kube_resourcequota: A quota's hard limits, and how much of each is used.
 container_:
+  cpu_cfs_periods_total: Periods of the processor quota that have passed.
+  cpu_cfs_throttled_periods_total: Periods in which the container was throttled.
+  cpu_cfs_throttled_seconds_total: Seconds for which the container was throttled.
   cpu_usage_seconds_total: Processor time used, in seconds.
   memory_rss: Memory in use, in bytes.
   memory_usage_bytes: Memory in use, in bytes.

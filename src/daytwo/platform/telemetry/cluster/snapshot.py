@@ -8,6 +8,7 @@ from daytwo.platform.kube.cluster import WATCHED, Cluster
 from daytwo.platform.kube.quantities import amount
 from daytwo.platform.kube.refs import Object, Ref, dig
 from daytwo.platform.node.agent import NodeAgent
+from daytwo.platform.node.container import Container
 from daytwo.platform.telemetry.write_times import WriteTimes
 
 
@@ -26,6 +27,8 @@ class Running:
     cpu_s: float
     cores: float
     memory_bytes: int
+    minutes: int
+    """For how many it has run without a break."""
 
 
 @dataclass(frozen=True)
@@ -50,16 +53,13 @@ class Snapshots:
     def __init__(self, cluster: Cluster, agent: NodeAgent, write_times: WriteTimes) -> None:
         self._cluster, self._agent, self._write_times = cluster, agent, write_times
         self._processor_s: dict[tuple[str, str], float] = {}
+        self._minutes: dict[tuple[Ref, str], int] = {}
 
     def take(self, at: int) -> Snapshot:
         """Once a minute."""
         objects = {kind: self._cluster.objects(kind) for kind in WATCHED}
-        containers = [
-            Running(
-                each.ref, each.spec, each.node, each.usage.cpu_s, each.usage.cores, each.usage.memory_bytes
-            )
-            for each in self._agent.running()
-        ]
+        containers = list(map(self._running, self._agent.running()))
+        self._minutes = {(each.pod, each.spec["name"]): each.minutes for each in containers}
         self._count_processor_time(objects["node"], containers)
         return Snapshot(
             at,
@@ -70,6 +70,11 @@ class Snapshots:
             self._cluster.first_versions,
             self._write_times,
         )
+
+    def _running(self, container: Container) -> Running:
+        pod, spec, usage = container.ref, container.spec, container.usage
+        minutes = self._minutes.get((pod, spec["name"]), 0) + 1
+        return Running(pod, spec, container.node, usage.cpu_s, usage.cores, usage.memory_bytes, minutes)
 
     def _count_processor_time(self, nodes: list[Object], containers: list[Running]) -> None:
         for node in nodes:

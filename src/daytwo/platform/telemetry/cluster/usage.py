@@ -1,5 +1,6 @@
 """What containers, volumes and nodes use. A node's figures are its capacity and the sum of its pods'."""
 
+from daytwo.platform.clock import MINUTE_S
 from daytwo.platform.kube.refs import dig
 from daytwo.platform.telemetry.cluster.snapshot import Snapshot, quantity
 from daytwo.platform.telemetry.cluster.subject import Subject
@@ -21,6 +22,9 @@ def containers(snapshot: Snapshot, samples: Samples) -> None:
         subject.add("spec_cpu_period", PERIOD_US)
         if cores := quantity(limits.get("cpu")):
             subject.add("spec_cpu_quota", cores * PERIOD_US)
+            subject.add("cpu_cfs_periods_total", each.minutes * MINUTE_S * 1e6 / PERIOD_US)
+            for unit in ("periods", "seconds"):  # No node here enforces a processor limit.
+                subject.add(f"cpu_cfs_throttled_{unit}_total", 0)
 
 
 def volumes(snapshot: Snapshot, samples: Samples) -> None:
