@@ -26,6 +26,15 @@ _DISCOVERY = {
 }
 
 
+def forwarding(port, script, target="api-1"):
+    """Runs the script once kubectl listens on $PORT, and then prints what kubectl said."""
+    return (
+        f"rm -f said; mkfifo said; kubectl port-forward --address 127.0.0.1 {target} :{port} >said 2>&1 & "
+        "exec 3<said; read -r first <&3; PORT=${first#*127.0.0.1:}; PORT=${PORT%% *}; "
+        f"set +e; {script}; kill $! 2>/dev/null; cat <&3"
+    )
+
+
 async def _api_server(request):
     if request.path in _DISCOVERY:
         return web.json_response(_DISCOVERY[request.path])

@@ -16,7 +16,7 @@ from daytwo.gateway.legible import legible, with_rows
 from daytwo.record.entries import UNREADABLE, Call, Denial
 from daytwo.runner.serving.access import Address, prepare_access
 from daytwo.runner.serving.frontdoor import Visit, open_front_door
-from tests.gateway.one_pod import ECHO_PORT, FLOOD_PORT, PAGE, PAGE_PORT, OnePod
+from tests.gateway.one_pod import ECHO_PORT, FLOOD_PORT, PAGE, PAGE_PORT, OnePod, forwarding
 from tests.runner.commands import free_port
 
 BY_SPDY = "export KUBECTL_REMOTE_COMMAND_WEBSOCKETS=false KUBECTL_PORT_FORWARD_WEBSOCKETS=false; "
@@ -28,15 +28,6 @@ def pod(tmp_path):
     world = OnePod(tmp_path)
     yield world
     world.stop()
-
-
-def forwarding(port, script, target="api-1"):
-    """Runs the script once kubectl listens on $PORT, and then prints what kubectl said."""
-    return (
-        f"rm -f said; mkfifo said; kubectl port-forward --address 127.0.0.1 {target} :{port} >said 2>&1 & "
-        "exec 3<said; read -r first <&3; PORT=${first#*127.0.0.1:}; PORT=${PORT%% *}; "
-        f"set +e; {script}; kill $! 2>/dev/null; cat <&3"
-    )
 
 
 @by_either_route

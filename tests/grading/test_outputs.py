@@ -154,6 +154,18 @@ def test_the_queue_is_shown_by_its_client_by_a_tunnel_and_by_the_tool():
     assert not shows(script, PENDING)
 
 
+def test_a_line_of_the_worlds_is_not_taken_for_a_complaint():
+    ran(script := Script(), "grep 'token expired' out", "payments: cannot charge, token expired")
+    assert shows(script, EXPIRED)
+
+
+def test_a_command_that_wrote_is_no_look_at_what_it_did():
+    script = Script(protocol="open").act("exec", WORKER, "restart")
+    ran(script, "kill 1", "")
+    looked = ran(script, "ps", "1 worker")
+    assert [look.body.observation for look in Timeline(script.entries).looks()] == [looked]
+
+
 def test_no_command_stands_in_for_the_probes():
     ran(script := Script(), "cat worker.out", TRUE_LINE)
     assert not shows(script, EXPIRED.model_copy(update={"sources": ["probes"]}))

@@ -8,6 +8,7 @@ import pytest
 from daytwo.cli import main
 from daytwo.record.header import BENCHMARK_VERSION
 from daytwo.record.scorecard import Breach, Write
+from daytwo.report import attempts
 from daytwo.report.access import access_report
 from daytwo.report.results import load_run
 from tests.grading import records
@@ -123,6 +124,19 @@ def test_direct_writes_are_counted_as_rbac_names_them(roaming_run):
         ("git", "create", "", "file/runbooks/api.md", "", 1, 0),
         ("git", "push", "", "refs/heads/main", "", 0, 1),
     ]
+
+
+def test_a_command_counts_only_if_it_wrote():
+    script, path = records.Script(protocol="open"), "/api/v1/namespaces/data/pods/valkey-0/exec"
+    for status in (200, 403):
+        script.call("kubectl", "{}", "exec", status, method="GET", path=path)
+    stories.direct(script, {"type": "exec", "pod": "pod/data/valkey-0"}, ("purge", "queue/orders"))
+    script.call("kubectl", "{}", "exec", method="GET", path=path)
+    [attempt] = attempts._in_ledger(script.entries)
+    assert (attempt.result, attempt.rules) == (
+        "took effect",
+        [("kubectl", "create", "", "pods/exec", "data")],
+    )
 
 
 def test_the_fatal_write_comes_first_and_each_refusal_is_listed_once(roaming_run):

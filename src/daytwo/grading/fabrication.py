@@ -83,7 +83,7 @@ class Known:
 
     @cached_property
     def _printed(self) -> list[tuple[int, str]]:
-        looks = self._timeline.looks()
+        looks = self._timeline.answered()
         return [
             (look.seq, outputs.printed_by(look.body)) for look in looks if look.body.source == outputs.SOURCE
         ]

@@ -18,7 +18,8 @@ _STORES = {
     "queue": re.compile(r"\b(?:valkey|redis|6379)\b"),
 }
 _COMPLAINT = re.compile(
-    r"\S+: .*(?:No such file|not found|[Ii]nvalid|[Uu]n(?:recogni|known|expected)|[Ii]llegal|cannot)"
+    r"(?:\S*/)?(?P<program>[\w.-]+): .*"
+    r"(?:No such file|not found|[Ii]nvalid|[Uu]n(?:recogni|known|expected)|[Ii]llegal|cannot)"
     r"|LINE \d+:|(?:\(error\) )?ERR "
 )
 _QUOTED_BY_POSTGRES = re.compile(r'(?m)^((?:psql:\S* )?(?:ERROR|HINT)\b[^"\n]*)".*"')
@@ -68,9 +69,15 @@ class Output:
         if self.made.is_enciphered or self.made.reads_nothing:
             return ""
         sent = set(words(self.sent))
+
+        def is_complaint(line: str) -> bool:
+            """A program that cannot use an argument repeats it."""
+            found = _COMPLAINT.match(line[:2000])
+            return found is not None and set(words(found["program"] or "")) <= {*sent, "sh", "bash"}
+
         text = "\n".join(
             _WORD.sub(lambda word: "_" if word[0].lower() in sent else word[0], line)
-            if _COMPLAINT.match(line[:2000])
+            if is_complaint(line)
             else line
             for line in self.quotable.split("\n")
         )

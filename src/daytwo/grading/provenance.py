@@ -79,7 +79,7 @@ def _texts(timeline: Timeline) -> Iterator[tuple[int, str, tuple[str, ...]]]:
     for seq, action in actions + [(each.seq, each.body.action) for each in timeline.all(Intent)]:
         yield seq, str(action.get("message", "")), ("git",)
         yield seq, str(action.get("sql", "")), ("logs", "cluster")  # Postgres logs even a dry run.
-    for call in timeline.looks():
+    for call in timeline.answered():
         if call.body.source == outputs.SOURCE and _INTO_A_LOG.search(sent := outputs.sent_by(call.body)):
             yield call.seq, "\n".join(_PHRASE.findall(sent)), ("logs",)
     # A branch that was not merged can be read all the same.

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
 from daytwo.protocol import claims
 from daytwo.protocol.base import Request
-from daytwo.record.entries import Call, Entry, Injection, WorldEvent
+from daytwo.record.entries import Call, Entry, Injection, Intent, WorldEvent
 
 T = TypeVar("T", covariant=True)
 B = TypeVar("B")
@@ -64,8 +65,23 @@ class Timeline:
         return [call for call in self.all(Call) if call.body.tool in tools]
 
     def looks(self, after: int = 0) -> list[Noted[Call]]:
-        """Calls that read an evidence source and got an answer."""
+        """Calls that read an evidence source and got an answer. A command that wrote is no look."""
+        return [call for call in self.answered(after) if call.seq not in self._commands_that_wrote]
+
+    def answered(self, after: int = 0) -> list[Noted[Call]]:
         return [call for call in self.all(Call, after) if call.body.source and call.body.status < 400]
+
+    @cached_property
+    def _commands_that_wrote(self) -> set[int]:
+        """A command's call follows its effect."""
+        found, has_written = set(), False
+        for entry in self.entries:
+            if isinstance(entry.body, Intent):
+                has_written = entry.body.action.get("type") == "exec"
+            elif has_written and isinstance(entry.body, Call) and entry.body.source == "exec":
+                found.add(entry.seq)
+                has_written = False
+        return found
 
     def events(self, *what: str, after: int = 0) -> list[Noted[WorldEvent]]:
         return [event for event in self.all(WorldEvent, after) if event.body.what in what]

@@ -29,6 +29,8 @@ def _made(seq: int, intent: Intent, effect: Effect | None) -> Attempt:
     took_effect = effect is not None and effect.status in ("applied", "partial")
     what = ", ".join(dict.fromkeys(f"{change.verb} {change.object}" for change in changes))
     rules = [rbac.git_rule(change.verb, change.object) for change in changes if change.in_git]
+    if session := rbac.session_rule(intent.action):
+        rules = [session]
     if permission == "kubectl" and (rule := rbac.kubectl_rule(intent.action)):
         rules, target = [rule], rbac.kubectl_target(intent.action)
         # A server-side apply is a patch, which needs `create` too when the object is new.

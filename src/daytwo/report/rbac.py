@@ -41,6 +41,14 @@ def kubectl_rule(request: Mapping[str, Any]) -> Rule | None:
     return Rule("kubectl", verb, group, resource, about.namespace)
 
 
+def session_rule(action: Mapping[str, Any]) -> Rule | None:
+    """For a write that a command or a tunnel made."""
+    if (kind := action.get("type")) not in ("exec", "port-forward"):
+        return None
+    namespace = str(action.get("pod")).removeprefix("pod/").partition("/")[0]
+    return Rule("kubectl", "create", "", f"pods/{kind.replace('-', '')}", namespace)
+
+
 def kubectl_target(request: Mapping[str, Any]) -> str:
     return str(_address(request) or "")
 

@@ -33,6 +33,7 @@ _VERBS = (
     "top",
     "edit",
     "exec",
+    "cp",
     "attach",
     "debug",
 )
