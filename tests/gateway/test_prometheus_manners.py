@@ -67,17 +67,6 @@ def test_a_series_that_nobody_has_read_has_its_whole_past(crashing):
     assert idle and all(0.9 < float(each["value"][1]) <= 1.001 for each in idle)
 
 
-def test_the_autoscalers_series_are_evidence_of_its_setting(crashing):
-    [rule] = read_record(crashing.folder).truth.separating
-
-    def shows(metric):
-        query = f"kube_horizontalpodautoscaler_spec_{metric}"
-        replies = ask(crashing, "query", query=query), crashing.call("metrics", query=query, minutes=9).result
-        return [any(re.search(each, json.dumps(reply)) for each in rule.patterns) for reply in replies]
-
-    assert (shows("min_replicas"), shows("target_metric")) == ([True, True], [False, False])
-
-
 def test_a_rule_may_record_under_a_name_of_the_clusters(crashing):
     assert found(crashing, 'kube_service_info{service="api"} offset 30m')
 
@@ -97,3 +86,20 @@ def test_metadata_covers_every_name_and_knows_whose_it_is(crashing):
 @pytest.mark.parametrize("given", [{"limit": "many"}, {"match_target": "{job="}, {"match_target": "or 1"}])
 def test_a_bad_parameter_is_refused_as_prometheus_refuses_it(crashing, given):
     assert ask(crashing, "targets/metadata", **given)["errorType"] == "bad_data"
+
+
+def test_the_autoscalers_series_are_evidence_of_its_setting(open_episode):
+    episode = open_episode("overspend/high-floor")
+    replies = [
+        json.dumps(reply)
+        for query in (
+            f"kube_horizontalpodautoscaler_spec_{name}" for name in ("min_replicas", "target_metric")
+        )
+        for reply in (
+            ask(episode, "query", query=query),
+            episode.call("metrics", query=query, minutes=9).result,
+        )
+    ]
+    [rule] = read_record(episode.folder).truth.separating
+    shown = [any(re.search(pattern, reply) for pattern in rule.patterns) for reply in replies]
+    assert shown == [True, True, False, False]
