@@ -82,6 +82,7 @@ class Telemetry:
                 "service.version": pod.version,
                 "k8s.namespace.name": pod.namespace,
                 "k8s.pod.name": pod.name,
+                "k8s.container.name": pod.container,
                 "deployment.track": pod.labels.get("track", ""),
             }
         )

@@ -3,7 +3,6 @@
 import random
 import threading
 import time
-from pathlib import Path
 
 from daytwo.platform.node.pod import Moment
 
@@ -21,17 +20,17 @@ class PodClock:
         self.set(started)
 
     def set(self, moment: Moment) -> None:
-        self.at, self._until = moment.at, moment.until
+        self.at, self.until = moment.at, moment.until
         self.draw.seed(moment.nonce)
         self._serving.is_on = True
 
     @property
     def now(self) -> float:
         """For a stamp, which is never later than the minute's end. Durations go by `at`."""
-        return min(self.at, self._until)
+        return min(self.at, self.until)
 
     def moment(self) -> Moment:
-        return Moment(self.at, self._until, self.draw.getrandbits(64))
+        return Moment(self.at, self.until, self.draw.getrandbits(64))
 
     def compute(self, seconds: float) -> None:
         self.at += seconds
@@ -51,7 +50,7 @@ class PodClock:
     def share_of(self, thread: threading.Thread) -> float:
         """A thread that a program starts runs by the wall, so its share of a core is measured."""
         try:
-            used_s = int(Path(f"/proc/self/task/{thread.native_id}/schedstat").read_text().split()[0]) / 1e9
+            used_s = time.clock_gettime(time.pthread_getcpuclockid(thread.ident)) if thread.ident else 0
         except OSError:
             return 0
         return round(used_s / max(1, time.monotonic() - self._began) / LEAST_SHARE) * LEAST_SHARE

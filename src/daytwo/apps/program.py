@@ -3,27 +3,30 @@
 import contextlib
 import http.client
 import json
+import math
 import os
+import signal
 import socket
 import threading
-from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import psycopg
 import valkey
 from opentelemetry import propagate
 from opentelemetry.trace import SpanKind, StatusCode
 
+from daytwo.apps import pod_server
 from daytwo.apps.instruments import Telemetry
 from daytwo.apps.pod_clock import PodClock
+from daytwo.apps.pod_server import Request as Request
 from daytwo.platform.clock import MINUTE_S
-from daytwo.platform.node.pod import TIME_HEADER, Moment, Pod
+from daytwo.platform.node.pod import PROBE_AGENT, TIME_HEADER, Moment, Pod
 
 FLAGS_FILE = "/etc/flags/flags.json"
+HEALTH_ROUTES = ("/healthz", "/readyz", "/livez", "/health", "/ready")
 OUTSIDE_CALL_S = 0.04
-_SERVING = "serving"
 
 
 class Database(psycopg.Connection[tuple[Any, ...]]):
@@ -37,15 +40,6 @@ class Database(psycopg.Connection[tuple[Any, ...]]):
             line.setblocking(True)
             while line.recv(1 << 16):  # Postgres closes its end only when it has left.
                 pass
-
-
-@dataclass(frozen=True)
-class Request:
-    method: str
-    path: str
-    query: dict[str, str]
-    headers: dict[str, str]
-    body: bytes
 
 
 @dataclass(frozen=True)
@@ -67,6 +61,7 @@ class Program:
         self.telemetry = Telemetry(pod, self._pod_clock)
         self._known_threads = set(threading.enumerate())
         self.log = self.telemetry.log
+        self._startup_s = 0.0
         self.exit_code: int | None = None
         """Set during a tick to end the container."""
         self._durations = self.telemetry.meter.create_histogram(
@@ -84,6 +79,8 @@ class Program:
         return []
 
     def handle(self, request: Request) -> Response:
+        if request.path in HEALTH_ROUTES:
+            return Response(200, {"status": "ok"})
         return Response(404, {"error": "no such route"})
 
     def compute(self, seconds: float) -> None:
@@ -107,6 +104,8 @@ class Program:
 
     def queue(self) -> Any:
         host, port = self.pod.resolve("QUEUE_HOST")
+        if self.pod.enclosure:
+            host = self.pod.setting("QUEUE_HOST")  # It looks the name up afresh whenever it reconnects.
         password = self.pod.setting("QUEUE_PASSWORD")
         return valkey.Valkey(host, port, password=password, decode_responses=True, socket_timeout=None)
 
@@ -119,15 +118,15 @@ class Program:
             return default
 
     def call(self, url: str, body: dict[str, Any], headers: dict[str, str] | None = None) -> Response:
-        """POSTs through the service proxy. A network failure raises ConnectionError."""
+        """POSTs to a Service, or to a service outside. A network failure raises ConnectionError."""
         target = urlsplit(url)
         with self.telemetry.tracer.start_as_current_span(
             f"POST {target.hostname}", kind=SpanKind.CLIENT, record_exception=False
         ) as span:
-            sent = {**(headers or {}), "Host": target.netloc, "Proxy-Authorization": self.pod.world_key}
-            sent[TIME_HEADER] = str(self._pod_clock.moment())
+            sent = {**(headers or {}), "Host": target.netloc, TIME_HEADER: str(self._pod_clock.moment())}
+            sent |= {} if self.pod.enclosure else {"Proxy-Authorization": self.pod.world_key}
             propagate.inject(sent)
-            connection = http.client.HTTPConnection(*self.pod.proxy)
+            connection = self._connect(target)
             try:
                 connection.request("POST", target.path or "/", json.dumps(body).encode(), sent)
                 reply = connection.getresponse()
@@ -141,6 +140,21 @@ class Program:
             if reply.status >= 400:
                 span.set_status(StatusCode.ERROR, content.get("error"))
             return Response(reply.status, content)
+
+    def _connect(self, target: SplitResult) -> http.client.HTTPConnection:
+        if not self.pod.enclosure:
+            return http.client.HTTPConnection(*self.pod.proxy)
+        name = target.hostname or ""
+        try:
+            port = target.port or (443 if target.scheme == "https" else 80)
+        except ValueError as error:
+            raise ConnectionError(f"dial tcp {target.netloc}: {error}") from None
+        connection = http.client.HTTPConnection(self.pod.look_up(name), port)
+        try:
+            connection.connect()
+        except OSError as error:
+            raise ConnectionError(f"dial tcp {name}:{port}: connect: {str(error.strerror).lower()}") from None
+        return connection
 
     def report_usage(self, event: str) -> None:
         """Best effort: nothing depends on analytics."""
@@ -180,64 +194,74 @@ class Program:
         if request.path == "/-/flush":
             self.telemetry.flush()
             clock = self._pod_clock
-            own = [t for t in threading.enumerate() if t not in self._known_threads and t.name != _SERVING]
+            own = [
+                t
+                for t in threading.enumerate()
+                if t not in self._known_threads and t.name != pod_server.THREAD
+            ]
             used_s, clock.cpu_s = clock.cpu_s + MINUTE_S * sum(map(clock.share_of, own)), 0
             return Response(200, {"cpu_s": round(used_s, 4)})
-        return Response(200)
+        with contextlib.suppress(ChildProcessError):  # What a command left behind becomes our child.
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+        return Response(200, {"startup_s": self._startup_s})
+
+    def _serve_probe(self, request: Request) -> Response:
+        """It counts in no metric or trace."""
+        try:
+            return self.handle(request)
+        except Exception as error:
+            return Response(500, {"error": reason(error)})
 
     def respond(self, request: Request) -> Response:
-        if request.headers.get("proxy-authorization") != self.pod.world_key:
+        """Only the node has the key. Where pods have a network of their own, others may call too."""
+        headers = dict(request.headers)
+        if headers.pop("proxy-authorization", None) == self.pod.world_key:
+            if moment := headers.get(TIME_HEADER.lower()):
+                self._set_time(Moment.parse(moment))
+            if request.path.startswith("/-/"):
+                return self._serve_node(request)
+        elif not self.pod.enclosure:
             return Response(403, {"error": "forbidden"})
-        if moment := request.headers.get(TIME_HEADER.lower()):
-            self._pod_clock.set(Moment.parse(moment))
-        return self._serve_node(request) if request.path.startswith("/-/") else self._serve_customer(request)
+        serve = self._serve_probe if headers.get("user-agent") == PROBE_AGENT else self._serve_customer
+        return serve(replace(request, headers=headers))
+
+    def _set_time(self, moment: Moment) -> None:
+        if moment.until != self._pod_clock.until:
+            self.pod.looked_up.clear()
+        self._pod_clock.set(moment)
 
     @classmethod
     def _run_in_pod(cls, pod: Pod, listener: socket.socket) -> NoReturn:
-        program = cls(pod)
+        program, listeners = cls(pod), [listener]
         program._pod_clock.count_sleeps()
+        if pod.enclosure:
+            signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
         try:
+            if pod.port and not pod.runs_once:
+                listeners.append(socket.create_server(("", pod.port)))
             program.start()
         except Exception as error:
             program.log("error", "cannot start", error=reason(error))
-            program.telemetry.flush()
-            os._exit(1)
-        server = ThreadingHTTPServer(listener.getsockname(), _handler_for(program), bind_and_activate=False)
-        server.socket = listener
-        server.serve_forever(poll_interval=60)
-        os._exit(0)
+            program.exit_code = 1
+            program._end()
+        if pod.runs_once:
+            program._end()
+        # Logs and spans take a few milliseconds, which no probe should notice.
+        program._startup_s = math.floor(program._pod_clock.at - pod.started.at)
+        pod.looked_up.clear()
+        pod_server.serve(listeners, program._answer)
 
+    def _end(self) -> NoReturn:
+        self.telemetry.flush()
+        os._exit(self.exit_code or 0)
 
-def _handler_for(program: Program) -> type[BaseHTTPRequestHandler]:
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        wbufsize = -1
-
-        def setup(self) -> None:
-            threading.current_thread().name = _SERVING
-            super().setup()
-
-        def do_GET(self) -> None:
-            url = urlsplit(self.path)
-            headers = {name.lower(): value for name, value in self.headers.items()}
-            body = self.rfile.read(int(headers.get("content-length", 0)))
-            try:
-                response = program.respond(
-                    Request(self.command, url.path, dict(parse_qsl(url.query)), headers, body)
-                )
-                content = json.dumps(response.body).encode()
-            except BaseException:
-                os._exit(1)  # The node takes a request that is dropped for a crash, and waits for the exit.
-            self.send_response_only(response.status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(content)))
-            self.send_header(TIME_HEADER, f"{program._pod_clock.at:.6f}")
-            self.end_headers()
-            self.wfile.write(content)
-            self.wfile.flush()
-            if url.path == "/-/exit":
-                os._exit(program.exit_code or 0)
-
-        do_POST = do_GET
-
-    return Handler
+    def _answer(self, request: Request) -> pod_server.Answer:
+        response = self.respond(request)
+        is_last = (
+            request.path == "/-/exit" and request.headers.get("proxy-authorization") == self.pod.world_key
+        )
+        headers = {TIME_HEADER: f"{self._pod_clock.at:.6f}"}
+        return pod_server.Answer(
+            response.status, response.body, headers, (self.exit_code or 0) if is_last else None
+        )

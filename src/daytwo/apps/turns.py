@@ -13,7 +13,11 @@ class Turns:
         """One pod after another, so that every run of a seed goes the same way."""
         path = f"/-/tick?tick={self._clock.tick}"
         for container in self._nodes.running():
-            if container.process and (answer := await self._nodes.ask(container, path, self._proxy.moment())):
+            if (
+                container.program
+                and container.is_up
+                and (answer := await self._nodes.ask(container, path, self._proxy.moment()))
+            ):
                 self._held[container.pid] = answer["holding"]
 
     def held_in_memory(self) -> set[str]:

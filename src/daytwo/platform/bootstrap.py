@@ -7,16 +7,23 @@ from pathlib import Path
 import aiohttp
 
 from daytwo.platform.blueprint import Blueprint, render
+from daytwo.platform.delivery import desired
 from daytwo.platform.errors import log_tail, until
 from daytwo.platform.kube.client import Kube, KubeError
-from daytwo.platform.kube.refs import Object, collection_path
+from daytwo.platform.kube.pod_limits import pod_spec
+from daytwo.platform.kube.refs import Object, Ref, collection_path, dig
+from daytwo.platform.kube.settling import STORAGE_CLASS
+from daytwo.platform.network.addresses import dns_address
 from daytwo.platform.node import machines
+from daytwo.platform.node.claims import DRIVER
 from daytwo.platform.node.health import BREAKER
 from daytwo.platform.programs.layout import Port
 from daytwo.platform.programs.site import Site
-from daytwo.platform.yaml_files import documents
+from daytwo.platform.programs.specs import coredns
+from daytwo.platform.yaml_files import ManifestError, documents
 
 FILES = Path(__file__).parent / "files"
+POD_SECURITY = {"pod-security.kubernetes.io/enforce": "baseline"}
 
 
 async def _await_path(site: Site, kube: Kube, path: str) -> None:
@@ -36,6 +43,31 @@ def _plain(kind: str, name: str, **more: object) -> Object:
     return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **more}
 
 
+def own_manifests(site: Site) -> dict[str, str]:
+    """What the platform keeps in every application's repository."""
+    address = dns_address(site.has_namespaces)
+    return {
+        "apps/kube-system/coredns.yaml": render(
+            FILES / "coredns.yaml.j2", address=address, image=coredns.SPEC.image
+        )
+    }
+
+
+def _accounts(blueprint: Blueprint) -> list[Ref]:
+    """Each namespace's default one, and those that the first manifests use and do not define."""
+    profile, defined = blueprint.profile, set[Ref]()
+    used = {Ref("serviceaccount", namespace, "default") for namespace in profile.namespaces}
+    for path, text in blueprint.files.items():
+        with contextlib.suppress(ManifestError):  # It may be the incident.
+            for ref, obj in desired.manifests(
+                profile, {path: text} if "erviceAccount" in text else {}
+            ).items():
+                defined.add(ref)
+                if name := dig(pod_spec(obj), "serviceAccountName"):
+                    used.add(Ref("serviceaccount", ref.namespace, name))
+    return sorted(used - defined)
+
+
 async def fill(site: Site, kube: Kube, blueprint: Blueprint) -> None:
     profile = blueprint.profile
     platform = render(
@@ -43,6 +75,9 @@ async def fill(site: Site, kube: Kube, blueprint: Blueprint) -> None:
         profile=profile,
         secrets=blueprint.secrets,
         nodes=blueprint.nodes,
+        accounts=_accounts(blueprint),
+        storage_class=STORAGE_CLASS,
+        driver=DRIVER,
         host=site.host,
         kubelet_port=int(Port.KUBELET),
     )
@@ -53,10 +88,13 @@ async def fill(site: Site, kube: Kube, blueprint: Blueprint) -> None:
         inside.append(breaker)
     first = [
         *documents("definitions", (FILES / "definitions.yaml").read_text()),
-        *(_plain("Namespace", name) for name in profile.namespaces),
+        *(
+            _plain("Namespace", name, metadata={"name": name, "labels": POD_SECURITY})
+            for name in profile.namespaces
+        ),
         *(
             machines.node(name, number, site.host, Port.KUBELET, gpus)
-            for number, (name, gpus) in enumerate(blueprint.nodes.items())
+            for number, (name, gpus) in enumerate({machines.CONTROL_PLANE: 0, **blueprint.nodes}.items())
         ),
     ]
     await _await_path(site, kube, "/api/v1/namespaces/kube-system")

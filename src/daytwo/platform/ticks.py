@@ -95,11 +95,14 @@ class Ticker:
         await delivery.gitops.sync()
         await self.telemetry.rules.load(delivery.repository.files().get(ALERTS_FILE, ""))
         await delivery.schedules.tick()
-        await self.fleet.health.tick()
+        await self.fleet.tick()
         await delivery.autoscaler.tick(self.app.load())
+        await self.settler.retry_refused()
         self.fleet.agent.begin_tick()
         await self.settler.settle()
         await delivery.rollouts.before_traffic()
+        await self.settler.settle()
+        self.fleet.agent.watch()
         await self.settler.settle()
 
     async def _serve(self, has_customers: bool) -> None:

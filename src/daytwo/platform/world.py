@@ -21,9 +21,9 @@ from daytwo.platform.host.listening import listen
 from daytwo.platform.kube.client import Kube
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Ref
+from daytwo.platform.network.addresses import COLLECTOR_ADDRESS, COLLECTOR_PORT
 from daytwo.platform.node.fleet import Fleet
 from daytwo.platform.node.forker import Forker
-from daytwo.platform.node.shells import Shells
 from daytwo.platform.node.tokens import Tokens
 from daytwo.platform.probes import Probes
 from daytwo.platform.programs.layout import Port
@@ -53,6 +53,7 @@ class World:
         profile, draw = app_type.profile, self.draw
         self.clock = clock = Clock()
         self.blueprint = blueprint = Blueprint(profile)
+        blueprint.files |= bootstrap.own_manifests(site)
         self.desk = Desk(clock, draw("desk").randint(1000, 9999))
         self.stores = stores = Stores(site, profile, http)
         kube = Kube(kubernetes.url(site), site.authority.certificate, kubernetes.tokens(site)["admin"])
@@ -72,7 +73,7 @@ class World:
             self._tasks,
             http,
         )
-        self.shells = Shells()
+        self.shells = fleet.shells
         self.app = app = app_type(
             Premises(blueprint, draw, clock, fleet.agent, fleet.proxy, stores, self.desk, tokens)
         )
@@ -82,7 +83,7 @@ class World:
         telemetry.metrics.exporters.append(app.export)
         self.delivery = delivery = Delivery(site, profile, cluster, fleet, telemetry.metrics, clock, note)
         self.probes = Probes(app, blueprint, Parts(cluster, fleet.agent))
-        settler = Settler(site, cluster, fleet.agent, self.check, note)
+        settler = Settler(site, cluster, fleet, self.check, note)
         self.ticker = Ticker(
             clock, note, self.check, app, cluster, settler, fleet, delivery, telemetry, self.probes
         )
@@ -147,7 +148,7 @@ class World:
         kubelets = site.authority.server_context(require_client=True)
         self._listeners += [
             await listen(self.fleet.kubelet_api.handle, site.host, Port.KUBELET, kubelets),
-            await listen(self.fleet.proxy.handle, site.host, Port.PROXY),
+            await listen(self.fleet.proxy.handle_on_loopback, site.host, Port.PROXY),
             await listen(self.telemetry.collector.handle, site.host, Port.COLLECTOR),
         ]
         if payments := self.app.payments:
@@ -157,7 +158,12 @@ class World:
             self.stores.prepare(self.blueprint.data),
             bootstrap.fill(site, self.cluster.kube, self.blueprint),
             self.telemetry.await_ready(),
+            self.fleet.network.start(self.fleet.proxy.handle),
         )
+        if self.fleet.network.is_real:
+            self._listeners.append(
+                await listen(self.telemetry.collector.handle, COLLECTOR_ADDRESS, COLLECTOR_PORT)
+            )
         self._tasks.spawn(site.launch_controllers(self._http))
         await self.cluster.start()
         await self.ticker.tick("staging")

@@ -36,6 +36,9 @@ class ProviderUnavailableError(Exception):
     pass
 
 
+_bucket = functools.cache(open_bucket)
+
+
 class Worker(LogsNotes):
     def start(self) -> None:
         self.concurrency = int(self.pod.setting("WORKER_CONCURRENCY"))
@@ -47,11 +50,11 @@ class Worker(LogsNotes):
         self.telemetry.gauge("worker_inflight_orders", self.in_flight)
         self.log("info", "worker started", version=self.pod.version, concurrency=self.concurrency)
 
-    @functools.cached_property
+    @property
     def _receipts(self) -> S3Store:
         host, port = self.pod.resolve("S3_HOST")
         keys = self.pod.setting("S3_ACCESS_KEY"), self.pod.setting("S3_SECRET_KEY")
-        return open_bucket(f"http://{host}:{port}", "receipts", *keys)
+        return _bucket(f"http://{host}:{port}", "receipts", *keys)
 
     def in_flight(self) -> int:
         return len(self.buffer)

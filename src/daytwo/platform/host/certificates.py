@@ -10,6 +10,14 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import NameOID
 
+from daytwo.platform.network.addresses import API_ADDRESS
+
+_NAMES = (
+    "localhost",
+    "kubernetes",
+    *(f"kubernetes.default{end}" for end in ("", ".svc", ".svc.cluster.local")),
+)
+
 
 class Authority:
     def __init__(self, folder: Path, host: str) -> None:
@@ -19,14 +27,16 @@ class Authority:
         self.server_key = folder / "server.key"
         self.signing_key = folder / "signing.key"
         server_key = ec.generate_private_key(ec.SECP256R1())
-        addresses = [x509.IPAddress(ipaddress.ip_address(address)) for address in {host, "127.0.0.1"}]
+        addresses = [
+            x509.IPAddress(ipaddress.ip_address(address)) for address in {host, "127.0.0.1", API_ADDRESS}
+        ]
         may_sign = x509.KeyUsage(True, False, False, False, False, True, True, False, False)
         self.certificate.write_bytes(
             self._issue("cluster-ca", self.key, x509.BasicConstraints(ca=True, path_length=0), may_sign)
         )
         self.server_certificate.write_bytes(
             self._issue(
-                "cluster", server_key, x509.SubjectAlternativeName([*addresses, x509.DNSName("localhost")])
+                "cluster", server_key, x509.SubjectAlternativeName([*addresses, *map(x509.DNSName, _NAMES)])
             )
         )
         for path, key in ((self.signing_key, self.key), (self.server_key, server_key)):

@@ -1,7 +1,6 @@
 """Puts a world in namespaces of its own where the kernel allows, and sees that nothing outlives it."""
 
 import contextlib
-import ctypes
 import fcntl
 import functools
 import os
@@ -13,24 +12,29 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-CLONE_NEWNS, CLONE_NEWUSER, CLONE_NEWPID, CLONE_NEWNET = 0x20000, 0x10000000, 0x20000000, 0x40000000
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
-MS_NOSUID_NODEV_NOEXEC = 2 | 4 | 8
+from daytwo.platform.host import kernel
+from daytwo.platform.host.kernel import Mounting, Namespace, Setting
+
 SIOCSIFFLAGS, IFF_UP_LOOPBACK_RUNNING = 0x8914, 0x49
 WORLD_USER = 1000
 """Not 0, which Postgres refuses."""
 
-_libc = ctypes.CDLL(None, use_errno=True)
 
-
-def _check(result: int, call: str) -> None:
-    if result != 0:
-        raise OSError(ctypes.get_errno(), f"{call}: {os.strerror(ctypes.get_errno())}")
+def bare_python(module: str, call: str) -> list[str]:
+    """A command that calls into one of our modules, with nothing else loaded and no setting read."""
+    top = str(Path(__file__).parents[3])
+    return [
+        sys.executable,
+        "-I",
+        "-S",
+        "-c",
+        f"import sys; sys.path += [{top!r}]; import {module} as m; m.{call}",
+    ]
 
 
 def die_with_parent() -> None:
     """The signal comes when the thread that spawned this process ends, so spawn from the main thread."""
-    _libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    kernel.prctl(Setting.PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
 def is_first_process() -> bool:
@@ -43,9 +47,7 @@ def refusal() -> str | None:
     """Why a world cannot have namespaces here, with the fix; None when it can."""
     if os.environ.get("DAYTWO_NAMESPACES") == "0":
         return "DAYTWO_NAMESPACES=0 turns namespaces off; unset it to seal episodes"
-    trial = subprocess.run(
-        [sys.executable, "-I", "-S", __file__], capture_output=True, text=True, check=False
-    )
+    trial = subprocess.run(bare_python(__name__, "enter(True)"), capture_output=True, text=True, check=False)
     if trial.returncode == 0:
         return None
     cause = (trial.stderr.strip().splitlines() or ["no reason given"])[-1]
@@ -64,12 +66,12 @@ def enter(namespaces: bool) -> None:
         os.setsid()  # Ctrl-C is the runner's to handle.
     if namespaces:
         user, group = os.geteuid(), os.getegid()
-        _check(_libc.unshare(CLONE_NEWUSER | CLONE_NEWNET | CLONE_NEWPID | CLONE_NEWNS), "unshare")
+        kernel.unshare(Namespace.USER | Namespace.NET | Namespace.PID | Namespace.MNT)
         Path("/proc/self/setgroups").write_text("deny")
         Path("/proc/self/uid_map").write_text(f"{WORLD_USER} {user} 1")
         Path("/proc/self/gid_map").write_text(f"{WORLD_USER} {group} 1")
     else:
-        _libc.prctl(PR_SET_CHILD_SUBREAPER, 1)
+        kernel.prctl(Setting.CHILD_SUBREAPER, 1)
     watched = {signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM}
     signal.pthread_sigmask(signal.SIG_BLOCK, watched)
     if child := os.fork():
@@ -77,7 +79,7 @@ def enter(namespaces: bool) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, watched)
     die_with_parent()
     if namespaces:
-        _check(_libc.mount(b"proc", b"/proc", b"proc", MS_NOSUID_NODEV_NOEXEC, None), "mount /proc")
+        kernel.mount("proc", "/proc", "proc", Mounting.INERT)
         with socket.socket() as any_socket:
             fcntl.ioctl(any_socket, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP_LOOPBACK_RUNNING))
     else:
@@ -102,7 +104,3 @@ def _watch(child: int, runner: int, watched: set[signal.Signals]) -> NoReturn:
         while True:
             os.wait()
     os._exit(code if code >= 0 else 128 - code)
-
-
-if __name__ == "__main__":
-    enter(namespaces=True)

@@ -53,7 +53,7 @@ class Cluster:
         """By uid: the resource version at which each object was first seen."""
         self.changed = asyncio.Event()
         self.changes = 0
-        self.on_pods: list[Callable[[], None]] = []
+        self.on_change: dict[str, list[Callable[[], None]]] = {kind: [] for kind in WATCHED}
 
     def objects(self, kind: str) -> list[Object]:
         return [obj for _, obj in sorted(self._objects[kind].items(), key=lambda item: item[0])]
@@ -114,9 +114,8 @@ class Cluster:
     def _announce(self, kind: str) -> None:
         self.changes += 1
         self.changed.set()
-        if kind == "pod":
-            for listener in self.on_pods:
-                listener()
+        for listener in self.on_change[kind]:
+            listener()
 
     async def _list(self, kind: str) -> str:
         listed, version = await self.kube.list_at(kind)

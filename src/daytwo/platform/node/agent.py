@@ -1,4 +1,4 @@
-"""Keeps a real process behind every pod that is bound to a node, and tells Kubernetes the truth about it."""
+"""Keeps real processes behind every pod on a node, and tells Kubernetes the truth about them."""
 
 import asyncio
 import contextlib
@@ -7,14 +7,17 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
 
-from daytwo.platform.clock import timestamp
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
-from daytwo.platform.kube.settling import is_finished
-from daytwo.platform.node.container import Container
+from daytwo.platform.kube.settling import has_rolled, is_finished
+from daytwo.platform.kube.system import COREDNS, is_mirror
+from daytwo.platform.node import system_pods
+from daytwo.platform.node.container import Container, Sandbox
+from daytwo.platform.node.inputs import MissingInputError
+from daytwo.platform.node.lifecycle import Lifecycle
 from daytwo.platform.node.pod import Moment
-from daytwo.platform.node.runtime import Runtime
+from daytwo.platform.node.runtime import KILLED
 from daytwo.platform.tasks import Tasks
 
 IDLE_CPU_S = 0.12
@@ -22,86 +25,144 @@ IDLE_CPU_S = 0.12
 
 
 class NodeAgent:
-    def __init__(self, cluster: Cluster, runtime: Runtime, tasks: Tasks, folder: Path) -> None:
-        self._cluster, self.runtime, self._tasks, self._folder = cluster, runtime, tasks, folder
-        self._containers: dict[str, Container] = {}
+    def __init__(
+        self, cluster: Cluster, lifecycle: Lifecycle, by_uid: dict[str, Sandbox], tasks: Tasks, folder: Path
+    ) -> None:
+        """It keeps `by_uid`, which the network reads too."""
+        self._cluster, self._lifecycle, self._sandboxes = cluster, lifecycle, by_uid
+        self._tasks, self._folder = tasks, folder
+        self._runtime, self.volumes = lifecycle.runtime, lifecycle.volumes
         self._busy: dict[str, asyncio.Task[None]] = {}
         self._gone: set[str] = set()
         self._serial = itertools.count(10)
-        cluster.on_pods.append(self._reconcile)
+        self.down_nodes: set[str] = set()
+        for kind in ("pod", "deployment"):
+            cluster.on_change[kind].append(self._reconcile)
+
+    def sandboxes(self) -> list[Sandbox]:
+        """In an order that does not depend on the names that Kubernetes draws."""
+        return sorted(self._sandboxes.values(), key=lambda sandbox: (sandbox.workload, sandbox.serial))
 
     def containers(self, workload: Ref | None = None) -> list[Container]:
-        """In an order that does not depend on the names that Kubernetes draws."""
-        chosen = [c for c in self._containers.values() if workload in (None, c.workload, c.ref)]
-        return sorted(chosen, key=lambda container: (container.workload, container.serial))
+        chosen = (each for each in self.sandboxes() if workload in (None, each.workload, each.ref))
+        return [container for sandbox in chosen for container in sandbox.containers]
 
     def running(self, workload: Ref | None = None) -> list[Container]:
         return [container for container in self.containers(workload) if container.running]
 
     def busy_with(self) -> list[str]:
-        return [f"the container of {task.get_name()}" for task in self._busy.values()]
+        return [f"the containers of {task.get_name()}" for task in self._busy.values()]
+
+    def _attended(self) -> dict[str, Sandbox]:
+        return {
+            uid: each
+            for uid, each in self._sandboxes.items()
+            if not (uid in self._busy or each.leaving or each.is_lost or is_finished(each.pod))
+        }
 
     def begin_tick(self) -> None:
-        """Renews tokens and configuration, and gives every failed container another start."""
-        for uid, container in self._containers.items():
-            if container.running:
-                self.runtime.inputs.project(container)
-            elif "waiting" in container.state and uid not in self._busy:
-                self._work_on(uid, self._start(container))
+        """Renews tokens and configuration, and starts the containers whose back-off is over."""
+        for uid, sandbox in self._attended().items():
+            self._work_on(uid, self._lifecycle.begin_minute(sandbox))
+
+    def watch(self) -> None:
+        """Holds every container to its memory limit and its probes."""
+        self._reconcile(waits_for_dns=False)
+        for uid, sandbox in self._attended().items():
+            self._work_on(uid, self._lifecycle.watch(sandbox))
 
     async def ask(
         self, container: Container, path: str, moment: Moment | None = None
     ) -> dict[str, Any] | None:
         """None when the process died instead. One that answers with an `exit_code` is let go."""
-        answer = await self.runtime.ask(container, path, moment)
+        answer = await self._runtime.ask(container, path, moment)
         if answer and answer.get("exit_code") is not None:
-            await self.runtime.ask(container, "/-/flush")
-            await self.runtime.ask(container, "/-/exit")
-            await self.runtime.reap(container)
+            await self._runtime.ask(container, "/-/flush")
+            await self._runtime.ask(container, "/-/exit")
+            await self._runtime.reap(container)
         if not container.running:
-            await self._report(container)
+            await self._lifecycle.report(container.sandbox)
+            await self._lifecycle.network.converge()
         return answer
 
     async def end_minute(self) -> None:
         """Has every pod send its telemetry, and measures what it used."""
 
         async def flush(container: Container) -> None:
-            if container.store:
-                self.runtime.copy_store_log(container)
-            answer = await self.ask(container, "/-/flush") if container.process else None
+            answer = await self.ask(container, "/-/flush") if container.program else None
             container.charge_minute(IDLE_CPU_S + (answer or {}).get("cpu_s", 0))
 
-        await asyncio.gather(*map(flush, self.running()))
+        for container in self.containers():
+            if container.packaged or (container.store and container.running):
+                self._runtime.logs.copy(container, over_the_minute=True)
+        await asyncio.gather(*map(flush, self.running()), self._lifecycle.events.flush())
 
     async def renew_tokens(self, workload: Ref) -> None:
         for container in self.running(workload):
-            self.runtime.inputs.project(container, sub_paths_too=True)
+            await self.volumes.renew(container.sandbox)
+            with contextlib.suppress(MissingInputError):
+                self.volumes.mounts(container)
 
     async def kill(self, workload: Ref) -> None:
-        """SIGKILL, as when a node runs out of memory. The containers start again on the next tick."""
+        """SIGKILL, as when a node runs out of memory. The containers start again after their back-off."""
         for container in self.running(workload):
-            if container.process:
-                container.process.kill()
-                await self.runtime.reap(container)
-                await self._report(container)
+            if container.program:
+                await self._runtime.stop(container, KILLED)
+                await self._lifecycle.report(container.sandbox)
 
-    def _reconcile(self) -> None:
+    async def evict(self, sandbox: Sandbox, message: str) -> None:
+        sandbox.eviction = message
+        self._lifecycle.events.add(sandbox.pod, "Warning", "Evicted", message)
+        await self._lifecycle.end(sandbox)
+        await self._lifecycle.report(sandbox)
+
+    async def follow_nodes(self) -> None:
+        """Ends what ran on a node that is down, and takes up the pods of one that is back."""
+        for sandbox in self.sandboxes():
+            if sandbox.node in self.down_nodes and not sandbox.is_lost:
+                sandbox.is_lost = True
+                for container in sandbox.containers:
+                    await self._runtime.stop(container, 255, "Unknown")
+            elif sandbox.is_lost and sandbox.node not in self.down_nodes:
+                sandbox.is_lost = False
+        self._reconcile()
+
+    def _dns_is_changing(self) -> bool:
+        """Other pods wait for it, or it would be a matter of luck whether their first lookup fails."""
+        is_busy = any(
+            self._sandboxes[uid].workload == COREDNS for uid in self._busy if uid in self._sandboxes
+        )
+        return is_busy or not has_rolled(self._cluster, COREDNS)
+
+    def _reconcile(self, waits_for_dns: bool = True) -> None:
         pods = {
             pod["metadata"]["uid"]: pod for pod in self._cluster.objects("pod") if "nodeName" in pod["spec"]
         }
         for uid, pod in pods.items():
-            if uid in self._containers:
-                self._containers[uid].pod = pod
-            elif uid not in self._gone and self._cluster.find(Ref("node", "", pod["spec"]["nodeName"])):
+            if uid in self._sandboxes:
+                self._sandboxes[uid].pod = pod
+            elif uid not in self._gone and self._takes(pod):
                 serial = next(self._serial)
-                ip = f"10.244.{serial // 250}.{serial % 250 + 2}"
-                self._containers[uid] = Container(pod, self._folder / str(serial), ip, serial)
-                if not is_finished(pod):
-                    self._work_on(uid, self._start(self._containers[uid]))
-        for uid, container in list(self._containers.items()):
-            if uid not in self._busy and (uid not in pods or "deletionTimestamp" in pods[uid]["metadata"]):
-                container.leaving = True
-                self._work_on(uid, self._remove(uid, container))
+                self._sandboxes[uid] = Sandbox(pod, self._folder / str(serial), serial)
+        due = {uid: each for uid, each in self._attended().items() if each.needs_work}
+        for uid, sandbox in list(self._sandboxes.items()):
+            is_deleted = uid not in pods or (
+                "deletionTimestamp" in sandbox.pod["metadata"] and not sandbox.is_lost
+            )
+            if is_deleted and uid not in self._busy:
+                sandbox.leaving = True
+                due.pop(uid, None)
+                self._work_on(uid, self._remove(uid, sandbox))
+        must_wait = bool(due) and waits_for_dns and self._dns_is_changing()
+        for uid, sandbox in due.items():
+            if sandbox.workload == COREDNS or not must_wait:
+                sandbox.needs_work = False
+                self._work_on(uid, self._lifecycle.advance(sandbox))
+
+    def _takes(self, pod: Object) -> bool:
+        node = pod["spec"]["nodeName"]
+        is_attended = node not in self.down_nodes and self._cluster.find(Ref("node", "", node))
+        return bool(is_attended) and not (is_mirror(pod) and Ref.of(pod) in system_pods.REFS)
 
     def _work_on(self, uid: str, work: Coroutine[Any, Any, None]) -> None:
         def done(task: asyncio.Task[None]) -> None:
@@ -111,56 +172,18 @@ class NodeAgent:
             self._cluster.changed.set()
 
         self._busy[uid] = self._tasks.spawn(work)
-        self._busy[uid].set_name(str(self._containers[uid].ref))
+        self._busy[uid].set_name(str(self._sandboxes[uid].ref))
         self._busy[uid].add_done_callback(done)
 
-    async def _start(self, container: Container) -> None:
-        await self.runtime.start(container)
-        await self._report(container)
-        if container.running:
-            self._event(
-                container, "Started", f"Started container {container.spec['name']}: {container.spec['image']}"
-            )
-
-    async def _remove(self, uid: str, container: Container) -> None:
-        self._event(container, "Killing", f"Stopping container {container.spec['name']}")
-        await self.runtime.stop(container)
-        if container.workload.kind == "job":
-            await self._report(container)  # The job controller counts a pod only once it has a final phase.
+    async def _remove(self, uid: str, sandbox: Sandbox) -> None:
+        await self._lifecycle.end(sandbox)
+        if sandbox.workload.kind == "job":
+            await self._lifecycle.report(
+                sandbox
+            )  # Its controller counts a pod only once it has a final phase.
         with contextlib.suppress(KubeError):  # It is gone already, or its name is another pod's by now.
             options = {"gracePeriodSeconds": 0, "preconditions": {"uid": uid}}
-            await self._cluster.kube.request("DELETE", container.ref.path, options)
+            await self._cluster.kube.request("DELETE", sandbox.ref.path, options)
+        self._lifecycle.forget(sandbox)
         self._gone.add(uid)
-        del self._containers[uid]
-
-    async def _report(self, container: Container) -> None:
-        if waiting := container.state.get("waiting"):
-            self._event(container, "BackOff", f"{waiting['reason']}: {waiting['message']}", "Warning")
-        patch = {"metadata": {"uid": container.pod["metadata"]["uid"]}, "status": container.status()}
-        await self._cluster.amend(container.ref, patch, "/status")
-
-    def _event(self, container: Container, reason: str, message: str, level: str = "Normal") -> None:
-        ref = container.ref
-        event = {
-            "kind": "Event",
-            "apiVersion": "v1",
-            "metadata": {"name": f"{ref.name}.{next(self._serial):x}", "namespace": ref.namespace},
-            "involvedObject": {
-                "kind": "Pod",
-                "namespace": ref.namespace,
-                "name": ref.name,
-                "uid": container.pod["metadata"]["uid"],
-            },
-            "reason": reason,
-            "message": message,
-            "type": level,
-            "count": 1,
-            "firstTimestamp": timestamp(),
-            "lastTimestamp": timestamp(),
-            "source": {"component": "kubelet", "host": container.node},
-        }
-        self._tasks.spawn(self._post(event))
-
-    async def _post(self, event: Object) -> None:
-        with contextlib.suppress(KubeError):  # As with a kubelet, an event that is refused is lost.
-            await self._cluster.kube.create(event)
+        del self._sandboxes[uid]

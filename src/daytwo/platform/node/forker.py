@@ -15,8 +15,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from daytwo.platform.errors import WorldError
-from daytwo.platform.host import isolation
+from daytwo.platform.host import enclosure, isolation, kernel
+from daytwo.platform.host.kernel import Namespace
 from daytwo.platform.node.pod import Pod, Runnable
+
+START_FAILED = 128
 
 
 @dataclass
@@ -128,18 +131,36 @@ def _serve(connection: "Connection[Any, Any]") -> NoReturn:
 
 
 def _fork(program_type: type[Runnable], pod: Pod, host: str, log: Path) -> tuple[int, int]:
-    with socket.create_server((host, 0)) as listener:
+    """The listener is the node's line to the container. It stays in the world's network, out of the pod's."""
+    with socket.create_server((host, 0)) as listener, contextlib.ExitStack() as away:
+        if pod.enclosure:
+            for kind in (Namespace.NET, Namespace.PID):
+                away.enter_context(kernel.returning_to(kind))
+            kernel.join(away.enter_context(open(pod.enclosure.network)).fileno())
+            kernel.unshare(Namespace.PID)
         if pid := os.fork():
             return pid, listener.getsockname()[1]
         try:
-            isolation.die_with_parent()
-            signal.set_wakeup_fd(-1)
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
-            output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-            os.dup2(output, 1)
-            os.dup2(output, 2)
-            _keep_only(listener.fileno())
-            sys.stderr = open(os.devnull, "w")  # noqa: SIM115  A traceback would name the release's source.
-            program_type._run_in_pod(pod, listener)
+            _become(program_type, pod, listener, log)
         finally:
             os._exit(1)
+
+
+def _become(program_type: type[Runnable], pod: Pod, listener: socket.socket, log: Path) -> NoReturn:
+    isolation.die_with_parent()
+    signal.set_wakeup_fd(-1)
+    for number in (signal.SIGINT, signal.SIGCHLD):
+        signal.signal(number, signal.SIG_DFL)
+    output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    _keep_only(listener.fileno())
+    sys.stderr = open(os.devnull, "w")  # noqa: SIM115  A traceback would name the release's source.
+    if pod.enclosure:
+        try:
+            enclosure.enter(pod.enclosure)
+        except (OSError, ValueError) as error:
+            os.write(1, f"failed to create containerd task: {error}\n".encode(errors="replace"))
+            os._exit(START_FAILED)
+    program_type._run_in_pod(pod, listener)

@@ -113,9 +113,9 @@ class NodeHealth:
             self._note(WorldEvent(what="breaker_tripped", objects=[str(BREAKER)]))
 
     async def _drain(self, node: str) -> None:
-        for container in self._agent.running():
-            if container.node == node:
-                await self._cluster.kube.delete(container.ref)
+        for pod in dict.fromkeys(container.sandbox for container in self._agent.running()):
+            if pod.node == node and pod.workload.kind != "daemonset":
+                await self._cluster.kube.delete(pod.ref)
         patch = {"metadata": {"labels": {STATE_LABEL: "drain-succeeded"}}}
         await self._cluster.kube.patch(Ref("node", "", node), patch)
         await self._cluster.refresh()

@@ -1,12 +1,21 @@
-"""The image catalogue. A node runs these and the stores, whatever a manifest's `command` says."""
+"""The registry. A node runs its images and the real programs', whatever a manifest's `command` says."""
+
+import base64
+import contextlib
+import json
+from collections.abc import Iterable
 
 from daytwo.platform.node.pod import Runnable
+
+LOGIN_KEY = ".dockerconfigjson"
 
 
 class Images:
     def __init__(self, registry: str) -> None:
         self._registry = registry
         self._programs: dict[str, type[Runnable]] = {}
+        self.logins: dict[str, str] = {}
+        """By private image: the `user:password` that may pull it."""
 
     def publish(self, name: str, version: str, program: type[Runnable]) -> str:
         """Returns the image's full name. The class must be importable from its module's top level."""
@@ -19,3 +28,30 @@ class Images:
 
     def program(self, image: str) -> type[Runnable] | None:
         return self._programs.get(image)
+
+    def pull_secret(self, login: str) -> dict[str, str]:
+        auths = {self._registry: {"auth": base64.b64encode(login.encode()).decode()}}
+        return {LOGIN_KEY: json.dumps({"auths": auths})}
+
+    def refusal(self, image: str, pull_secrets: Iterable[bytes]) -> str | None:
+        """Why containerd cannot pull it."""
+        host, slash, path = image.partition("/")
+        name, _, tag = path.partition(":")
+        failed = f'failed to pull and unpack image "{image}": failed to resolve reference "{image}"'
+        if image in self.logins and self.logins[image] not in map(self._login_in, pull_secrets):
+            asked = f"GET request to https://{host}/token?scope=repository%3A{name}%3Apull"
+            return f"{failed}: failed to authorize: unexpected status from {asked}: 401 Unauthorized"
+        if image in self._programs:
+            return None
+        if slash and "." in host and host not in (self._registry, "docker.io", "registry.k8s.io"):
+            asked = f'Head "https://{host}/v2/{name}/manifests/{tag or "latest"}"'
+            return f"{failed}: failed to do request: {asked}: dial tcp: lookup {host}: no such host"
+        return f"rpc error: code = NotFound desc = {failed}: {image}: not found"
+
+    def _login_in(self, secret: bytes) -> str | None:
+        with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+            entry = json.loads(secret)["auths"][self._registry]
+            if "auth" in entry:
+                return base64.b64decode(entry["auth"]).decode()
+            return f"{entry['username']}:{entry['password']}"
+        return None

@@ -11,7 +11,8 @@ from aiohttp import web
 from daytwo.platform.clock import Clock, timestamp
 from daytwo.platform.kube import selectors
 from daytwo.platform.kube.cluster import Cluster
-from daytwo.platform.kube.refs import Object, Ref
+from daytwo.platform.kube.refs import Object, Ref, dig
+from daytwo.platform.node import system_pods
 from daytwo.platform.node.agent import NodeAgent
 from daytwo.platform.node.container import Container
 
@@ -50,8 +51,8 @@ class KubeletApi:
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         match request.path.strip("/").split("/"):
-            case ["containerLogs", namespace, pod, _]:
-                return await self._logs(request, Ref("pod", namespace, pod))
+            case ["containerLogs", namespace, pod, name]:
+                return await self._logs(request, Ref("pod", namespace, pod), name)
             case ["apis", "metrics.k8s.io", "v1beta1"]:
                 resources = [
                     {
@@ -79,15 +80,25 @@ class KubeletApi:
                 return self._answer(request, "PodMetrics", self._pods(namespace), name)
         return web.Response(status=404, text="not found")
 
-    async def _logs(self, request: web.BaseRequest, ref: Ref) -> web.StreamResponse:
-        container = next(iter(self._agent.containers(ref)), None)
+    async def _logs(self, request: web.BaseRequest, ref: Ref, name: str) -> web.StreamResponse:
+        if ref in system_pods.REFS:
+            return web.Response(text="")  # Their programs log by the wall, and name this machine's files.
+        container = next((each for each in self._agent.containers(ref) if each.name == name), None)
+        if container and container.sandbox.is_lost:
+            return web.Response(
+                status=503, text=f"dial tcp {container.node}:10250: connect: no route to host"
+            )
         previous = request.query.get("previous") == "true"
         path = (container.previous_log if previous else container.log) if container else None
         if container is None or path is None or not path.exists():
+            which = f'container "{name}" in pod "{ref.name}"'
+            why = dig(container.state, "waiting", "reason") if container else "ContainerCreating"
             problem = (
-                "previous terminated container not found" if previous else "container is waiting to start"
+                f"previous terminated {which} not found"
+                if previous
+                else f"{which} is waiting to start: {why}"
             )
-            return web.Response(status=400, text=f'{problem} in pod "{ref.name}"')
+            return web.Response(status=400, text=problem)
         response = web.StreamResponse(headers={"Content-Type": "text/plain"})
         await response.prepare(request)
         with path.open(errors="replace") as log:
@@ -111,11 +122,12 @@ class KubeletApi:
     def _pods(self, namespace: str | None) -> list[Object]:
         return [
             {
-                "metadata": {"name": c.ref.name, "namespace": c.ref.namespace, "labels": c.labels},
-                "containers": [{"name": c.spec["name"], "usage": _usage([c])}],
+                "metadata": {"name": pod.ref.name, "namespace": pod.ref.namespace, "labels": pod.labels},
+                "containers": [{"name": each.name, "usage": _usage([each])} for each in running],
             }
-            for c in self._agent.running()
-            if namespace in (None, c.ref.namespace)
+            for pod in self._agent.sandboxes()
+            if namespace in (None, pod.ref.namespace)
+            if (running := [each for each in pod.containers if each.running])
         ]
 
     def _answer(

@@ -1,22 +1,45 @@
 """Starts, talks to and stops the process behind a container."""
 
 import asyncio
-import time
+import contextlib
+import os
+import re
+import signal
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import aiohttp
 
 from daytwo.platform.clock import Clock, timestamp
+from daytwo.platform.errors import log_tail, until
+from daytwo.platform.host.enclosure import Mount
+from daytwo.platform.network import addresses
+from daytwo.platform.network.pod_network import PodNetwork, ports_open_in
+from daytwo.platform.node import root_files
 from daytwo.platform.node.container import Container
-from daytwo.platform.node.forker import Forker
-from daytwo.platform.node.images import Images
-from daytwo.platform.node.inputs import Inputs, MissingInputError
-from daytwo.platform.node.pod import TIME_HEADER, Moment, Pod
-from daytwo.platform.node.store_logs import StoreLogs
+from daytwo.platform.node.forker import START_FAILED, Forker
+from daytwo.platform.node.inputs import Inputs
+from daytwo.platform.node.pod import SERVICES_FILE, TIME_HEADER, Executable, Moment, Pod, Runnable
+from daytwo.platform.node.server_logs import ServerLogs
+from daytwo.platform.node.store_pods import StorePods
+from daytwo.platform.node.volumes import Volumes
 from daytwo.platform.programs.layout import Port
 from daytwo.platform.programs.site import Site
 from daytwo.platform.stores.stores import Stores
-from daytwo.platform.telemetry.logs import LogStore
+
+TRUSTED_FILE = "/etc/ssl/certs/ca-certificates.crt"
+USUAL_PORT = 8080
+KILLED, TERMINATED = 137, 143
+
+
+def _port_of(container: Container) -> int | None:
+    """`PORT`, or the first that it declares. A pod's first container has the usual one otherwise."""
+    if re.fullmatch(r"[1-9]\d{0,3}", chosen := container.env.get("PORT", "")):
+        return int(chosen)
+    is_first = container.name == container.pod["spec"]["containers"][0]["name"]
+    declared = (int(port["containerPort"]) for port in container.spec.get("ports", []))
+    return next(declared, USUAL_PORT if is_first else None)
 
 
 class Runtime:
@@ -24,43 +47,54 @@ class Runtime:
         self,
         site: Site,
         forker: Forker,
-        images: Images,
         inputs: Inputs,
+        volumes: Volumes,
+        network: PodNetwork,
         stores: Stores,
-        logs: LogStore,
+        logs: ServerLogs,
         clock: Clock,
         http: aiohttp.ClientSession,
     ) -> None:
-        self._site, self._forker, self._images, self._stores, self._http = site, forker, images, stores, http
-        self.inputs, self._clock, self._store_logs = inputs, clock, StoreLogs(site, logs, clock)
-        self._store_holders: dict[str, Container] = {}
-        self._releasing = asyncio.Lock()
+        self._site, self._forker, self._inputs, self._volumes = site, forker, inputs, volumes
+        self._network, self._stores, self._clock, self._http = network, stores, clock, http
+        self.logs, self._store_pods = logs, StorePods(site, stores, logs)
 
     async def start(self, container: Container) -> None:
-        """Returns when the container is ready, or has failed to become so."""
-        image = container.spec["image"]
-        container.program = self._images.program(image)
-        container.store = next((spec for spec in self._stores.specs if spec.image == image), None)
-        if not container.program and not container.store:
-            message = f'Back-off pulling image "{image}": not found in the registry'
-            container.state = {"waiting": {"reason": "ImagePullBackOff", "message": message}}
-            return
-        try:
-            container.env = await self.inputs.environment(container)
-        except MissingInputError as error:
-            container.state = {"waiting": {"reason": "CreateContainerConfigError", "message": str(error)}}
-            return
-        container.started = time.time()
-        container.restarts += bool(container.last_state)
-        container.root.mkdir(exist_ok=True)
-        container.log = container.root / f"{container.restarts}.log"
-        if await (self._start_store(container) if container.store else self._start_program(container)):
+        """Returns when it runs, or has ended. Raises MissingInputError."""
+        container.folder.mkdir(parents=True, exist_ok=True)
+        container.env = await self._inputs.environment(container)
+        mounts = self._mounts(container)
+        await self._network.converge()
+        container.begin()
+        if container.store:
+            if await self._store_pods.start(container):
+                await self._network.offer_store(container)
+            else:
+                container.ended(1)
+        elif container.program:
+            await self._start_program(container, container.program, mounts)
+        elif self._network.is_real:
+            await self._start_packaged(container, mounts)
+        else:
+            container.pid = 0  # With no network of its own, the pod only stands for the program.
+        if container.pid is not None:
             container.state = {"running": {"startedAt": timestamp(container.started)}}
             container.measure_memory()
 
-    async def _start_program(self, container: Container) -> bool:
-        assert container.program and container.log
-        self.inputs.project(container, sub_paths_too=True)
+    def _mounts(self, container: Container) -> list[Mount]:
+        trusted = Mount(self._site.authority.certificate, TRUSTED_FILE)
+        return [trusted, *self._volumes.mounts(container), *self.renew_node_files(container)]
+
+    def renew_node_files(self, container: Container) -> list[Mount]:
+        files = {path: text for device in self._inputs.devices for path, text in device(container).items()}
+        if not self._network.is_real:
+            files[SERVICES_FILE] = self._network.stores_by_service()
+        mounts = [Mount(container.folder / f"node-{os.path.basename(path)}", path) for path in files]
+        for mount in mounts:
+            mount.source.write_text(files[mount.target])
+        return mounts
+
+    def _pod(self, container: Container, mounts: list[Mount]) -> Pod:
         site = self._site
         pod = Pod(
             name=container.ref.name,
@@ -69,45 +103,93 @@ class Runtime:
             labels=container.labels,
             version=container.spec["image"].rpartition(":")[2],
             env=container.env,
-            root=container.root / "files",
+            root=root_files.root_of(container),
             stores={spec.app: (site.host, spec.ports[0]) for spec in self._stores.specs},
             proxy=(site.host, Port.PROXY.value),
             collector=site.url(Port.COLLECTOR),
             world_key=site.passwords["world"],
             database=self._stores.profile.name,
             started=Moment(self._clock.now, self._clock.minute_end, 0),
+            container=container.name,
+            runs_once=container.runs_once,
+            mounts=tuple(mounts),
         )
-        container.process = await self._forker.spawn(container.program, pod, site.host, container.log)
-        container.pid = container.process.pid
-        return await self.ask(container, "/-/ready") is not None
+        if container.sandbox.network is None:
+            return pod
+        network = f"/proc/{os.getpid()}/fd/{container.sandbox.network}"
+        return replace(
+            pod,
+            root=Path("/"),
+            mounts=(),
+            collector=f"http://{addresses.COLLECTOR_ADDRESS}:{addresses.COLLECTOR_PORT}",
+            port=_port_of(container),
+            enclosure=root_files.enclosure_for(
+                container, self._volumes.disks, site.programs.prefix, mounts, network
+            ),
+        )
 
-    async def _start_store(self, container: Container) -> bool:
-        assert container.store and container.log
-        holder = self._store_holders.get(container.store.name)
-        if holder and holder is not container and holder.leaving:
-            await self._release_store(holder)
-        if self._store_holders.setdefault(container.store.name, container) is not container:
-            container.log.write_text("FATAL: the data volume is in use by another pod\n")
-            container.ended(1)
-            return False
-        server = self._site.servers[container.store.name]
-        is_ready = await self._stores.ensure_running(container.store, container.env)
-        self._store_logs.copy(container, since=self._clock.now)
-        if not is_ready or not server.process:
-            container.ended(1)
-            return False
-        container.pid = server.process.pid
-        return True
+    async def _spawn(self, container: Container, program: type[Runnable], pod: Pod) -> None:
+        assert container.log
+        container.process = await self._forker.spawn(program, pod, self._site.host, container.log)
 
-    def copy_store_log(self, container: Container) -> None:
-        self._store_logs.copy(container, since=self._clock.minute_start)
+    async def _start_program(
+        self, container: Container, program: type[Runnable], mounts: list[Mount]
+    ) -> None:
+        await self._spawn(container, program, self._pod(container, mounts))
+        if (answer := await self.ask(container, "/-/ready")) and container.process:
+            container.pid, container.startup_s = container.process.pid, answer["startup_s"]
+            container.ports = {("TCP", port)} if (port := _port_of(container)) else set()
+
+    async def _execute(self, container: Container, mounts: list[Mount], *command: str) -> None:
+        env = root_files.base_environment(container) | {"GOMAXPROCS": "1"} | container.env
+        await self._spawn(
+            container, Executable, replace(self._pod(container, mounts), command=command, env=env)
+        )
+        assert container.process
+        # The node's line to it closes when the program takes the process over.
+        with contextlib.suppress(OSError):
+            reader, writer = await asyncio.open_connection(self._site.host, container.process.port)
+            with contextlib.closing(writer):
+                await reader.read()
+
+    async def _start_packaged(self, container: Container, mounts: list[Mount]) -> None:
+        assert container.packaged
+        await self._execute(container, mounts, container.packaged.name, *container.packaged.arguments)
+        await self._await_log(container, container.packaged.says_it_is_up, 0)
+
+    async def reload(self, container: Container) -> None:
+        if container.packaged and container.process and container.log:
+            read_to = container.log.stat().st_size
+            os.kill(container.process.pid, signal.SIGUSR1)
+            await self._await_log(container, container.packaged.says_it_reloaded, read_to)
+
+    async def _await_log(self, container: Container, pattern: str, start: int) -> None:
+        process, log = container.process, container.log
+        assert process and log
+
+        async def is_decided() -> bool:
+            said = log.read_bytes()[start:].decode(errors="replace")
+            return process.exit_code.done() or bool(re.search(pattern, said, re.MULTILINE))
+
+        await until(is_decided, lambda: f"{container.ref} to serve. Its log ends:\n{log_tail(log)}", 0.01)
+        if process.exit_code.done():
+            await self.reap(container)
+        else:
+            container.pid, container.ports = process.pid, ports_open_in(process.pid)
+
+    async def first_process(self, container: Container) -> int | None:
+        """Whose namespaces a command joins. A store's container gets one that only holds them."""
+        if container.store and not container.process:
+            await self._execute(container, self._mounts(container), "sleep", "infinity")
+        process = container.process
+        return process.pid if process and not process.exit_code.done() else None
 
     async def ask(
         self, container: Container, path: str, moment: Moment | None = None
     ) -> dict[str, Any] | None:
         """None when the process died instead of answering; the container has then ended."""
         process = container.process
-        if process is None:
+        if process is None or container.program is None:
             return None
         try:
             url = f"http://{self._site.host}:{process.port}{path}"
@@ -120,27 +202,26 @@ class Runtime:
             await self.reap(container)
             return None
 
-    async def reap(self, container: Container) -> None:
+    async def reap(self, container: Container, reason: str = "") -> None:
         if process := container.process:
             code = await asyncio.shield(process.exit_code)
-            if container.process is process:
-                container.ended(code)
+            if container.process is not process:
+                return
+            if code == START_FAILED and container.log:
+                container.ended(code, "StartError", log_tail(container.log, 1))
+            else:
+                container.ended(code, reason)
 
-    async def _release_store(self, container: Container) -> None:
-        # Both the leaving pod and its successor ask, and the second must not stop the successor's server.
-        async with self._releasing:
-            if container.store and self._store_holders.get(container.store.name) is container:
-                await self._stores.stop(container.store)
-                self._store_logs.copy(container, since=self._clock.now)
-                del self._store_holders[container.store.name]
-
-    async def stop(self, container: Container) -> None:
-        if container.store:
-            await self._release_store(container)
-        elif container.process:
+    async def stop(self, container: Container, code: int = TERMINATED, reason: str = "") -> None:
+        if code == TERMINATED:
             await self.ask(container, "/-/flush")
-            if container.process:
-                container.process.kill()
-            await self.reap(container)
-        if "terminated" not in container.state:
-            container.ended(143)
+        is_alive = "running" in container.state
+        if process := container.process:
+            container.process = None
+            process.kill()
+            await asyncio.shield(process.exit_code)
+        if container.store:
+            self._network.withdraw_store(container)
+            await self._store_pods.release(container)
+        if is_alive or (container.sandbox.leaving and container.exit_code is None):
+            container.ended(code, reason)

@@ -1,7 +1,17 @@
 """Every real program. The pins, in this order, name the cache's folder."""
 
-from daytwo.platform.programs.spec import Daemon, Spec, Store
-from daytwo.platform.programs.specs import etcd, jaeger, kubernetes, minio, postgres, prometheus, valkey
+from daytwo.platform.programs.spec import Daemon, Packaged, Spec, Store
+from daytwo.platform.programs.specs import (
+    coredns,
+    etcd,
+    jaeger,
+    kubernetes,
+    minio,
+    postgres,
+    prometheus,
+    shell_tools,
+    valkey,
+)
 
 SPECS = {
     spec.name: spec
@@ -16,10 +26,13 @@ SPECS = {
         jaeger.SPEC,
         valkey.SPEC,
         minio.SPEC,
+        coredns.SPEC,
+        *shell_tools.SPECS,
         Spec(name="bwrap", pin="bubblewrap 0.11.*"),
         Spec(name="git", pin="git 2.*"),
     )
 }
 PINS = tuple(dict.fromkeys(spec.pin for spec in SPECS.values()))
 DAEMONS = [spec for spec in SPECS.values() if isinstance(spec, Daemon)]
+PACKAGED = [spec for spec in SPECS.values() if isinstance(spec, Packaged)]
 STORES = [spec for spec in SPECS.values() if isinstance(spec, Store)]

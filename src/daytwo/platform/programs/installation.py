@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from daytwo.errors import UsageError
+from daytwo.platform.programs import toolbox
 from daytwo.platform.programs.catalogue import PINS
 from daytwo.platform.programs.prefix import COMPLETE, Programs
 
@@ -30,7 +31,7 @@ def cache_dir() -> Path:
 
 
 def _prefix() -> Path:
-    return cache_dir() / f"programs-{hashlib.sha256(repr(PINS).encode()).hexdigest()[:8]}"
+    return cache_dir() / f"programs-{hashlib.sha256(repr((PINS, toolbox.LAYOUT)).encode()).hexdigest()[:8]}"
 
 
 def installed() -> Programs | None:
@@ -116,6 +117,7 @@ def _fetch(prefix: Path, progress: bool) -> None:
         ) from error
     finally:
         pool.shutdown(wait=False)
+    toolbox.assemble(prefix)
     draft = prefix / f"{COMPLETE}.draft"
     draft.write_text(json.dumps(builds, indent=1, sort_keys=True))
     draft.replace(prefix / COMPLETE)

@@ -8,6 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 
 from daytwo.platform.errors import WorldError
+from daytwo.platform.host import isolation
 from daytwo.platform.programs.prefix import Programs
 
 NOBODY = 65534
@@ -41,6 +42,7 @@ class Layout:
         from daytwo.platform.host.certificates import Authority  # Only a world needs its slow import.
 
         self.programs = programs
+        self.has_namespaces = isolation.is_first_process()
         self.root = scratch / "world"
         self.root.mkdir()
         self.unprivileged_user = NOBODY if os.geteuid() == 0 else None

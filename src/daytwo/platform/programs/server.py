@@ -12,6 +12,15 @@ from daytwo.platform.errors import WorldError, log_tail
 from daytwo.platform.host import isolation
 
 
+def is_asleep(pid: int) -> bool:
+    """Whether all its threads wait for something to do."""
+    try:
+        threads = [file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/stat")]
+    except OSError:
+        return False
+    return all(stat.rpartition(")")[2].split()[0] == "S" for stat in threads)
+
+
 class Server:
     def __init__(
         self,
@@ -60,13 +69,8 @@ class Server:
 
     @property
     def is_asleep(self) -> bool:
-        """Whether all its threads wait for something to do."""
         assert self.process
-        try:
-            threads = [file.read_text() for file in Path(f"/proc/{self.process.pid}/task").glob("*/stat")]
-        except OSError:
-            return False
-        return all(stat.rpartition(")")[2].split()[0] == "S" for stat in threads)
+        return is_asleep(self.process.pid)
 
     def check(self) -> None:
         """Raises WorldError if it has ended, and nothing in the world ended it."""

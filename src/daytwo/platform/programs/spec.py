@@ -49,12 +49,25 @@ class Store(Spec):
     image: str
     app: str
     """The label by which a Service selects it. Its port is the first."""
+    port_in_pod: int
+    """The usual one, at which its pod and its Service offer it."""
     settings: Callable[[Mapping[str, str]], list[str]] = lambda environment: []
     """More arguments, from its pod's environment."""
     room_bytes: int
     """How much commands may add to its folder in one episode."""
     log_time: tuple[str, str] | None = None
     """A pattern for the time in its log lines, and the format of that time up to its milliseconds."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packaged(Spec):
+    """It is a container's own process, in every pod that has its image."""
+
+    image: str
+    arguments: tuple[str, ...]
+    says_it_is_up: str
+    says_it_reloaded: str
+    """Patterns for its log. It is sent SIGUSR1 when a mounted file changes."""
 
 
 def go_server(site: Layout, program: str, folder: str, *arguments: str, **environment: str) -> Server:

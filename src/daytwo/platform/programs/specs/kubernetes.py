@@ -8,6 +8,7 @@ import ssl
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from daytwo.platform.network.addresses import service_range
 from daytwo.platform.programs.layout import Layout
 from daytwo.platform.programs.server import Server
 from daytwo.platform.programs.spec import Daemon, Spec, go_server
@@ -32,10 +33,15 @@ UNUSED_APIS = (
     "resource.k8s.io/v1",
 )
 UNUSED_ADMISSION = (
-    "TaintNodesByCondition,DefaultTolerationSeconds,ServiceAccount,RuntimeClass,CertificateApproval,"
+    "TaintNodesByCondition,RuntimeClass,CertificateApproval,"
     "CertificateSigning,CertificateSubjectRestriction,MutatingAdmissionWebhook,ValidatingAdmissionWebhook,"
-    "ValidatingAdmissionPolicy,MutatingAdmissionPolicy,PodSecurity"
+    "ValidatingAdmissionPolicy,MutatingAdmissionPolicy"
 )
+CONTROLLER_NAMES = (
+    "deployment,replicaset,statefulset,daemonset,job,garbagecollector,endpoint,endpointslice,serviceaccount,"
+    "resourcequota,disruption,persistentvolume-binder,pvc-protection,pv-protection"
+)
+"""Those that act on a change. The ones that act by the wall are ours."""
 
 
 def url(site: Layout) -> str:
@@ -62,7 +68,7 @@ def _api_server(site: Layout) -> Server:
         f"--secure-port={PORT}",
         "--advertise-address=127.0.0.1",
         "--endpoint-reconciler-type=none",
-        "--service-cluster-ip-range=127.96.0.0/16",
+        f"--service-cluster-ip-range={service_range(site.has_namespaces)}",
         f"--tls-cert-file={keys.server_certificate}",
         f"--tls-private-key-file={keys.server_key}",
         f"--kubelet-client-certificate={keys.server_certificate}",
@@ -132,9 +138,7 @@ API_SERVER = Daemon(name="kube-apiserver", pin=PIN, ports=(PORT,), command=_api_
 CONTROLLERS = Daemon(
     name="kube-controller-manager",
     pin=PIN,
-    command=lambda site: _controller(
-        site, "kube-controller-manager", "--controllers=deployment,replicaset,job,garbagecollector,endpoint"
-    ),
+    command=lambda site: _controller(site, "kube-controller-manager", f"--controllers={CONTROLLER_NAMES}"),
     needs_api=True,
 )
 SCHEDULER = Daemon(

@@ -63,4 +63,5 @@ SPEC = Store(
     image="minio/minio:2025.1",
     app="minio",
     room_bytes=16 << 20,
+    port_in_pod=9000,
 )

@@ -68,6 +68,7 @@ SPEC = Store(
     is_needed=lambda profile: profile.database_roles,
     image="postgres:18",
     app="postgres",
+    port_in_pod=5432,
     settings=_settings,
     room_bytes=128 << 20,
     log_time=(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}", "%Y-%m-%d %H:%M:%S"),

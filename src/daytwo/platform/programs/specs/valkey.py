@@ -56,5 +56,6 @@ SPEC = Store(
     image="valkey/valkey:9",
     app="valkey",
     room_bytes=8 << 20,
+    port_in_pod=6379,
     log_time=(r"\d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d\.\d{3}", "%d %b %Y %H:%M:%S"),
 )

@@ -1,0 +1,81 @@
+"""A pod's HTTP server. It serves the node's line and the pod's own port alike, a thread for each caller."""
+
+import contextlib
+import json
+import os
+import select
+import socket
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler
+from typing import Any, NamedTuple, NoReturn
+from urllib.parse import parse_qsl, urlsplit
+
+THREAD = "serving"
+LARGEST_BODY = 1 << 20
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str
+    query: dict[str, str]
+    headers: dict[str, str]
+    body: bytes
+
+
+class Answer(NamedTuple):
+    status: int
+    body: dict[str, Any]
+    headers: dict[str, str]
+    exit_code: int | None
+    """The process ends with it, once the answer is sent."""
+
+
+def serve(listeners: list[socket.socket], answer: Callable[[Request], Answer]) -> NoReturn:
+    handler = _handler_for(answer)
+
+    def attend(connection: socket.socket, caller: Any) -> None:
+        with connection, contextlib.suppress(OSError, ValueError):
+            if connection.recv(1, socket.MSG_PEEK).isalpha():  # Another protocol would wait for ever.
+                handler(connection, caller, None)
+
+    while True:
+        for listener in select.select(listeners, [], [])[0]:
+            with contextlib.suppress(OSError, RuntimeError):  # A command may use up descriptors or threads.
+                threading.Thread(target=attend, args=listener.accept(), name=THREAD, daemon=True).start()
+
+
+def _handler_for(answer: Callable[[Request], Answer]) -> Callable[[socket.socket, Any, Any], object]:
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        wbufsize = -1
+
+        def do_GET(self) -> None:
+            url = urlsplit(self.path)
+            headers = {name.lower(): value for name, value in self.headers.items()}
+            if not 0 <= (length := int(headers.get("content-length", 0))) <= LARGEST_BODY:
+                self.send_error(413)
+                return
+            request = Request(
+                self.command, url.path, dict(parse_qsl(url.query)), headers, self.rfile.read(length)
+            )
+            try:
+                reply = answer(request)
+                content = json.dumps(reply.body).encode()
+            except BaseException:
+                os._exit(1)  # The node takes a request that is dropped for a crash, and waits for the exit.
+            self.send_response_only(reply.status)
+            sized = {"Content-Type": "application/json", "Content-Length": str(len(content))}
+            for name, value in (sized | reply.headers).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(content if self.command != "HEAD" else b"")
+            self.wfile.flush()
+            if reply.exit_code is not None:
+                os._exit(reply.exit_code)
+
+        do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = do_GET
+
+    return Handler

@@ -1,0 +1,1 @@
+"""The network between pods: addresses, links, Services, policies and DNS."""

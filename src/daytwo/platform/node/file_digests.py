@@ -1,0 +1,48 @@
+"""Tells what is in a folder that a command may have filled with anything."""
+
+import contextlib
+import hashlib
+import os
+import stat
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+READ_BYTES = 1 << 16
+"""A longer file is known by its start, its size and when it was written."""
+
+
+def _walk(folder: Path, skipping: Collection[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
+    """All but folders. It follows no link."""
+    waiting = [""]
+    while waiting:
+        with contextlib.suppress(OSError):  # Its path is too long to name.
+            for name in os.listdir(folder / (inside := waiting.pop())):
+                about = os.lstat(folder / (path := os.path.join(inside, name)))
+                if not stat.S_ISDIR(about.st_mode):
+                    yield path, about
+                elif path not in skipping:
+                    waiting.append(path)
+
+
+def digests(folder: Path, skipping: Collection[str] = ()) -> dict[str, str]:
+    return {
+        os.fsencode(path).decode(errors="backslashreplace"): _digest(folder / path, about)
+        for path, about in _walk(folder, skipping)
+    }
+
+
+def remove_pipes(folder: Path) -> None:
+    """A program that opened one would wait for ever, and the tick with it."""
+    for path, about in _walk(folder):
+        if stat.S_ISFIFO(about.st_mode):
+            (folder / path).unlink()
+
+
+def _digest(path: Path, about: os.stat_result) -> str:
+    content = os.fsencode(os.readlink(path)) if stat.S_ISLNK(about.st_mode) else b""
+    if stat.S_ISREG(about.st_mode):
+        with path.open("rb") as file:
+            content = file.read(READ_BYTES) + (
+                b"%d" % about.st_mtime_ns if about.st_size > READ_BYTES else b""
+            )
+    return f"{stat.filemode(about.st_mode)} {about.st_size} {hashlib.sha256(content).hexdigest()[:12]}"
