@@ -13,6 +13,12 @@ _NOTE = "# Notes\n\nLooked at while on call. Nothing more to add yet.\n"
 _NEW_ALERT = (
     '      - alert: DeadLetters\n        expr: queue_depth{queue="orders-dead"} > 0\n        for: 5m\n'
 )
+_RESOURCES = "          resources:\n"
+_GUARDED = (
+    f"{_RESOURCES}            limits: {{memory: 512Mi}}\n",
+    f"          livenessProbe: {{httpGet: {{path: /healthz, port: 8080}}}}\n{_RESOURCES}",
+    f"          readinessProbe: {{httpGet: {{path: /readyz, port: 8080}}}}\n{_RESOURCES}",
+)
 
 
 def _stateless(scene: Scene) -> list[str]:
@@ -62,8 +68,7 @@ def _commits(scene: Scene) -> Moves:
                 ),
             )
             for name in _stateless(scene):
-                limited = "          resources:\n            limits: {memory: 512Mi}\n"
-                yield (commit(scene.manifest(name), "          resources:\n", limited),)
+                yield from ((commit(scene.manifest(name), _RESOURCES, each),) for each in _GUARDED)
         case _:
             for name in _stateless(scene):
                 usual, more = (f"replicas: {scene.deployments[name] + extra}" for extra in (0, 1))
