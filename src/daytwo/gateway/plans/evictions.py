@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Any
 
 from daytwo.gateway.sources import Sources
+from daytwo.label_selectors import selects
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.kube.refs import Object, Ref, dig, owner
-from daytwo.platform.kube.selectors import selects
 from daytwo.platform.kube.settling import is_ready
 from daytwo.platform.kube.system import is_mirror
 

@@ -11,7 +11,7 @@ from daytwo.record.state import WHOLE, Edit, Fields, State
 
 KIND = "networkpolicy"
 _WORKLOADS = ("deployment/", "statefulset/", "daemonset/", "job/", "cronjob/")
-_POD_ADDRESSES = ipaddress.ip_network("10.0.0.0/8")
+_POD_ADDRESSES = ipaddress.ip_network("10.244.0.0/16")
 _PROTOCOLS = ("TCP", "UDP", "SCTP")
 _ALL_PORTS = 1 << 16
 _EVERYTHING = (1 << _ALL_PORTS * len(_PROTOCOLS)) - 1

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from ipaddress import ip_address, ip_network
 
+from daytwo.label_selectors import selects
 from daytwo.platform.kube.refs import Object
-from daytwo.platform.kube.selectors import selects
 from daytwo.platform.network.addresses import ServedPort
 
 NAME_LABEL = "kubernetes.io/metadata.name"

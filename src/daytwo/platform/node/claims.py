@@ -5,12 +5,12 @@ from pathlib import Path
 
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.kube.cluster import Cluster
-from daytwo.platform.kube.quantities import amount
 from daytwo.platform.kube.refs import Object, Ref, dig
 from daytwo.platform.kube.settling import STORAGE_CLASS, can_be_provisioned
 from daytwo.platform.node.disks import Disks
 from daytwo.platform.node.events import Events
 from daytwo.platform.tasks import Tasks
+from daytwo.quantities import amount
 
 DRIVER = "disk.csi.daytwo.dev"
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from daytwo.platform.clock import MINUTE_S, Clock, timestamp
 from daytwo.platform.kube.cluster import Cluster
-from daytwo.platform.kube.quantities import amount
 from daytwo.platform.kube.refs import Object, Ref, dig
 from daytwo.platform.kube.settling import is_finished, is_ready
 from daytwo.platform.node import machines
 from daytwo.platform.node.agent import NodeAgent
 from daytwo.platform.node.container import Sandbox
 from daytwo.platform.node.events import Events
+from daytwo.quantities import amount
 
 OWN_TAINTS = "node.kubernetes.io/"
 _SILENT = ("Unknown", "NodeStatusUnknown", "Kubelet stopped posting node status.")

@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.kube.cluster import Cluster
-from daytwo.platform.kube.quantities import amount
 from daytwo.platform.kube.refs import Object, Ref, dig
 from daytwo.platform.node import machines
 from daytwo.platform.node.container import Container, Sandbox
 from daytwo.platform.node.images import LOGIN_KEY
 from daytwo.platform.node.tokens import Tokens
+from daytwo.quantities import amount
 
 Files = dict[str, bytes]
 PROJECTED = ("configMap", "secret", "downwardAPI", "projected")

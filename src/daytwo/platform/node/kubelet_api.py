@@ -8,8 +8,8 @@ from datetime import datetime
 
 from aiohttp import web
 
+from daytwo import label_selectors
 from daytwo.platform.clock import Clock, timestamp
-from daytwo.platform.kube import selectors
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref, dig
 from daytwo.platform.node import system_pods
@@ -133,7 +133,7 @@ class KubeletApi:
     def _answer(
         self, request: web.BaseRequest, kind: str, items: list[Object], name: list[str]
     ) -> web.Response:
-        selector = selectors.parsed(request.query.get("labelSelector", ""))
+        selector = label_selectors.parsed(request.query.get("labelSelector", ""))
         chosen = [
             {
                 "kind": kind,
@@ -144,7 +144,7 @@ class KubeletApi:
             }
             for item in items
             if name in ([], [item["metadata"]["name"]])
-            and selectors.selects(selector, item["metadata"]["labels"])
+            and label_selectors.selects(selector, item["metadata"]["labels"])
         ]
         if not name:
             return web.json_response(

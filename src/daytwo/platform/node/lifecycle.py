@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from daytwo.platform.clock import MINUTE_S
 from daytwo.platform.kube.cluster import Cluster
-from daytwo.platform.kube.quantities import amount
 from daytwo.platform.kube.refs import Object, dig
 from daytwo.platform.network.pod_network import PodNetwork
 from daytwo.platform.node import machines, statuses
@@ -17,6 +16,7 @@ from daytwo.platform.node.runtime import KILLED, Runtime
 from daytwo.platform.node.volumes import Volumes
 from daytwo.platform.programs.catalogue import PACKAGED
 from daytwo.platform.programs.spec import Store
+from daytwo.quantities import amount
 
 
 @dataclass(frozen=True)

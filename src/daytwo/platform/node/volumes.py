@@ -7,12 +7,12 @@ from pathlib import Path
 
 from daytwo.platform.host.enclosure import Mount
 from daytwo.platform.host.kernel import Mounting
-from daytwo.platform.kube.quantities import amount
 from daytwo.platform.kube.refs import Object, Ref
 from daytwo.platform.node.claims import Claims
 from daytwo.platform.node.container import Container, Sandbox
 from daytwo.platform.node.disks import Disks
 from daytwo.platform.node.inputs import PROJECTED, Files, Inputs, MissingInputError
+from daytwo.quantities import amount
 
 EMPTY_DIR_BYTES = 64 << 20
 """Where it states no `sizeLimit`."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from daytwo.platform.clock import MINUTE_S
 from daytwo.platform.kube.cluster import WATCHED, Cluster
-from daytwo.platform.kube.quantities import amount
 from daytwo.platform.kube.refs import Object, Ref, dig
 from daytwo.platform.node.agent import NodeAgent
 from daytwo.platform.node.container import Container
 from daytwo.platform.telemetry.write_times import WriteTimes
+from daytwo.quantities import amount
 
 
 def quantity(written: object) -> float | None:
