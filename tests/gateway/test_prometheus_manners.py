@@ -15,6 +15,12 @@ RULES = """
     rules:
       - {record: kube_service_info, expr: vector(1), labels: {namespace: shop, service: api}}
 """
+VOLUME = """
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: exports, namespace: shop}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 8Mi}}}
+"""
 
 
 def ask(episode, route, **parameters):
@@ -34,8 +40,9 @@ def crashing(open_shared_episode):
     episode = open_shared_episode("overspend/high-floor", protocol="open")
     pushed = episode.shell(
         f"git clone -q $DAYTWO_GIT_URL r && cd r && cat >> monitoring/alerts.yaml <<'END'{RULES}END\n"
+        f"cat > apps/shop/exports.yaml <<'END'{VOLUME}END\n"
         """sed -i 's/CONCURRENCY, value: "2"/CONCURRENCY, value: "0"/' apps/shop/worker.yaml && """
-        "git commit -qam Break && git push -q"
+        "git add . && git commit -qm Break && git push -q"
     )
     assert pushed.returncode == 0, pushed.stderr
     episode.call("wait", ticks=2)
@@ -65,6 +72,16 @@ def test_a_series_that_nobody_has_read_has_its_whole_past(crashing):
     assert len(floor["values"]) > 120 and (floor["values"][0][1], floor["values"][-1][1]) == ("1", "6")
     idle = found(crashing, 'avg by (node) (rate(node_cpu_seconds_total{mode="idle"}[10s]))')
     assert idle and all(0.9 < float(each["value"][1]) <= 1.001 for each in idle)
+
+
+def test_the_control_plane_is_up_under_its_usual_jobs(crashing):
+    jobs = {each["metric"]["job"] for each in found(crashing, "up == 1")}
+    assert {"apiserver", "kube-scheduler", "kube-controller-manager", "etcd", "kubelet"} <= jobs
+
+
+def test_a_claim_has_the_size_of_its_volume(crashing):
+    [size] = found(crashing, 'kubelet_volume_stats_capacity_bytes{persistentvolumeclaim="exports"}')
+    assert int(size["value"][1]) == 8 << 20
 
 
 def test_a_rule_may_record_under_a_name_of_the_clusters(crashing):

@@ -53,6 +53,7 @@ def values(name, **labels):
         ("up", {"pod": "web-0", "job": "web", "instance": "10.244.0.5:80"}, [0]),
         ("up", {"job": "kubelet"}, [1, 0]),
         ("up", {"pod": "waiting"}, []),
+        ("up", {"pod": "stranded"}, [0]),
         ("kube_pod_status_phase", {"pod": "web-0"}, [0, 1, 0, 0, 0]),
         ("kube_pod_status_ready", {"pod": "waiting"}, [0, 1, 0]),
         ("kube_pod_status_unschedulable", {"pod": "waiting"}, [1]),

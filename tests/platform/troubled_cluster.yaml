@@ -27,6 +27,11 @@ spec:
   containers: [{name: big, image: big, resources: {requests: {cpu: "1", memory: "1e999"}}}]
 status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}
 ---
+kind: Pod
+metadata: {name: stranded, namespace: a, uid: p3}
+spec: {nodeName: n2, containers: [{name: app, image: app}]}
+status: {phase: Running, podIP: 10.244.0.6, containerStatuses: [{name: app, state: {running: {}}}]}
+---
 kind: Deployment
 metadata: {name: stuck, namespace: a}
 spec: {replicas: 1}

@@ -65,7 +65,7 @@ class Snapshots:
             at,
             objects,
             containers,
-            {},
+            self._agent.volumes.usage(),
             dict(self._processor_s),
             self._cluster.first_versions,
             self._write_times,

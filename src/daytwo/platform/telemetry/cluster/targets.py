@@ -13,6 +13,7 @@ from daytwo.platform.telemetry.prometheus import Samples, series
 from daytwo.platform.telemetry.timeline import SAMPLE_EVERY_S
 
 KUBELET_PORT, NODE_EXPORTER_PORT, USUAL_PORT = 10250, 9100, 8080
+NODE_IS_SILENT = "the node has stopped reporting"
 _NAMING_LABELS = ("app", "app.kubernetes.io/name", "k8s-app", "component")
 _USUAL_JOBS = {"kube-apiserver": "apiserver"}
 
@@ -45,7 +46,7 @@ def address_of(node: Object) -> str:
     return str(next((a["address"] for a in addresses if a["type"] == "InternalIP"), node["metadata"]["name"]))
 
 
-def _of_pod(pod: Object) -> Target:
+def _of_pod(pod: Object, silent_nodes: set[str]) -> Target:
     """The container that declares the first port serves it."""
     metadata, containers = pod["metadata"], pod["spec"]["containers"]
     labels = metadata.get("labels", {})
@@ -54,6 +55,7 @@ def _of_pod(pod: Object) -> Target:
     port = server["ports"][0]["containerPort"] if server.get("ports") else USUAL_PORT
     states = {each["name"]: each.get("state") for each in pod["status"].get("containerStatuses") or []}
     runs = dig(states, server["name"], "running") is not None
+    error = "" if runs else f"the container {server['name']} is not running"
     return Target(
         {
             "job": _USUAL_JOBS.get(job, job),
@@ -61,20 +63,21 @@ def _of_pod(pod: Object) -> Target:
             "namespace": metadata["namespace"],
             "pod": metadata["name"],
         },
-        "" if runs else f"the container {server['name']} is not running",
+        NODE_IS_SILENT if pod["spec"].get("nodeName") in silent_nodes else error,
     )
 
 
 def targets(snapshot: Snapshot) -> Iterator[Target]:
     yield Target({"job": "kube-state-metrics", "instance": f"kube-state-metrics:{USUAL_PORT}"})
-    for node in snapshot.objects["node"]:
-        is_silent = dig(conditions(node), "Ready", "status") not in ("True", "False")
+    nodes = {node["metadata"]["name"]: node for node in snapshot.objects["node"]}
+    silent = {name for name, node in nodes.items() if dig(conditions(node), "Ready", "status") == "Unknown"}
+    for name, node in nodes.items():
         for job, port in (("kubelet", KUBELET_PORT), ("node-exporter", NODE_EXPORTER_PORT)):
-            labels = {"job": job, "instance": f"{address_of(node)}:{port}", "node": node["metadata"]["name"]}
-            yield Target(labels, "the node has stopped reporting" if is_silent else "")
+            labels = {"job": job, "instance": f"{address_of(node)}:{port}", "node": name}
+            yield Target(labels, NODE_IS_SILENT if name in silent else "")
     for pod in snapshot.objects["pod"]:
         if dig(pod, "status", "podIP") and not is_finished(pod):
-            yield _of_pod(pod)
+            yield _of_pod(pod, silent)
 
 
 def up(snapshot: Snapshot, samples: Samples) -> None:
