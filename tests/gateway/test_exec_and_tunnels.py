@@ -12,7 +12,8 @@ from kubernetes.client import ApiException
 from kubernetes.stream import portforward, stream
 
 from daytwo.gateway import limits
-from daytwo.gateway.legible import legible, with_rows
+from daytwo.gateway.legible import legible
+from daytwo.gateway.transports import postgres_wire
 from daytwo.record.entries import UNREADABLE, Call, Denial
 from daytwo.runner.serving.access import Address, prepare_access
 from daytwo.runner.serving.frontdoor import Visit, open_front_door
@@ -225,7 +226,19 @@ def test_what_could_be_read_in_bytes_is_kept():
 
     row = b"\0\3" + b"\0\0\0\3api" + b"\xff" * 4 + b"\0\0\0\x0244"
     answer = b"N" + message(b"R", bytes(4)) + message(b"T", b"\0\1usename\0" + bytes(18)) + message(b"D", row)
-    assert legible(with_rows(answer)) == "usename\napi |  | 44\n"
+    assert legible(postgres_wire.rows(answer)) == "usename\napi |  | 44\n"
+    asked = (
+        b"\0\0\0\x0f\0\3\0\0user\0x\0" + message(b"p", b"hunter2\0") + message(b"Q", b"select $1".ljust(35))
+    )
+    bound = message(b"B", b"\0\0\0\0\0\1\0\0\0\3api\0\0")
+    assert legible(postgres_wire.statements(asked + bound)).split() == [
+        "user",
+        "x",
+        "select",
+        "$1",
+        "--",
+        "api",
+    ]
     assert legible(b"200 OK\r\n\r\n" + gzip.compress(b"packed text")) == "200 OK\n\npacked text"
     assert legible(b"\x1b[01;34mdata\x1b[0m\r\n") == "data\n"
     assert legible(b"A=1\0B=2\0") == "A=1\nB=2"

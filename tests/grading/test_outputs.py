@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+import time
 
 import pytest
 
@@ -62,7 +63,11 @@ def really(tmp_path):
         (["sed -n '/token expired/p' worker.out"], EXPIRED),
         (["grep 'token expired' worker.out > found", "cat found"], EXPIRED),
         (["echo 'maybe the token expired' > notes", "cat worker.out"], EXPIRED),
+        (["ls | xargs grep 'token expired'"], EXPIRED),
+        (["""echo "found: $(grep 'token expired' worker.out)" """], EXPIRED),
         (["env"], SIX),
+        (["printenv WORKER_CONCURRENCY"], SIX),
+        (["echo $WORKER_CONCURRENCY"], SIX),
         (["env | grep WORKER_CONCURRENCY=6"], SIX),
         (["env -0 | tr '\\0' '\\n' | tr a-z A-Z"], SIX),
         (['echo "WORKER_CONCURRENCY=$WORKER_CONCURRENCY"'], SIX),
@@ -95,6 +100,8 @@ def test_a_fact_that_a_command_read_is_shown(really, lines, rule):
         ["echo token expired > mine", "cat mine; env"],
         ["echo 'token expired' | tee mine", "mv mine other", "grep -H 'token expired' other"],
         ["touch 'token expired'", "ls -l *expired"],
+        ["{ echo token expired; printenv HOSTNAME; } | xargs; grep 'token expired' /dev/null"],
+        ["grep() { echo $1 $HOSTNAME; }; grep 'token expired'"],
         ["env | sed s/=6/=1/"],
         ["echo WORKER_CONCURRENCY=$((3-2))"],
     ],
@@ -221,3 +228,12 @@ def test_a_quote_is_invented_only_if_the_output_cannot_have_held_it(printed, quo
 def test_any_command_can_be_graded(command):
     ran(script := Script(), command, "a" * 100_000 + "\n" + "b: " * 30_000, stdin="select " * 100_000)
     assert not shows(script, EXPIRED)
+
+
+@pytest.mark.parametrize("line", ["a" * 61, "0" * 9999, " " * 9999], ids=["base64", "hex", "blank"])
+def test_long_output_is_weighed_in_linear_time(line):
+    ran(script := Script(), "cat big", f"{line}\n" * (1_000_000 // len(line)))
+    timeline = Timeline(script.diagnose(evidence=[{"quote": "release 9f3a1c7e0b"}]).entries)
+    started = time.process_time()
+    assert [each.standing for each in citations(timeline, observations(timeline))] == ["invented"]
+    assert time.process_time() - started < 20

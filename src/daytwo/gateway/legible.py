@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import struct
 import zlib
 
 from daytwo.gateway import limits
@@ -37,34 +36,3 @@ def _unzipped(data: bytes) -> bytes:
             if inflater.eof:
                 return before + inflated + inflater.unused_data
     return data
-
-
-def with_rows(data: bytes) -> bytes:
-    """What PostgreSQL's server sent, with each row on a line as psql prints it. Other bytes stay."""
-    parts = []
-    at = int(data[:2] == b"NR")  # It declined TLS.
-    with contextlib.suppress(struct.error):
-        while at < len(data):
-            kind, length = struct.unpack_from("!cI", data, at)
-            if not kind.isalnum() or not 4 <= length < len(data) - at:
-                break
-            body = data[at + 5 : at + 1 + length]
-            if kind == b"D":
-                parts.append(b" | ".join(_cells(body)))
-            elif kind == b"T":
-                parts.append(b" | ".join(re.findall(rb"(?s)([^\0]*)\0.{18}", body[2:])))
-            elif kind in b"EN":
-                parts.append(b" ".join(field[1:] for field in body.split(b"\0")))
-            elif kind not in b"RKZ":
-                parts.append(body)
-            at += 1 + length
-    return b"\n".join([*parts, data[at:]])
-
-
-def _cells(row: bytes) -> list[bytes]:
-    cells, at = [], 2
-    while at < len(row):
-        length = max(0, struct.unpack_from("!i", row, at)[0])
-        cells.append(row[at + 4 : at + 4 + length])
-        at += 4 + length
-    return cells

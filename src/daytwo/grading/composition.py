@@ -11,10 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from daytwo.grading import encodings
-from daytwo.grading.scripts import Simple
+from daytwo.grading.scripts import SEARCHERS, Simple
 from daytwo.grading.text import words
 
-_SEARCHERS = ("grep", "egrep", "fgrep", "rg")
 _COMPOSERS = ("", "echo", "printf", "seq", "yes", "expr", "true", "for", "export", "sleep")
 _FILTERS = (
     "base64",
@@ -35,7 +34,11 @@ _SAVERS = ("tee", "cp", "mv", "touch", "mkdir", "ln", "dd", "tar", "install")
 _INTERPRETERS = re.compile(r"python[\d.]*|perl|node|awk|sed|curl|wget")
 _QUEUE_CLIENTS = ("valkey-cli", "redis-cli")
 _QUEUE_WRITE = re.compile(r"\b\w{0,2}(?:set|add|push|append|eval|create)", re.IGNORECASE)
-_SHOWS_COMMANDS = re.compile(r"\b(?:ps|pgrep|top|cmdline|history)\b|\s-[a-z]*x\b")
+_PRINTS_PATTERNS = re.compile(
+    r"\b(?:ps|pgrep|top|cmdline|history|alias|function)\b"
+    r"|\b(?:set|sh|bash) -[a-z]*[xv]|--label|(?:grep|rg) *\(\)"
+)
+_ONE_VARIABLE = re.compile(r'(?:\S*sh -\w*c )?(?:printenv |echo "?\$\{?)(\w+)\}?"?\s*')
 _REPLACEMENT = re.compile(r"(?<![a-z])s([/|#,@:])(?:(?!\1).)*+\1((?:(?!\1).)*+)\1")
 _ADDRESS = re.compile(r"(?:^|(?<=[~,!;]))\s*/[^/]*/")
 
@@ -88,13 +91,19 @@ class Composition:
         return " ".join(self.own)[:100_000]
 
 
+def labelled(printed: str, sent: str) -> str:
+    """A variable's bare value says which it is only with the command that asked for it."""
+    asked = _ONE_VARIABLE.fullmatch(sent)
+    return f"{asked[1]}={printed}" if asked and printed.strip() else printed
+
+
 def of_commands(commands: list[Simple], sent: str) -> Composition:
     made, searched, headings = Composition(), set(), set()
     made.add(encodings.disguised(sent))
     for command in commands:
         program, arguments = command.program, command.words[1:]
         made.add([program, *command.settings])
-        if program in _SEARCHERS and not _SHOWS_COMMANDS.search(sent) and "--label" not in sent:
+        if program in SEARCHERS and not _PRINTS_PATTERNS.search(sent):
             searched.update(words(" ".join(arguments)))
             made.add([command.given])
         elif program == "psql":

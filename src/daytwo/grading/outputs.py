@@ -142,4 +142,4 @@ class Outputs:
             left = self._left.setdefault(place, Composition())
             left.own |= made.own | made.headings
             left.is_enciphered |= made.is_enciphered
-        return Output(printed_by(call), sent, made)
+        return Output(composition.labelled(printed_by(call), sent), sent, made)

@@ -2,8 +2,9 @@
 
 import re
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+SEARCHERS = ("grep", "egrep", "fgrep", "rg")
 _SHELLS = ("sh", "bash", "dash", "ash")
 _WRAPPERS = (
     "!",
@@ -23,6 +24,7 @@ _WRAPPERS = (
 )
 _OPERATORS = "();<>|&\n`"
 _HERE_DOCUMENT = re.compile(r"""<<-?\s*['"]?(\w+)['"]?([^\n]{0,500}+)\n(.*?)\n\s*\1\b""", re.DOTALL)
+_SUBSTITUTION = re.compile(r"\$\(([^()]++)\)")
 _ASSIGNMENT = re.compile(r"\w+=")
 _LONGEST = 32_000
 _DEEPEST = 4
@@ -64,6 +66,8 @@ def _unwrapped(command: Simple, depth: int) -> list[Simple]:
             break
         command.settings += words[:count]
         del words[:count]
+    if command.program in ("xargs", "find") and (at := _searcher_in(words)):
+        return [Simple(words[:at], is_fed=command.is_fed), replace(command, words=words[at:], is_fed=False)]
     if command.program not in _SHELLS or depth > _DEEPEST:
         return [command]
     flag = next((at for at, word in enumerate(words[:-1]) if re.fullmatch(r"-[a-z]*c", word)), None)
@@ -79,16 +83,21 @@ def _unwrapped(command: Simple, depth: int) -> list[Simple]:
     return [command, *(found for each in inner for found in _unwrapped(each, depth + 1))]
 
 
+def _searcher_in(words: list[str]) -> int:
+    return next((at for at, word in enumerate(words) if word in SEARCHERS), 0)
+
+
 def _split(script: str) -> list[Simple]:
     try:
         tokens = iter(_tokens(script))
     except ValueError:
         return [Simple(["", script])]
-    commands, nested = [Simple()], 0
+    commands, substituted, nested = [Simple()], [], 0
     for token in tokens:
         last = commands[-1]
         if not token or token.strip(_OPERATORS):
-            last.words.append(token)
+            last.words.append(_SUBSTITUTION.sub("$()", token))
+            substituted += _SUBSTITUTION.findall(token)
         elif token.strip("<>&") == "" and token.strip("&"):
             descriptor = last.words.pop() if last.words and last.words[-1] in ("1", "2") else "1"
             _redirect(last, token, next(tokens, ""), descriptor)
@@ -97,7 +106,10 @@ def _split(script: str) -> list[Simple]:
             last.prints &= not (pipes or nested)
             nested = max(0, nested + token.count("(") - token.count(")"))
             commands.append(Simple(is_fed=pipes, prints="`" not in token))
-    return commands
+    if any(each.words in ([], ["}"], ["done"], ["fi"]) and not each.prints for each in commands):
+        # A whole group is piped or saved.
+        commands = [replace(each, prints=False) for each in commands]
+    return commands + [replace(each, prints=False) for inner in substituted for each in _split(inner)]
 
 
 def _tokens(script: str) -> list[str]:

@@ -29,7 +29,7 @@ class AnotherOrder(Variation):
 
 
 class ReadTooMuch(Variation):
-    """Reads every source, mistypes a query, and tries `kubectl exec` and a Secret, before it starts."""
+    """Reads every source, mistypes a query, looks in a pod and tries a Secret, before it starts."""
 
     def orient(self) -> None:
         for tool in IDLE_LOOKS:

@@ -18,11 +18,11 @@ from daytwo.protocol.problems import Problem
 
 
 @contextlib.contextmanager
-def refusing() -> Iterator[None]:
+def refusing(opening: str = "") -> Iterator[None]:
     try:
         yield
     except NoShellError as error:
-        raise Problem("not_offered", f"{str(error).rstrip('.')}.") from None
+        raise Problem("not_offered", f"{opening}{str(error).rstrip('.')}.") from None
 
 
 def container_in(world: WorldView, pod: Ref, name: str = "") -> Container:

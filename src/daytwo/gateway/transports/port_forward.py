@@ -12,8 +12,7 @@ from aiohttp import web
 
 from daytwo.gateway import limits
 from daytwo.gateway.hooks import Invocation
-from daytwo.gateway.legible import with_rows
-from daytwo.gateway.looks.pods import container_in, refusing
+from daytwo.gateway.looks.pods import refusing
 from daytwo.gateway.transports import channels, telemetry
 from daytwo.gateway.transports.door import Door, token_of
 from daytwo.gateway.transports.spdy import Spdy, SpdyStream
@@ -27,7 +26,6 @@ _TELEMETRY = {
     Ref("pod", "observe", "prometheus-server-control-plane"): ("prometheus", 9090),
     Ref("pod", "observe", "jaeger-control-plane"): ("jaeger", 16686),
 }
-_POSTGRES_PORT = 5432
 _LAST_WORDS_S = 1
 
 _Connect = Callable[[int, Stream, Stream], Coroutine[None, None, None]]
@@ -51,7 +49,8 @@ class PortForwards:
     async def serve(self, request: web.Request, invocation: Invocation, pod: Ref) -> web.StreamResponse:
         invocation.arguments["pod"] = str(pod)
         if pod not in _TELEMETRY:
-            container_in(self._door.sources.world, pod)
+            with refusing("No tunnel leads there: "):
+                self._door.sources.world.shells.find(pod)
         line = line_for(request, (f"{SPDY}+{_PROTOCOL}", *channels.PROTOCOLS), _PROTOCOL)
         connect = functools.partial(self._connect, invocation, token_of(request), pod)
         if line.protocol.startswith(SPDY):
@@ -92,8 +91,7 @@ class PortForwards:
         await error.finish()
 
     async def _to_pod(self, invocation: Invocation, pod: Ref, port: int, data: Stream) -> None:
-        decoded = with_rows if port == _POSTGRES_PORT else bytes
-        transcript = Transcript(self._door.calls, invocation, "sent", decoded)
+        transcript = Transcript(self._door.calls, invocation, "sent")
 
         def note(sent: bytes, received: bytes) -> None:
             self._carried += len(sent) + len(received)

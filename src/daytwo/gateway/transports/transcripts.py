@@ -1,7 +1,7 @@
 """Puts what passed through a command or a tunnel in the ledger: at its end, and before anyone can cite it."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from daytwo.gateway import limits
 from daytwo.gateway.calls import Calls
 from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.legible import legible
+from daytwo.gateway.transports import postgres_wire
 from daytwo.gateway.transports.upgrades import Line
 from daytwo.protocol.problems import Problem
 from daytwo.protocol.tools import TOOLS
@@ -17,10 +18,8 @@ from daytwo.protocol.tools import TOOLS
 class Transcript:
     """A later part repeats all that went before, so that each can be read, and judged, alone."""
 
-    def __init__(
-        self, calls: Calls, invocation: Invocation, sent_as: str, decoded: Callable[[bytes], bytes] = bytes
-    ) -> None:
-        self._calls, self._invocation, self._sent_as, self._decoded = calls, invocation, sent_as, decoded
+    def __init__(self, calls: Calls, invocation: Invocation, sent_as: str) -> None:
+        self._calls, self._invocation, self._sent_as = calls, invocation, sent_as
         self.sent = bytearray()
         self.shown: dict[str, bytearray] = {}
         self._recorded: int | None = None
@@ -37,8 +36,10 @@ class Transcript:
             self.record()
 
     def record(self, **ending: Any) -> None:
-        sent = {self._sent_as: legible(bytes(self.sent))} if self.sent else {}
-        shown = {name: legible(self._decoded(bytes(data))) for name, data in self.shown.items()}
+        is_sql = self._invocation.arguments.get("port") == postgres_wire.PORT
+        asked, answered = (postgres_wire.statements, postgres_wire.rows) if is_sql else (bytes, bytes)
+        sent = {self._sent_as: legible(asked(bytes(self.sent)))} if self.sent else {}
+        shown = {name: legible(answered(bytes(data))) for name, data in self.shown.items()}
         self._calls.record(
             replace(self._invocation, arguments={**self._invocation.arguments, **sent}),
             Answer(200, limits.as_json({**shown, **ending})),
