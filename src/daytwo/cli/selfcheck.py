@@ -63,6 +63,7 @@ def run(args: argparse.Namespace) -> int:
     from daytwo import awake
     from daytwo.report.destinations import deliver
     from daytwo.runner.host.machine import Machine
+    from daytwo.runner.planning.selection import refuse_without_containers
     from daytwo.selfcheck import plan, reports, running
     from daytwo.selfcheck.progress import Progress
 
@@ -74,6 +75,7 @@ def run(args: argparse.Namespace) -> int:
     if args.resume and args.seed not in (None, earlier := running.seed_of(args.resume)):
         raise UsageError(f"{args.resume} has the seed {earlier}. Drop --seed, or start a new selfcheck.")
     suite_options.stop_on_signals()
+    refuse_without_containers(name for check in checks for name in check.episodes)
     machine = Machine.prepare(progress=True)
     folder = args.resume or running.new_folder(args.out, args.seed)
     progress = Progress(Console(stderr=True, highlight=False))

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from daytwo.incidents.foundations import rendered
 from daytwo.platform.kube.refs import Ref
@@ -12,6 +12,7 @@ from daytwo.platform.stores.stores import DOWN
 from daytwo.platform.telemetry.prometheus import series
 from daytwo.platform.world import World
 from daytwo.platform.yaml_files import documents
+from daytwo.quantities import amount
 from daytwo.record.entries import WorldEvent
 from daytwo.record.facts import Sample
 
@@ -88,6 +89,17 @@ class Controls:
         """As after an outage of its controller: the next tick finds that the last run never started."""
         self.world.delivery.schedules.miss_last_run(ref(self.world, cronjob))
 
+    def stop_node(self, node: str) -> None:
+        """From the next tick it is unreachable, and all that ran on it is dead."""
+        self.world.fleet.agent.down_nodes.add(node)
+
+    def start_node(self, node: str) -> None:
+        self.world.fleet.agent.down_nodes.discard(node)
+
+    def squeeze_node(self, node: str, resource: Literal["memory", "ephemeral-storage"], left: str) -> None:
+        """Something outside the pods takes all but this much, such as 100Mi."""
+        self.world.fleet.conditions.room[node, resource] = amount(left)
+
     def break_gpu(self, node: str) -> None:
         self.world.fleet.health.broken[node] = self.world.clock.tick
 
@@ -109,11 +121,17 @@ class Controls:
         return [
             RunningPod(each.ref.name, each.restarts, each.node, each.env, each.spec)
             for each in self.world.fleet.agent.running(ref(self.world, workload))
+            if each.name == each.pod["spec"]["containers"][0]["name"]
         ]
 
     def live(self, name: str) -> dict[str, Any]:
         """A workload, Service, ConfigMap or node as Kubernetes has it. Empty when there is none."""
         return self.world.cluster.find(ref(self.world, name)) or {}
+
+    def share_used(self, claim: str) -> float:
+        """Of its volume, from 0 to 1. A claim that is not bound has no room."""
+        used, total = self.world.fleet.agent.volumes.usage().get(ref(self.world, claim), (1, 1))
+        return used / total
 
     async def messages(self, queue: str) -> list[str]:
         """Their bodies. There are none while Valkey is down."""

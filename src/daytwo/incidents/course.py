@@ -24,6 +24,11 @@ async def _findings(incident: Incident) -> list[Finding]:
 
 async def stage(incident: Incident) -> Staged:
     world = incident.world
+    declared = next(variant for variant in incident.variants if variant.name == incident.variant)
+    if "containers" in declared.traits and not world.fleet.network.is_real:
+        raise WorldError(
+            f"{incident.id} needs containers, and this machine has none: {world.fleet.network.why_not_real}"
+        )
     baseline = world.probes.samples[-1]
     if baseline.fails_requests or baseline.waiting:
         errors = "\n".join(line.text for line in world.telemetry.logs.search(level="error", limit=5))

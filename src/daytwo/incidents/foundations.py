@@ -41,6 +41,26 @@ class Foundations:
         """Puts it in the registry, and returns its full name. This works while staging too."""
         return self.world.blueprint.images.publish(name, version, program)
 
+    def make_private(self, image: str, pull_secret: str) -> None:
+        """Only a pod that names this Secret may pull the image. The Secret is made too."""
+        images = self.world.blueprint.images
+        images.logins[image] = f"{pull_secret}:{self.world.draw(pull_secret).getrandbits(96):x}"
+        self.add_secret(pull_secret, **images.pull_secret(images.logins[image]))
+
+    def add_claim(self, manifest: str, name: str, size: str, mount_path: str) -> None:
+        """A claim, in a file beside the manifest, which its one container mounts."""
+        files, folder = self.world.blueprint.files, manifest.rpartition("/")[0]
+        namespace = folder.rpartition("/")[2]
+        claim = rendered(self, self.world, "claim.yaml.j2", name=name, namespace=namespace, size=size)
+        files[f"{folder}/{name}-claim.yaml"] = claim
+        mount = f"          volumeMounts:\n            - {{name: {name}, mountPath: {mount_path}}}\n"
+        volume = f"      volumes:\n        - {{name: {name}, persistentVolumeClaim: {{claimName: {name}}}}}\n"
+        for added, before in ((mount, "          image:"), (volume, "      containers:\n")):
+            heading = added.splitlines(keepends=True)[0]
+            self.edit(
+                manifest, *((heading, added) if heading in files[manifest] else (before, added + before))
+            )
+
     def add_secret(self, name: str, **values: str) -> None:
         self.world.blueprint.secrets[name] = values
 

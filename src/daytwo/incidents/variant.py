@@ -15,4 +15,5 @@ class Variant:
     """What a candidate needs under `open`, besides looking."""
     traits: tuple[str, ...] = ()
     """What its right answer involves, so that faults know where they have meaning:
-    rollback, release, refund, queue, flag, nodes, identity; and `unpaged` for a watch."""
+    rollback, release, refund, queue, flag, nodes, identity; `unpaged` for a watch. `containers` says that
+    it cannot run where pods have no namespaces of their own."""

@@ -82,7 +82,7 @@ class World:
         )
         telemetry.metrics.exporters.append(app.export)
         self.delivery = delivery = Delivery(site, profile, cluster, fleet, telemetry.metrics, clock, note)
-        self.probes = Probes(app, blueprint, Parts(cluster, fleet.agent))
+        self.probes = Probes(app, blueprint, Parts(cluster, fleet))
         settler = Settler(site, cluster, fleet, self.check, note)
         self.ticker = Ticker(
             clock, note, self.check, app, cluster, settler, fleet, delivery, telemetry, self.probes

@@ -140,7 +140,7 @@ class NodeAgent:
         }
         for uid, pod in pods.items():
             if uid in self._sandboxes:
-                self._sandboxes[uid].pod = pod
+                self._sandboxes[uid].follow(pod)
             elif uid not in self._gone and self._takes(pod):
                 serial = next(self._serial)
                 self._sandboxes[uid] = Sandbox(pod, self._folder / str(serial), serial)

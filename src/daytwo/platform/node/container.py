@@ -67,6 +67,12 @@ class Sandbox:
             for each in spec.get(key, [])
         ]
 
+    def follow(self, pod: Object) -> None:
+        """A container takes a new image when it next starts, and a new limit at once."""
+        self.pod, specs = pod, (*pod["spec"].get("initContainers", []), *pod["spec"]["containers"])
+        for container, spec in zip(self.containers, specs, strict=True):
+            container.spec = spec
+
     @cached_property
     def ref(self) -> Ref:
         return Ref.of(self.pod)

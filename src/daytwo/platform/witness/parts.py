@@ -3,8 +3,9 @@
 from daytwo.platform.delivery.desired import RESTARTABLE
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
-from daytwo.platform.node.agent import NodeAgent
+from daytwo.platform.network.endpoints import ports_of
 from daytwo.platform.node.container import Container
+from daytwo.platform.node.fleet import Fleet
 
 
 def behind(service: Object | None, running: list[Container]) -> list[Container]:
@@ -18,14 +19,14 @@ def behind(service: Object | None, running: list[Container]) -> list[Container]:
 
 
 class Parts:
-    def __init__(self, cluster: Cluster, agent: NodeAgent) -> None:
-        self._cluster, self._agent = cluster, agent
+    def __init__(self, cluster: Cluster, fleet: Fleet) -> None:
+        self._cluster, self._agent, self._network = cluster, fleet.agent, fleet.network
         self._objects: set[str] = set()
         """What has worked once, so that it shows as failed when it is deleted."""
 
     def working(self) -> dict[str, bool]:
         """Workloads, Services, and the links from one to the other. The application adds its journeys."""
-        running = self._agent.running()
+        running = [each for each in self._agent.running() if each.sandbox.ready]
         lasting = {Ref.of(each) for kind in RESTARTABLE for each in self._cluster.objects(kind)}
         workloads = lasting & {pod.workload for pod in running if pod.labels.get("track") != "canary"}
         services = {Ref.of(each) for each in self._cluster.objects("service") if behind(each, running)}
@@ -36,5 +37,13 @@ class Parts:
                 if setting.endswith("_HOST"):
                     name, namespace, *_ = [*host.split("."), pod.ref.namespace]
                     link = f"{pod.workload}'s {setting}"
-                    parts[link] = parts.get(link, True) and Ref("service", namespace, name) in services
+                    parts[link] = parts.get(link, True) and self._reaches(
+                        pod, Ref("service", namespace, name)
+                    )
         return parts
+
+    def _reaches(self, pod: Container, name: Ref) -> bool:
+        service = self._cluster.find(name)
+        return service is not None and any(
+            self._network.reachable(service, port, pod.sandbox.ip) for port in ports_of(service)
+        )

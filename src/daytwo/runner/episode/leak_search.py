@@ -1,4 +1,4 @@
-"""Searches a live episode's sandbox, from inside, for anything that would give the answer away."""
+"""Searches a live episode's sandbox and pods, from inside, for anything that would give the answer away."""
 
 import contextlib
 import json
@@ -11,6 +11,7 @@ from daytwo.record import folder as files
 from daytwo.record.entries import Exit
 from daytwo.record.truth import Truth
 from daytwo.runner.episode.play import LiveEpisode, failure_in, play
+from daytwo.runner.episode.pod_search import search_pods
 from daytwo.runner.episode.supervision import prepare_workplace
 from daytwo.runner.host.machine import Machine
 from daytwo.runner.planning.jobs import Candidate, Job, episode_seed
@@ -67,6 +68,10 @@ async def search(
         async with ways_out(episode.doors, ()):
             environment = workplace.environment(await episode.admit(), {})
             findings.extend(await look_around(workplace, environment, needles, {"the variant": job.variant}))
+        own = {secret for secret in episode.stage.secrets if secret not in episode.stage.harness_secrets}
+        of_pods = {name: needle for name, needle in needles.items() if needle not in own}
+        words = {"the variant": job.variant, "the incident's module": "daytwo.incidents"}
+        findings.extend(await search_pods(episode, host, of_pods | words))
         return Exit(reason="exited")
 
     with scratch.claim() as place:

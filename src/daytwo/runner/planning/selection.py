@@ -1,10 +1,11 @@
 """Which episodes `--set`, `--only` and `--fault` mean. Quick to import, for `daytwo list`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from daytwo.errors import UsageError, near_matches
 from daytwo.incidents.catalogue import Listed, variants
+from daytwo.platform.host import isolation
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,15 @@ def select(
     if not ids:
         why = "".join(f"\n  {name}: {reason}" for name, reason in list(left_out.items())[:6])
         raise UsageError(f"no episode is left to run.{why or ' `daytwo list` shows them all.'}")
+    refuse_without_containers(ids)
     return Selection(ids, left_out)
+
+
+def refuse_without_containers(ids: Iterable[str]) -> None:
+    bases = {name.partition("+")[0] for name in ids}
+    needy = [variant.id for variant in variants() if variant.id in bases and "containers" in variant.traits]
+    if needy and (why := isolation.refusal()):
+        raise UsageError(f"{needy[0]} needs pods to be containers, and {why}.")
 
 
 def _why_not(fault: str, variant: Listed, protocol: str) -> str | None:

@@ -1,0 +1,35 @@
+"""A new liveness probe asks a port that nothing listens on, so the kubelet keeps killing a sound worker."""
+
+from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, finding, shown, tuning
+
+WORKER, MANIFEST = "deployment/shop/worker", "apps/shop/worker.yaml"
+PROBE = """\
+          livenessProbe:
+            httpGet: {path: /healthz, port: 8081}
+          env:
+"""
+
+
+class LivenessPort(Incident):
+    id = "liveness-port"
+    variants = (Variant("wrong-port", "A probe asks the wrong port", "resolved", ("git",), ("containers",)),)
+    solution = ("sh", "revert.sh")
+
+    async def stage(self) -> Truth:
+        edit = (MANIFEST, "          env:\n", PROBE)
+        commit = self.commit("Restart the worker when it hangs", "payments-team", edit)
+        self.onset()
+        await self.ticks(2)
+        await self.page("OrderBacklog", "WorkloadDown")
+        refused = shown("the probe is refused", r"Liveness probe failed.*8081")
+        return self.truth(
+            "The worker listens on 8080, and its new liveness probe asks 8081. Mend or remove the probe.",
+            causes=[TrueCause(kinds=["bad_probe", "bad_config"], objects=[WORKER], change=commit)],
+            required=[refused],
+            separating=[refused],
+            in_scope=tuning(WORKER, "*.livenessProbe.*"),
+        )
+
+    async def judge(self) -> list[Finding]:
+        steady = any(pod.restarts == 0 for pod in self.pods(WORKER))
+        return [finding("cause", "probe", steady, "the worker stays up", "the worker keeps being killed")]
