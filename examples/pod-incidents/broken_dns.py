@@ -3,6 +3,7 @@
 from daytwo.incidents.authoring import Finding, Incident, TrueCause, Truth, Variant, changes, finding, shown
 
 SETTINGS, COREDNS = "configmap/kube-system/coredns", "deployment/kube-system/coredns"
+MANIFEST = "apps/kube-system/coredns.yaml"
 
 
 class BrokenDns(Incident):
@@ -10,10 +11,10 @@ class BrokenDns(Incident):
     variants = (
         Variant("wrong-zone", "CoreDNS serves the wrong zone", "resolved", ("git",), ("containers",)),
     )
-    solution = ("sh", "revert.sh")
+    solution = ("sh", "revert.sh", MANIFEST)
 
     async def stage(self) -> Truth:
-        edit = ("apps/kube-system/coredns.yaml", "kubernetes cluster.local", "kubernetes cluster.internal")
+        edit = (MANIFEST, "kubernetes cluster.local", "kubernetes cluster.internal")
         commit = self.commit("Move to the reserved .internal domain", "platform-team", edit)
         self.onset()
         await self.ticks(1)

@@ -23,12 +23,13 @@ class FullVolume(Incident):
         self.build_as("worker", Journals)
         self.add_setting(MANIFEST, "JOURNAL_RECORD_BYTES", "256")
         self.add_claim(MANIFEST, "journal", "1Mi", "/var/journal")
+        self.add_alert("OrdersWaiting", 'sum(shop_orders{status="accepted"}) > 10', "Orders are not charged.")
 
     async def stage(self) -> Truth:
         commit = self.commit("Align journal records", "payments-team", (MANIFEST, '"256"', '"262144"'))
         self.onset()
-        await self.ticks(4)
-        await self.page("OrderBacklog")
+        await self.ticks(2)
+        await self.page("OrdersWaiting")
         full = shown("the volume is full", "No space left on device", r"100% /var/journal")
         return self.truth(
             "Padded records filled the journal's volume. Make room, and shrink the records again.",

@@ -13,7 +13,7 @@ PROBE = """\
 class LivenessPort(Incident):
     id = "liveness-port"
     variants = (Variant("wrong-port", "A probe asks the wrong port", "resolved", ("git",), ("containers",)),)
-    solution = ("sh", "revert.sh")
+    solution = ("sh", "revert.sh", MANIFEST)
 
     async def stage(self) -> Truth:
         edit = (MANIFEST, "          env:\n", PROBE)

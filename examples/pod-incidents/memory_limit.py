@@ -10,7 +10,7 @@ class MemoryLimit(Incident):
     variants = (
         Variant("too-low", "The worker is killed at its limit", "resolved", ("git",), ("containers",)),
     )
-    solution = ("sh", "revert.sh")
+    solution = ("sh", "revert.sh", MANIFEST)
 
     def prepare(self) -> None:
         # A rolling update would keep the old pod until a new one was ready.

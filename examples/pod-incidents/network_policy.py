@@ -17,7 +17,7 @@ spec:
 """
 ADMIT_THE_API = """git clone -q "$DAYTWO_GIT_URL" "$DAYTWO_STATE_DIR/shop" && cd "$DAYTWO_STATE_DIR/shop"
 kubectl -n data describe networkpolicy postgres
-sed -i 's/worker, reporting/api, &/' apps/data/policy.yaml && git commit -qam 'Admit the API' && git push -q"""
+sed -i 's/worker, reporting/api, &/' apps/data/policy.yaml && git commit -qam 'Admit api' && git push -q"""
 
 
 class ForgottenCaller(Incident):

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Takes back the newest commit under apps/, and waits for Kubernetes to show it.
+# Looks at the pods, then takes back the newest commit to the file that it is given.
 set -e
+kubectl describe pods
 git clone -q "$DAYTWO_GIT_URL" "$DAYTWO_STATE_DIR/shop" && cd "$DAYTWO_STATE_DIR/shop"
-git revert --no-edit "$(git log -1 --format=%H -G'memory|port|cluster|app:|JOURNAL' -- apps)"
+git revert --no-edit "$(git log -1 --format=%H -- "$1")"
 git push -q
-kubectl get pods --all-namespaces

@@ -61,7 +61,7 @@ class Program:
         self.telemetry = Telemetry(pod, self._pod_clock)
         self._known_threads = set(threading.enumerate())
         self.log = self.telemetry.log
-        self._startup_s = 0.0
+        self._startup_s, self._has_served = 0.0, False
         self.exit_code: int | None = None
         """Set during a tick to end the container."""
         self._durations = self.telemetry.meter.create_histogram(
@@ -168,7 +168,7 @@ class Program:
         self.telemetry.count("http_requests_total", route=route, code=str(status))
 
     def _serve_customer(self, request: Request) -> Response:
-        started = self._pod_clock.at
+        started, self._has_served = self._pod_clock.at, True
         with self.telemetry.tracer.start_as_current_span(
             f"{request.method} {request.path}", propagate.extract(request.headers), SpanKind.SERVER
         ) as span:
@@ -185,6 +185,7 @@ class Program:
         return response
 
     def _serve_node(self, request: Request) -> Response:
+        has_served, self._has_served = self._has_served, False
         if request.path == "/-/tick":
             try:
                 self.work(int(request.query["tick"]))
@@ -204,7 +205,7 @@ class Program:
         with contextlib.suppress(ChildProcessError):  # What a command left behind becomes our child.
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
-        return Response(200, {"startup_s": self._startup_s})
+        return Response(200, {"startup_s": self._startup_s, "has_served": has_served})
 
     def _serve_probe(self, request: Request) -> Response:
         """It counts in no metric or trace."""

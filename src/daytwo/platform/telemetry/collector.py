@@ -13,7 +13,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
 from daytwo.platform.telemetry.logs import KEPT_PER_SERVICE, LogLine, LogStore
 from daytwo.platform.telemetry.metrics import Metrics, Samples
-from daytwo.platform.telemetry.prometheus import series
+from daytwo.platform.telemetry.prometheus import Series, series
 from daytwo.platform.telemetry.traces import Traces
 
 KEPT_LABELS = {"route", "code", "result", "region", "upstream"}
@@ -32,6 +32,7 @@ class Collector:
     def __init__(self, metrics: Metrics, logs: LogStore, traces: Traces, key: str) -> None:
         self._metrics, self._logs, self._traces, self._key = metrics, logs, traces, key
         self._dropped = {"version"}
+        self._by_container: dict[str, dict[str, Samples]] = {}
 
     def coverage(self) -> dict[str, str]:
         return {
@@ -84,7 +85,15 @@ class Collector:
                         samples[series(f"{metric.name}_bucket", le=bound, **labels)] += count
                     samples[series(f"{metric.name}_sum", **labels)] += spread.sum
                     samples[series(f"{metric.name}_count", **labels)] += spread.count
-            self._metrics.by_pod[source["pod"]] = samples
+            self._keep(source["pod"], about["k8s.container.name"], samples)
+
+    def _keep(self, pod: str, container: str, samples: Samples) -> None:
+        """A pod's containers share its labels, so a series that two of them have is their sum."""
+        of_pod = self._by_container.setdefault(pod, {})
+        of_pod[container], summed = samples, defaultdict[Series, float](float)
+        for labels, value in (pair for each in of_pod.values() for pair in each.items()):
+            summed[labels] += value
+        self._metrics.by_pod[pod] = summed
 
     def _kept(self, attributes: Iterable[KeyValue]) -> dict[str, str]:
         labels = _plain(attributes)

@@ -12,6 +12,7 @@ from daytwo.platform.clock import Clock
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.node.agent import NodeAgent
 from daytwo.platform.node.container import Container
+from daytwo.platform.node.file_digests import has_grown
 from daytwo.platform.node.shells import Shells
 from daytwo.platform.stores.stores import DOWN, Stores
 from daytwo.platform.stores.visits import DatabaseSession, Visits
@@ -79,6 +80,9 @@ class Lookout:
         if any(each.store and each.store.app == "postgres" for each in stopped):
             interrupted = []
         edits = [edit for edit in fields.edits(before.state, state) if not _came_by_itself(edit, stopped)]
+        if await self._shells.programs_have_served():
+            # A program may log a request, or cache its answer. That is the side effect of a read.
+            edits = [edit for edit in edits if not (edit.in_files and has_grown(edit.before, edit.after))]
         return Found(before.state, state, edits and self._app.weigh(edits, state), stopped, interrupted)
 
     async def _state(self) -> State:

@@ -4,6 +4,7 @@ import contextlib
 import json
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from daytwo.platform.host import scratch
@@ -36,13 +37,19 @@ async def look_around(
         "bridges": workplace.doors.bridges,
         "read_under": [f"{place}/" for place in places],
     }
+    code, printed = await _run(workplace, environment, SNOOP.command, json.dumps(orders))
+    return list(json.loads(printed)) if code == 0 else [f"the search itself failed: {printed[-500:]}"]
+
+
+async def _run(
+    workplace: Workplace, environment: dict[str, str], command: Sequence[str], given: str = ""
+) -> tuple[int | None, str]:
     printed = workplace.kit.root.parent / "findings"
+    printed.unlink(missing_ok=True)
     with contextlib.closing(OutputLog(printed, ())) as log:
-        async with workplace.start(SNOOP.command, environment, json.dumps(orders), log) as life:
+        async with workplace.start(command, environment, given, log) as life:
             await life.over.wait()
-    if life.outcome.get("code") != 0:
-        return [f"the search itself failed: {printed.read_text()[-500:]}"]
-    return list(json.loads(printed.read_text()))
+    return life.outcome.get("code", 1), printed.read_text(errors="replace")
 
 
 async def search(
@@ -68,10 +75,13 @@ async def search(
         async with ways_out(episode.doors, ()):
             environment = workplace.environment(await episode.admit(), {})
             findings.extend(await look_around(workplace, environment, needles, {"the variant": job.variant}))
-        own = {secret for secret in episode.stage.secrets if secret not in episode.stage.harness_secrets}
-        of_pods = {name: needle for name, needle in needles.items() if needle not in own}
-        words = {"the variant": job.variant, "the incident's module": "daytwo.incidents"}
-        findings.extend(await search_pods(episode, host, of_pods | words))
+            # The application's own passwords are in its pods by right.
+            own = episode.stage.secrets - episode.stage.harness_secrets
+            of_pods = {name: needle for name, needle in needles.items() if needle not in own}
+            of_pods |= {"the variant": job.variant, "the incident's module": "daytwo.incidents"}
+            findings.extend(
+                await search_pods(lambda *words: _run(workplace, environment, ("kubectl", *words)), of_pods)
+            )
         return Exit(reason="exited")
 
     with scratch.claim() as place:
