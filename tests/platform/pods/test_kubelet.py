@@ -131,7 +131,7 @@ def test_a_lost_nodes_pods_are_evicted_when_their_toleration_ends(cluster):
 
 
 def test_a_node_that_is_short_of_memory_evicts(cluster):
-    cluster.run("greedy", pod=ON_SPARE)
+    cluster.run("greedy", env(LEAKS_MIB=60), pod=ON_SPARE)
     cluster.sh("kubectl label node spare-a order=squeeze")
     cluster.wait()
     assert "The node was low on resource: memory." in cluster.described("greedy")
