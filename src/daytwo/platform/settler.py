@@ -42,12 +42,16 @@ class Settler:
         )
         self._network = fleet.network
         self._quiet_at = 0
+        self._unsettled = 0, list[str]()
+        """With the count of changes that it was found at."""
         self._given_up: set[str] = set()
         self.may_give_up = False
         """Not while the world is staged: its own objects must all settle."""
 
     def _awaited(self) -> list[str]:
-        found = list(unsettled(self._cluster))
+        if self._unsettled[0] != self._cluster.changes:
+            self._unsettled = self._cluster.changes, list(unsettled(self._cluster))
+        found = self._unsettled[1]
         self._given_up.intersection_update(found)
         return [each for each in found if each not in self._given_up]
 
@@ -68,6 +72,7 @@ class Settler:
                 break
             await self._await_quiet()
             await self._await_statuses(first_change)
+        self._quiet_at = cluster.changes
         await self._network.converge()
 
     async def _await_quiet(self) -> None:

@@ -60,6 +60,7 @@ class Ticker:
             await self._serve(has_customers=reason != "drain")
             await self.delivery.after_traffic()
             await self.settler.settle()
+            self.fleet.agent.end_tick()
             await self.delivery.report()
             monitor = self.telemetry.monitor
             sample = await self.probes.sample(reason != "drain", on_trial, monitor.firing())
@@ -98,7 +99,6 @@ class Ticker:
         await self.fleet.tick()
         await delivery.autoscaler.tick(self.app.load())
         await self.settler.retry_refused()
-        self.fleet.agent.begin_tick()
         await self.settler.settle()
         await delivery.rollouts.before_traffic()
         await self.settler.settle()

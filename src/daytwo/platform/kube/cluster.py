@@ -48,6 +48,7 @@ class Cluster:
         self._tasks = tasks
         self._refreshed_at: dict[str, int] = {}
         self._objects: dict[str, dict[Ref, Object]] = {kind: {} for kind in WATCHED}
+        self._in_order: dict[str, list[Object]] = {}
         self._deleted: set[str] = set()
         self.first_versions: dict[str, int] = {}
         """By uid: the resource version at which each object was first seen."""
@@ -56,7 +57,9 @@ class Cluster:
         self.on_change: dict[str, list[Callable[[], None]]] = {kind: [] for kind in WATCHED}
 
     def objects(self, kind: str) -> list[Object]:
-        return [obj for _, obj in sorted(self._objects[kind].items(), key=lambda item: item[0])]
+        if kind not in self._in_order:
+            self._in_order[kind] = [self._objects[kind][ref] for ref in sorted(self._objects[kind])]
+        return list(self._in_order[kind])
 
     def find(self, ref: Ref) -> Object | None:
         return self._objects[ref.kind].get(ref)
@@ -113,6 +116,7 @@ class Cluster:
 
     def _announce(self, kind: str) -> None:
         self.changes += 1
+        self._in_order.pop(kind, None)
         self.changed.set()
         for listener in self.on_change[kind]:
             listener()

@@ -146,16 +146,15 @@ class PodNetwork:
             selected[f"{ref.name}.{ref.namespace}"] = service["spec"].get("selector", {}).get("app", "")
         return json.dumps(selected)
 
-    def _sandboxes(self) -> list[Sandbox]:
-        return sorted(self._by_uid.values(), key=lambda sandbox: (sandbox.workload, sandbox.serial))
-
     def service_at(self, address: str) -> Object | None:
         return self._services.get(address)
 
     def reachable(self, service: Object, port: ServedPort, caller: str) -> list[Endpoint]:
         """`caller` is an address."""
-        sandboxes = self._sandboxes()
-        found = endpoints.behind(service, port, sandboxes)
+        sandboxes = self._by_uid.values()
+        found = sorted(
+            endpoints.behind(service, port, sandboxes), key=lambda each: each.container.sandbox.rank
+        )
         if not (self.is_real and (policies := self._cluster.objects("networkpolicy"))):
             return found
         source = next((party(each) for each in sandboxes if each.ip == caller), Party(caller))
@@ -167,7 +166,7 @@ class PodNetwork:
             return
         async with self._converging:
             services, policies = self._cluster.objects("service"), self._cluster.objects("networkpolicy")
-            sandboxes = [each for each in self._sandboxes() if each.network is not None]
+            sandboxes = [each for each in self._by_uid.values() if each.network is not None]
             state = (
                 [each["metadata"]["resourceVersion"] for each in (*services, *policies)],
                 [(s, s.labels, s.ready, [c.is_up and c.ports for c in s.containers]) for s in sandboxes],

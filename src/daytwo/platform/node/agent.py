@@ -7,6 +7,7 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
 
+from daytwo.platform.clock import MINUTE_S
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
@@ -15,7 +16,7 @@ from daytwo.platform.kube.system import COREDNS, is_mirror
 from daytwo.platform.node import system_pods
 from daytwo.platform.node.container import Container, Sandbox
 from daytwo.platform.node.inputs import MissingInputError
-from daytwo.platform.node.lifecycle import Lifecycle
+from daytwo.platform.node.lifecycle import Lifecycle, needs_watching
 from daytwo.platform.node.pod import Moment
 from daytwo.platform.node.runtime import KILLED
 from daytwo.platform.tasks import Tasks
@@ -35,13 +36,13 @@ class NodeAgent:
         self._busy: dict[str, asyncio.Task[None]] = {}
         self._gone: set[str] = set()
         self._serial = itertools.count(10)
+        self._is_between_ticks = False
         self.down_nodes: set[str] = set()
         for kind in ("pod", "deployment"):
             cluster.on_change[kind].append(self._reconcile)
 
     def sandboxes(self) -> list[Sandbox]:
-        """In an order that does not depend on the names that Kubernetes draws."""
-        return sorted(self._sandboxes.values(), key=lambda sandbox: (sandbox.workload, sandbox.serial))
+        return sorted(self._sandboxes.values(), key=lambda sandbox: sandbox.rank)
 
     def containers(self, workload: Ref | None = None) -> list[Container]:
         chosen = (each for each in self.sandboxes() if workload in (None, each.workload, each.ref))
@@ -60,16 +61,31 @@ class NodeAgent:
             if not (uid in self._busy or each.leaving or each.is_lost or is_finished(each.pod))
         }
 
-    def begin_tick(self) -> None:
+    async def begin_tick(self) -> None:
         """Renews tokens and configuration, and starts the containers whose back-off is over."""
-        for uid, sandbox in self._attended().items():
-            self._work_on(uid, self._lifecycle.begin_minute(sandbox))
+        self._is_between_ticks = False
+        for sandbox in self._attended().values():
+            await self._lifecycle.begin_tick(sandbox)
+        self._reconcile()
+
+    def end_tick(self) -> None:
+        """Time is counted here, since the pod that a write brings may start before its tick, or in it."""
+        self._is_between_ticks = True
+        for container in self.containers():
+            container.ticks_to_wait -= 1
+            container.age_s += MINUTE_S * container.running
+
+    async def _report_end(self, container: Container) -> None:
+        container.ticks_to_wait -= self._is_between_ticks  # Its first ten seconds pass before the next tick.
+        await self._lifecycle.report(container.sandbox)
+        await self._lifecycle.network.converge()
 
     def watch(self) -> None:
         """Holds every container to its memory limit and its probes."""
         self._reconcile(waits_for_dns=False)
         for uid, sandbox in self._attended().items():
-            self._work_on(uid, self._lifecycle.watch(sandbox))
+            if any(map(needs_watching, sandbox.containers)):
+                self._work_on(uid, self._lifecycle.watch(sandbox))
 
     async def ask(
         self, container: Container, path: str, moment: Moment | None = None
@@ -81,8 +97,7 @@ class NodeAgent:
             await self._runtime.ask(container, "/-/exit")
             await self._runtime.reap(container)
         if not container.running:
-            await self._lifecycle.report(container.sandbox)
-            await self._lifecycle.network.converge()
+            await self._report_end(container)
         return answer
 
     async def end_minute(self) -> None:
@@ -108,7 +123,7 @@ class NodeAgent:
         for container in self.running(workload):
             if container.program:
                 await self._runtime.stop(container, KILLED)
-                await self._lifecycle.report(container.sandbox)
+                await self._report_end(container)
 
     async def evict(self, sandbox: Sandbox, message: str) -> None:
         sandbox.eviction = message

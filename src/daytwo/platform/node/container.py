@@ -81,6 +81,11 @@ class Sandbox:
     def workload(self) -> Ref:
         return owner(self.pod)
 
+    @cached_property
+    def rank(self) -> tuple[str, str, str, int]:
+        """An order that does not depend on the names that Kubernetes draws."""
+        return self.workload.kind, self.workload.namespace, self.workload.name, self.serial
+
     @property
     def ip(self) -> str:
         return pod_address(self.serial)
@@ -125,7 +130,7 @@ class Container:
     usage: Usage = field(default_factory=Usage)
     age_s: float = 0
     startup_s: float = 0
-    """Both in world time: how long it has run by this minute's end, and how long its start took."""
+    """In world time: how long it will have run when a tick next ends, and how long its start took."""
     streaks: dict[str, Streak] = field(default_factory=dict)
     back_off_s: int = 0
     ticks_to_wait: int = 0

@@ -76,8 +76,9 @@ class Fleet:
         inputs.devices.append(self.health.device)
 
     async def tick(self) -> None:
-        """What the nodes do by themselves, before their pods' turn."""
+        """What the nodes do by themselves."""
         await self.health.tick()
         await self.conditions.tick()
         await self.agent.volumes.claims.tick()
         await system_pods.keep_shown(self._cluster, self._site.programs)
+        await self.agent.begin_tick()

@@ -1,8 +1,8 @@
 """What a kubelet does with one pod: prepare it, start its containers in order, watch them, and end them."""
 
+import math
 from dataclasses import dataclass, field
 
-from daytwo.platform.clock import MINUTE_S
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, dig
 from daytwo.platform.network.pod_network import PodNetwork
@@ -17,6 +17,17 @@ from daytwo.platform.node.volumes import Volumes
 from daytwo.platform.programs.catalogue import PACKAGED
 from daytwo.platform.programs.spec import Store
 from daytwo.quantities import amount
+
+
+def _memory_limit(container: Container) -> float:
+    return amount(dig(container.spec, "resources", "limits", "memory") or 0) or math.inf
+
+
+def needs_watching(container: Container) -> bool:
+    """A program's end is noticed when it is next asked something. A packaged one's is not."""
+    has_probes = any(kind in container.spec for kind in (STARTUP, READINESS, LIVENESS))
+    has_ended = container.process is not None and container.process.exit_code.done()
+    return has_probes or has_ended or container.usage.memory_bytes > _memory_limit(container)
 
 
 @dataclass(frozen=True)
@@ -94,13 +105,11 @@ class Lifecycle:
         container.wait("ImagePullBackOff", f'Back-off pulling image "{image}": ErrImagePull: {refusal}')
         return False
 
-    async def begin_minute(self, sandbox: Sandbox) -> None:
+    async def begin_tick(self, sandbox: Sandbox) -> None:
         """Renews tokens and configuration."""
         has_changed = sandbox.is_prepared and await self.volumes.renew(sandbox)
         for container in sandbox.containers:
-            container.ticks_to_wait -= 1
             if container.running:
-                container.age_s += MINUTE_S
                 self.runtime.renew_node_files(container)
                 if has_changed:
                     await self.runtime.reload(container)
@@ -116,8 +125,7 @@ class Lifecycle:
     async def _check(self, container: Container, *probes: str) -> None:
         if container.running and container.process and container.process.exit_code.done():
             await self.runtime.reap(container)
-        limit = amount(dig(container.spec, "resources", "limits", "memory") or 0)
-        if container.running and 0 < limit < container.usage.memory_bytes:
+        if container.running and container.usage.memory_bytes > _memory_limit(container):
             await self.runtime.stop(container, KILLED, "OOMKilled")
         for kind in (STARTUP, *probes):
             is_its_turn = container.passes(STARTUP) != (kind == STARTUP)

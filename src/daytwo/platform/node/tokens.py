@@ -1,5 +1,8 @@
 """Short-lived workload tokens, signed with the cluster's key. They expire by ticks."""
 
+import functools
+from typing import Any
+
 import jwt
 
 from daytwo.platform.clock import Clock
@@ -11,6 +14,10 @@ LIFETIME_TICKS = 4
 class Tokens:
     def __init__(self, authority: Authority, clock: Clock) -> None:
         self._key, self._clock = authority.key, clock
+        self._claims = functools.lru_cache(64)(self._verified)
+
+    def _verified(self, token: str, audience: str) -> dict[str, Any]:
+        return jwt.decode(token, self._key.public_key(), ["ES256"], audience=audience)
 
     def issue(self, namespace: str, account: str, audience: str) -> str:
         claims = {
@@ -23,7 +30,7 @@ class Tokens:
 
     def problem(self, token: str, audience: str) -> str | None:
         try:
-            claims = jwt.decode(token, self._key.public_key(), ["ES256"], audience=audience)
+            claims = self._claims(token, audience)
         except jwt.InvalidTokenError as error:
             return f"invalid token: {error}"
         if self._clock.tick > claims["last_tick"]:
