@@ -19,7 +19,7 @@ class LivenessPort(Incident):
         edit = (MANIFEST, "          env:\n", PROBE)
         commit = self.commit("Restart the worker when it hangs", "payments-team", edit)
         self.onset()
-        await self.ticks(2)
+        await self.ticks(3)
         await self.page("OrderBacklog", "WorkloadDown")
         refused = shown("the probe is refused", r"Liveness probe failed.*8081")
         return self.truth(

@@ -6,7 +6,7 @@ from daytwo.record.base import FORMAT_VERSION, Stored
 
 Protocol = Literal["full", "open"]
 
-BENCHMARK_VERSION = 2
+BENCHMARK_VERSION = 3
 """Raised when incidents or rules change so that scores are no longer comparable."""
 
 

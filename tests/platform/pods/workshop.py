@@ -10,6 +10,8 @@ class Plain(Program):
     def start(self):
         self.compute(float(self.pod.env.get("STARTS_IN_S", "0")))
         self._kept = []
+        if needed := self.pod.env.get("NEEDS"):
+            self.call(needed, {})
 
     def work(self, tick):
         self._kept.append(b"x" * (int(self.pod.env.get("LEAKS_MIB", "0")) << 20))

@@ -17,11 +17,11 @@ def keep_working(prepare: Callable[[], None]) -> None:
     """One thread stays behind with the old view, and every import runs on it. It calls `prepare` first."""
     machinery: Any = importlib._bootstrap
     load = machinery._find_and_load
-    orders = SimpleQueue[tuple[Callable[[], object], Future[object]]]()
+    asked = SimpleQueue[tuple[Callable[[], object], Future[object]]]()
 
     def serve() -> None:
         while True:
-            work, result = orders.get()
+            work, result = asked.get()
             try:
                 result.set_result(work())
             except BaseException as error:
@@ -30,7 +30,7 @@ def keep_working(prepare: Callable[[], None]) -> None:
     def there(work: Callable[[], object]) -> object:
         if threading.current_thread() is behind:
             return work()
-        orders.put((work, result := Future[object]()))
+        asked.put((work, result := Future[object]()))
         return result.result()
 
     behind = threading.Thread(target=serve, daemon=True)

@@ -7,7 +7,7 @@ from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, dig
 from daytwo.platform.network.pod_network import PodNetwork
 from daytwo.platform.node import machines, statuses
-from daytwo.platform.node.container import Container, Sandbox
+from daytwo.platform.node.container import FIRST_BACK_OFF_S, Container, Sandbox
 from daytwo.platform.node.events import Events
 from daytwo.platform.node.images import Images
 from daytwo.platform.node.inputs import Inputs, MissingInputError
@@ -17,6 +17,13 @@ from daytwo.platform.node.volumes import Volumes
 from daytwo.platform.programs.catalogue import PACKAGED
 from daytwo.platform.programs.spec import Store
 from daytwo.quantities import amount
+
+SANDBOX_BYTES = 6 << 20
+"""What runc needs to make a pod at all."""
+_NO_ROOM = (
+    "Failed to create pod sandbox: runc create failed: unable to start container process: "
+    "container init was OOM-killed (memory limit too low?)"
+)
 
 
 def _memory_limit(container: Container) -> float:
@@ -56,6 +63,9 @@ class Lifecycle:
         await self.report(sandbox)
 
     async def _prepare(self, sandbox: Sandbox) -> bool:
+        if sum(map(_memory_limit, sandbox.containers)) < SANDBOX_BYTES:
+            self.events.add(sandbox.pod, "Warning", "FailedCreatePodSandBox", _NO_ROOM)
+            return False
         try:
             await self.volumes.prepare(sandbox)
         except MissingInputError as error:
@@ -117,8 +127,10 @@ class Lifecycle:
 
     async def watch(self, sandbox: Sandbox) -> None:
         for container in sandbox.containers:
-            had_started = container.passes(STARTUP)
+            had_started, was_running = container.passes(STARTUP), container.running
             await self._check(container, READINESS, LIVENESS)
+            if was_running and "waiting" in container.state and container.back_off_s == FIRST_BACK_OFF_S:
+                await self._start(container)  # The kubelet backs off only from the second kill.
             sandbox.needs_work |= container.is_init and container.passes(STARTUP) and not had_started
         await self.report(sandbox)
 
