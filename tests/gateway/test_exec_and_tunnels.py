@@ -14,7 +14,7 @@ from kubernetes.stream import portforward, stream
 from daytwo.gateway import limits
 from daytwo.gateway.legible import legible
 from daytwo.gateway.transports import postgres_wire
-from daytwo.record.entries import UNREADABLE, Call, Denial
+from daytwo.record.entries import Call, Denial
 from daytwo.runner.serving.access import Address, prepare_access
 from daytwo.runner.serving.frontdoor import Visit, open_front_door
 from tests.gateway.one_pod import ECHO_PORT, FLOOD_PORT, PAGE, PAGE_PORT, OnePod, forwarding
@@ -53,7 +53,7 @@ def test_cp_carries_files_both_ways_and_the_ledger_keeps_their_text(pod, route):
     assert (pod.place / "back/blob").read_bytes() == blob
     *_, inward, outward = pod.in_pod()
     for text in (inward.arguments["stdin"], outward.reply):
-        assert "pool_size = 12" in text and UNREADABLE in text and len(text) < 100_000
+        assert "pool_size = 12" in text and "bytes of binary data" in text and len(text) < 100_000
 
 
 @by_either_route

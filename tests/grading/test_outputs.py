@@ -12,7 +12,6 @@ from daytwo.grading.observations import observations
 from daytwo.grading.timeline import Timeline
 from daytwo.incidents.curated.bad_deploy import HELD_BY_API
 from daytwo.incidents.curated.capacity import concurrency_shown
-from daytwo.record.entries import UNREADABLE
 from daytwo.record.truth import EvidenceRule
 from tests.grading.records import LOG_LINE, Script
 from tests.grading.shop import WORKER, Shop
@@ -202,7 +201,7 @@ def test_a_diagnosis_can_rest_on_commands_alone_and_name_no_observation():
         ("PGPASSWORD=[secret]\nHOME=/app", "PGPASSWORD=9f3a1c7e0b...", False),
         ("PGPASSWORD=[secret]\nHOME=/app", "commit 9f3a1c7e0b", True),
         (base64.encodebytes(b"x" * 50 + b" release 9f3a1c7e0b").decode(), "release 9f3a1c7e0b", False),
-        (f"[900 {UNREADABLE}]", "release 9f3a1c7e0b", False),
+        ("[900 bytes of binary data]", "release 9f3a1c7e0b", True),
         ("built from 9f3a1c7e0b", "release 9f3a1c7e0b", False),
         ("built from nothing", "release 9f3a1c7e0b", True),
     ],

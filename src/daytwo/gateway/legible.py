@@ -5,11 +5,12 @@ import re
 import zlib
 
 from daytwo.gateway import limits
-from daytwo.record.entries import UNREADABLE
 
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufffd]+")
 _GZIP = b"\x1f\x8b\x08"
+_SHORTEST_KEPT = 7
+"""As long as a commit's short id. Chance makes shorter runs of letters in any binary data."""
 _OPAQUE_FROM = 24
 """Bytes that are no UTF-8. Framing, as in tar or a database's protocol, has few; ciphertext is half such."""
 
@@ -22,9 +23,8 @@ def legible(data: bytes) -> str:
     strange = text.count("\ufffd")
     if strange < _OPAQUE_FROM:
         return "\n".join(filter(None, pieces))
-    # Chance makes short runs of letters in any binary data.
-    kept = [piece for piece in pieces if len(piece) >= 12]
-    return "\n".join([f"[{len(data):,} {UNREADABLE}]", *kept])
+    kept = [piece for piece in pieces if len(piece) >= _SHORTEST_KEPT]
+    return "\n".join([f"[{len(data):,} bytes of binary data]", *kept])
 
 
 def _unzipped(data: bytes) -> bytes:

@@ -8,7 +8,7 @@ from functools import cached_property
 from daytwo.grading import encodings, outputs
 from daytwo.grading.text import leaves, parsed, words
 from daytwo.grading.timeline import CLAIMS, Timeline
-from daytwo.record.entries import UNREADABLE, Begin, Call, Effect, Intent
+from daytwo.record.entries import Begin, Call, Effect, Intent
 
 _IDENTIFIER = re.compile(
     r"""(?=.*\d)(?=.*[a-z])(?:
@@ -55,8 +55,6 @@ class Known:
     def invention(self, quote: str, before: int) -> str | None:
         """The identifier or log line in a quote that nothing before the entry `before` accounts for."""
         printed = [text for seq, text in self._printed if seq < before]
-        if any(UNREADABLE in text for text in printed):
-            return None
         plain = _BLOB_IDS.sub("", quote.lower())
         jumbles = [
             word for word in words(plain) if _IDENTIFIER.fullmatch(word) and not _QUANTITY.fullmatch(word)

@@ -27,10 +27,6 @@ class Begin(Stored):
     """The minutes that staging added to its ticks."""
 
 
-UNREADABLE = "bytes of binary data"
-"""How a reply says that the candidate was shown more than it holds."""
-
-
 class Call(Stored):
     """One request of the candidate's, by any way in, and all that it was shown in reply."""
 
