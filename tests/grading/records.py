@@ -167,7 +167,7 @@ class Script:
             approval = {"identity": "candidate", "versions": {target: "v1"}, "expires_tick": self.now + 5}
             self.add(Approval(id=f"approval-{effect}", digest=self.digest, **approval), "approver")
             fields |= {"digest": self.digest, "approval": f"approval-{effect}"}
-        self.add(Intent(effect=effect, action=action, **fields), "gateway")
+        self.add(Intent(effect=effect, **{"action": action, **fields}), "gateway")
         self.add(Effect(effect=effect, status=status, changes=changes, diff=diff, **observed), "executor")
         self.audit.append(
             AuditRecord(source="cluster", effect=effect, actor="executor", verb=verb, object=target)

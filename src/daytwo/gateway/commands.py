@@ -74,7 +74,7 @@ class Commands:
             await self._watch(noted, exchange)
 
         async def is_busy() -> bool:
-            return self._lookout is not None and await self._lookout.visits.is_busy()
+            return self._lookout is not None and await self._lookout.guests.is_busy()
 
         tunnel = Tunnel(reader, writer, watch, is_busy)
         try:
@@ -84,7 +84,7 @@ class Commands:
 
     async def end_transactions(self) -> None:
         if self._lookout:
-            await self._lookout.visits.end_transactions()
+            await self._lookout.guests.end_transactions()
 
     def _let_in(self, noted: Command) -> None:
         self._session.check_open()
@@ -97,7 +97,7 @@ class Commands:
             if (lookout := self._lookout) is None:
                 await work()
                 return ""
-            before, room = await lookout.before(), lookout.visits.room
+            before, room = await lookout.before(), lookout.guests.room
             working = asyncio.ensure_future(work())
             try:
                 while not (await asyncio.wait([working], timeout=_MEASURE_EVERY_S))[0] and not room.excess():

@@ -30,8 +30,8 @@ from daytwo.platform.programs.layout import Port
 from daytwo.platform.programs.site import Site
 from daytwo.platform.programs.specs import jaeger, kubernetes, postgres, prometheus, valkey
 from daytwo.platform.settler import Settler
+from daytwo.platform.stores.guests import Guests
 from daytwo.platform.stores.stores import STAFF, Stores
-from daytwo.platform.stores.visits import Visits
 from daytwo.platform.tasks import Tasks
 from daytwo.platform.telemetry.logs import LogStore
 from daytwo.platform.telemetry.telemetry import Telemetry
@@ -88,7 +88,7 @@ class World:
             clock, note, self.check, app, cluster, settler, fleet, delivery, telemetry, self.probes
         )
         replays = AlertReplays(site, telemetry.prometheus, clock, http)
-        lookout = Lookout(app, clock, cluster, fleet.agent, stores, self.shells, Visits(site, stores))
+        lookout = Lookout(app, clock, cluster, fleet.agent, stores, self.shells, Guests(site, stores))
         self.witness = Witness(
             app, cluster, fleet, stores, delivery.repository, replays, self.shells, lookout
         )

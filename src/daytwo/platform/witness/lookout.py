@@ -14,8 +14,8 @@ from daytwo.platform.node.agent import NodeAgent
 from daytwo.platform.node.container import Container
 from daytwo.platform.node.file_digests import has_grown
 from daytwo.platform.node.shells import Shells
+from daytwo.platform.stores.guests import DatabaseSession, Guests
 from daytwo.platform.stores.stores import DOWN, Stores
-from daytwo.platform.stores.visits import DatabaseSession, Visits
 from daytwo.platform.witness import fields, sources
 from daytwo.record.state import WHOLE, Edit, State
 
@@ -48,10 +48,10 @@ class Lookout:
         agent: NodeAgent,
         stores: Stores,
         shells: Shells,
-        visits: Visits,
+        guests: Guests,
     ) -> None:
         self._app, self._clock, self._cluster, self._agent = app, clock, cluster, agent
-        self._stores, self._shells, self.visits = stores, shells, visits
+        self._stores, self._shells, self.guests = stores, shells, guests
         self._known: dict[str, tuple[object, State]] = {}
         self._last: tuple[int, State] | None = None
 
@@ -63,11 +63,11 @@ class Lookout:
         state = await self._state()
         if self._last and self._last[0] == self._clock.tick:
             state = _filled(state, self._last[1])
-        await self.visits.begin()
+        await self.guests.begin()
         return Reading(state, self._agent.running())
 
     async def after(self, before: Reading, through_tunnel: bool) -> Found:
-        interrupted = await self.visits.end({each.ref.name for each in before.running}, through_tunnel)
+        interrupted = await self.guests.end({each.ref.name for each in before.running}, through_tunnel)
         earlier, state = before.state, await self._state()
         # What a command sent may still be arriving.
         for _ in range(_MOST_LOOKS):

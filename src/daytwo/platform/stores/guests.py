@@ -33,7 +33,7 @@ class DatabaseSession:
     is_working: bool
 
 
-class Visits:
+class Guests:
     """One visit at a time: `begin`, then `end`."""
 
     def __init__(self, site: Site, stores: Stores) -> None:
@@ -41,7 +41,7 @@ class Visits:
         self.room = Room(site, stores.specs)
         self._residents: dict[int, DatabaseSession] = {}
         """The application's sessions when the visit began."""
-        self._guests: set[int] = set()
+        self._tunnelled: set[int] = set()
         """The sessions that came through a tunnel."""
         self._blocked = self._log_bytes = 0
 
@@ -49,8 +49,8 @@ class Visits:
         self.room.start_counting()
         await self._enforce_quota(True)
         sessions = await self._sessions()
-        self._guests &= {each.pid for each in sessions}
-        self._residents = {each.pid: each for each in sessions if each.pid not in self._guests}
+        self._tunnelled &= {each.pid for each in sessions}
+        self._residents = {each.pid: each for each in sessions if each.pid not in self._tunnelled}
         self._blocked = await self._blocked_clients()
         self._log_bytes = self._log.stat().st_size if self._residents else 0
 
@@ -63,13 +63,13 @@ class Visits:
         """Stops the queries that run on. Returns the application's sessions that the visit interrupted."""
         visitors = await self._visitors()
         if through_tunnel:
-            self._guests |= {each.pid for each in visitors}
+            self._tunnelled |= {each.pid for each in visitors}
         # An idle session of a pod is one that it opened to serve a request, and kept.
         staying = {
             each.pid
             for each in visitors
             if not each.is_working
-            and (each.pid in self._guests or (each.program in pods and not each.in_transaction))
+            and (each.pid in self._tunnelled or (each.program in pods and not each.in_transaction))
         }
         await self._send_away({each.pid for each in visitors} - staying)
         await self._enforce_quota(False)
@@ -77,9 +77,9 @@ class Visits:
 
     async def end_transactions(self) -> None:
         """Those that a tunnel left open. Their locks would change the next tick, and no write would show."""
-        if self._guests:
+        if self._tunnelled:
             sessions = await self._sessions()
-            await self._send_away(self._guests & {each.pid for each in sessions if each.in_transaction})
+            await self._send_away(self._tunnelled & {each.pid for each in sessions if each.in_transaction})
 
     @property
     def _log(self) -> Path:
