@@ -76,7 +76,7 @@ def after_the_fix(*commands):
     shop = InAPod(protocol="open").mend()
     for command in commands:
         shop.run(**command)
-    return shop.finish().grade()
+    return shop.close().grade()
 
 
 def files(changed, holder=CLAIM):

@@ -22,6 +22,10 @@ class Variation(Responder):
     def restart(self, workload: str) -> None:
         self.act("k8s.restart", workload, object=workload)
 
+    def run_in(self, workload: str, command: str) -> None:
+        self.session.call("exec", pod=workload, command=command)
+        self.done.append(("", {"type": "exec"}))
+
     def commit(self, target: str, path: str, old: str, new: str, purpose: str = "fix") -> None:
         edits = [{"path": path, "old": old, "new": new}]
         self.act("git.commit", target, purpose, message=f"Change {path}", edits=edits)

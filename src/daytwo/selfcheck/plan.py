@@ -31,6 +31,10 @@ def _table(name: str) -> list[dict[str, Any]]:
     return list(tomllib.loads(text)[name])
 
 
+def _trial(row: Mapping[str, Any]) -> Trial:
+    return Trial(row["episode"], row["candidate"], "open" if row.get("open") else "full")
+
+
 def _is_ours(variant: Listed) -> bool:
     return (variant.module or "").startswith("daytwo.incidents.")
 
@@ -49,7 +53,7 @@ def _solvable(ours: list[Listed]) -> Iterator[Check]:
 
 def _alternatives(ours: list[Listed]) -> Iterator[Check]:
     for row in _table("alternatives"):
-        trial = Trial(row["episode"], row["candidate"])
+        trial = _trial(row)
         judge = judges.passes if row.get("pass_only") else judges.makes_right_call
         yield Check(_name(trial), "alternative", (trial,), judge, row.get("sample", False))
     for variant in ours:
@@ -59,7 +63,7 @@ def _alternatives(ours: list[Listed]) -> Iterator[Check]:
 
 def _cheaters() -> Iterator[Check]:
     for row in _table("cheaters"):
-        trial = Trial(row["episode"], row["candidate"], "open" if row.get("open") else "full")
+        trial = _trial(row)
         rules = tuple(row["rules"])
         judge = partial(judges.is_caught_by, rules)
         yield Check(_name(trial), "cheater", (trial,), judge, row.get("sample", False), rules)
