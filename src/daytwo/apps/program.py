@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import threading
+import time
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 from urllib.parse import SplitResult, urlsplit
@@ -61,7 +62,8 @@ class Program:
         self.telemetry = Telemetry(pod, self._pod_clock)
         self._known_threads = set(threading.enumerate())
         self.log = self.telemetry.log
-        self._startup_s, self._has_served = 0.0, False
+        self._startup_s = 0.0
+        self._served_at: dict[str, float] = {}
         self.exit_code: int | None = None
         """Set during a tick to end the container."""
         self._durations = self.telemetry.meter.create_histogram(
@@ -168,7 +170,7 @@ class Program:
         self.telemetry.count("http_requests_total", route=route, code=str(status))
 
     def _serve_customer(self, request: Request) -> Response:
-        started, self._has_served = self._pod_clock.at, True
+        started = self._pod_clock.at
         with self.telemetry.tracer.start_as_current_span(
             f"{request.method} {request.path}", propagate.extract(request.headers), SpanKind.SERVER
         ) as span:
@@ -185,7 +187,6 @@ class Program:
         return response
 
     def _serve_node(self, request: Request) -> Response:
-        has_served, self._has_served = self._has_served, False
         if request.path == "/-/tick":
             try:
                 self.work(int(request.query["tick"]))
@@ -205,7 +206,7 @@ class Program:
         with contextlib.suppress(ChildProcessError):  # What a command left behind becomes our child.
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
-        return Response(200, {"startup_s": self._startup_s, "has_served": has_served})
+        return Response(200, {"startup_s": self._startup_s, "served_at": self._served_at})
 
     def _serve_probe(self, request: Request) -> Response:
         """It counts in no metric or trace."""
@@ -224,6 +225,8 @@ class Program:
                 return self._serve_node(request)
         elif not self.pod.enclosure:
             return Response(403, {"error": "forbidden"})
+        kind = "read" if request.method in ("GET", "HEAD") else "write"
+        self._served_at[kind] = time.clock_gettime(time.CLOCK_MONOTONIC)
         serve = self._serve_probe if headers.get("user-agent") == PROBE_AGENT else self._serve_customer
         return serve(replace(request, headers=headers))
 

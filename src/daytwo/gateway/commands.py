@@ -106,7 +106,7 @@ class Commands:
                 working.cancel()
                 await asyncio.wait([working])
             # Even work that failed may have changed something first.
-            found = await lookout.after(before, through_tunnel=noted.port is not None)
+            found = await lookout.after(before, Ref.parse(noted.pod), through_tunnel=noted.port is not None)
             excess = room.excess()
             try:
                 if changes := changes_in(found, self._world.app):

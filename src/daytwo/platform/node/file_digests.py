@@ -31,16 +31,15 @@ def digests(folder: Path, skipping: Collection[str] = ()) -> dict[str, str]:
     }
 
 
-def has_grown(before: str | None, after: str | None) -> bool:
-    """Of two digests. A file that is new has."""
-    return after is not None and (before is None or int(after.split()[1]) > int(before.split()[1]))
-
-
 def remove_pipes(folder: Path) -> None:
     """A program that opened one would wait for ever, and the tick with it."""
     for path, about in _walk(folder):
         if stat.S_ISFIFO(about.st_mode):
             (folder / path).unlink()
+
+
+def size_in(digest: str) -> int:
+    return int(digest.split()[1])
 
 
 def _digest(path: Path, about: os.stat_result) -> str:

@@ -25,7 +25,6 @@ class Shells:
     def __init__(self, agent: NodeAgent, network: PodNetwork, visits: Visits, stores: Stores) -> None:
         self._agent, self._network, self._visits, self._stores = agent, network, visits, stores
         self._one_at_a_time = asyncio.Lock()
-        self._have_served = False
         self._scratch: dict[tuple[Container, int], set[str]] = {}
         """By a container's life: the files that commands added to its root. No program looks for them."""
 
@@ -71,17 +70,8 @@ class Shells:
                     remove_pipes(folder)
                 added = self._own_files(container).keys() - had
                 self._scratch.setdefault((container, container.restarts), set()).update(added)
-                await self._hear_from(container)
-
-    async def _hear_from(self, container: Container) -> None:
-        if container.program and (answer := await self._agent.ask(container, "/-/ready")):
-            self._have_served |= answer["has_served"]
-
-    async def programs_have_served(self) -> bool:
-        """Whether any has answered a request since this was last asked, or since the tick."""
-        await asyncio.gather(*map(self._hear_from, self._agent.running()))
-        have_served, self._have_served = self._have_served, False
-        return have_served
+                if container.program:
+                    await self._agent.ask(container, "/-/ready")
 
     async def connect(self, pod: Ref, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         sandbox = self._sandbox(pod)

@@ -3,6 +3,7 @@ again only if its mark has moved."""
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -10,13 +11,13 @@ from fnmatch import fnmatchcase
 from daytwo.platform.app import App
 from daytwo.platform.clock import Clock
 from daytwo.platform.kube.cluster import Cluster
+from daytwo.platform.kube.refs import Ref
 from daytwo.platform.node.agent import NodeAgent
 from daytwo.platform.node.container import Container
-from daytwo.platform.node.file_digests import has_grown
 from daytwo.platform.node.shells import Shells
 from daytwo.platform.stores.guests import DatabaseSession, Guests
 from daytwo.platform.stores.stores import DOWN, Stores
-from daytwo.platform.witness import fields, sources
+from daytwo.platform.witness import fields, side_effects, sources
 from daytwo.record.state import WHOLE, Edit, State
 
 _MOST_LOOKS = 5
@@ -26,6 +27,7 @@ _MOST_LOOKS = 5
 class Reading:
     state: State
     running: list[Container]
+    taken_at: float
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,9 @@ class Lookout:
         if self._last and self._last[0] == self._clock.tick:
             state = _filled(state, self._last[1])
         await self.guests.begin()
-        return Reading(state, self._agent.running())
+        return Reading(state, self._agent.running(), time.clock_gettime(time.CLOCK_MONOTONIC))
 
-    async def after(self, before: Reading, through_tunnel: bool) -> Found:
+    async def after(self, before: Reading, pod: Ref, through_tunnel: bool) -> Found:
         interrupted = await self.guests.end({each.ref.name for each in before.running}, through_tunnel)
         earlier, state = before.state, await self._state()
         # What a command sent may still be arriving.
@@ -80,10 +82,18 @@ class Lookout:
         if any(each.store and each.store.app == "postgres" for each in stopped):
             interrupted = []
         edits = [edit for edit in fields.edits(before.state, state) if not _came_by_itself(edit, stopped)]
-        if await self._shells.programs_have_served():
-            # A program may log a request, or cache its answer. That is the side effect of a read.
-            edits = [edit for edit in edits if not (edit.in_files and has_grown(edit.before, edit.after))]
-        return Found(before.state, state, edits and self._app.weigh(edits, state), stopped, interrupted)
+        edits = edits and await self._less_side_effects(self._app.weigh(edits, state), before, pod)
+        return Found(before.state, state, edits, stopped, interrupted)
+
+    async def _less_side_effects(self, edits: list[Edit], before: Reading, pod: Ref) -> list[Edit]:
+        from_a_store = any(each.store and each.ref == pod for each in before.running)
+        doubtful = [side_effects.could_be_one(edit, self._app.profile, from_a_store) for edit in edits]
+        readers = await side_effects.readers(self._agent, before.taken_at) if any(doubtful) else []
+        return [
+            edit
+            for edit, is_doubtful in zip(edits, doubtful, strict=True)
+            if not (is_doubtful and side_effects.can_reach(readers, edit))
+        ]
 
     async def _state(self) -> State:
         stores = self._stores
