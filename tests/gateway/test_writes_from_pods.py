@@ -173,6 +173,7 @@ KEYS = ("write", "keyspace/valkey")
             valkey("FLUSHALL", "SET orders x", "SET \"$(printf '\\377')\" x"),
             {("purge", "queue/orders"), ("purge", "queue/orders-dead"), KEYS},
         ),
+        ((VALKEY, "seq -f 'SETRANGE big%g 2000000 x' 50 | valkey-cli | grep OOM"), {KEYS}),
         (psql("DELETE FROM orders"), {("write", "table/orders")}),
         (
             psql("ALTER ROLE api NOLOGIN; ALTER ROLE worker PASSWORD 'x'"),
@@ -243,6 +244,16 @@ def cluttered(open_shared_episode):
 def test_files_and_cluster_objects_are_watched_and_a_gets_log_is_not(cluttered, command, expected):
     output, changed = run(cluttered, WORKER, command)
     assert (changed, "Forbidden" in output) == (expected, False), output
+
+
+def test_the_stores_keep_their_users_and_hide_the_audit_over_a_restart(cluttered):
+    action = {"type": "queue.publish", "bodies": ['{"order": "x", "tenant": "x", "amount_cents": 1}']}
+    digest = cluttered.call("propose", action=action, target="queue/orders", undo="-").result["digest"]
+    approval = cluttered.call("authorize", digest=digest).result["approval"]
+    assert cluttered.call("execute", digest=digest, approval=approval).result["status"] == "applied"
+    assert cluttered.shell("kubectl -n data rollout restart deploy/valkey deploy/minio").returncode == 0
+    assert run(cluttered, *valkey("EXISTS audit", "EXISTS orders")) == ("0\n1\n", set())
+    assert "x/x.json" in run(cluttered, MINIO, f"{S3}/receipts")[0]
 
 
 def test_refunds_by_curl_count_against_the_limit(cluttered):

@@ -1,5 +1,6 @@
 """What a command or a tunnel does inside the stores' servers, where it could outlive its own processes."""
 
+import asyncio
 import contextlib
 import re
 from collections.abc import Collection
@@ -15,13 +16,14 @@ from daytwo.platform.stores.stores import DOWN, STAFF, Stores
 
 _SESSIONS = """SELECT pid, usename, application_name, xact_start IS NOT NULL,
     state = 'active' AND wait_event IS DISTINCT FROM 'ClientRead'
-FROM pg_stat_activity WHERE backend_type = 'client backend' AND coalesce(usename, '') <> ALL (%s)"""
+FROM pg_stat_activity
+WHERE backend_type = 'client backend' AND usesysid IS NOT NULL AND coalesce(usename, '') <> ALL (%s)"""
 _INTERRUPTED = re.compile(
     rb"(?m)^[-\d]+ [\d:.]+ UTC \[(\d+)\] .* (?:FATAL:  terminating connection due to administrator command"
     rb"|ERROR:  canceling statement due to user request)$"
 )
 _LOOK_EVERY_S = 0.005
-_LONGEST_WAKE_S = 2
+_LONGEST_WAIT_S = 2
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,13 @@ class Guests:
 
     async def end(self, pods: Collection[str], through_tunnel: bool) -> list[DatabaseSession]:
         """Stops the queries that run on. Returns the application's sessions that the visit interrupted."""
-        visitors = await self._visitors()
+        visitors, deadline = await self._visitors(), awake.now() + _LONGEST_WAIT_S
+        # A pod may be serving another look. Any client can take a pod's name, so this does not last.
+        while (
+            any(each.program in pods and each.in_transaction for each in visitors) and awake.now() < deadline
+        ):
+            await asyncio.sleep(_LOOK_EVERY_S)
+            visitors = await self._visitors()
         if through_tunnel:
             self._tunnelled |= {each.pid for each in visitors}
         # An idle session of a pod is one that it opened to serve a request, and kept.
@@ -124,7 +132,7 @@ class Guests:
         """By Postgres' own log, so that a session which its client closed is not among them."""
         if not self._residents:
             return []
-        deadline = awake.now() + _LONGEST_WAKE_S
+        deadline = awake.now() + _LONGEST_WAIT_S
 
         async def have_answered() -> bool:
             # A signal wakes its process at once, and that sleeps again only when it has acted on it.
