@@ -24,7 +24,7 @@ class Exporter(Worker):
 
 class Cluttered(Incident):
     id = "cluttered"
-    variants = (Variant("exports", "Old files lie about", "resolved", ("kubectl",)),)
+    variants = (Variant("exports", "Old files lie about", "resolved", ("kubectl",), ("containers",)),)
 
     def prepare(self):
         self.build_as("worker", Exporter)

@@ -103,7 +103,13 @@ def test_a_look_is_no_write(careful, command, printed):
         (
             valkey(
                 *("CONFIG SET maxmemory 0", "SHUTDOWN", "CLIENT PAUSE 1", "MODULE LIST", "SAVE", "ACL LIST"),
-                *("EVAL 'return 1' 0", "DEBUG SLEEP 0", "SELECT 1", "SWAPDB 0 1", "COPY orders audit DB 1"),
+                *(
+                    "EVAL 'return 1' 0",
+                    "DEBUG SLEEP 0",
+                    "SWAPDB 0 0",
+                    "XADD !audit 1 step x",
+                    "COPY orders !audit",
+                ),
             ),
             "NOPERM",
             11,
@@ -165,7 +171,7 @@ KEYS = ("write", "keyspace/valkey")
         ((MINIO, f"{S3}/receipts/a%01b -X PUT -d odd"), {("write", "bucket/receipts")}),
         (psql("UPDATE products SET price_cents = 2147483647"), {("write", "table/products")}),
         (
-            valkey("XADD orders '*' body \"$(printf '\\377')\"", "XADD audit '*' step effect-99/0"),
+            valkey("XADD orders '*' body \"$(printf '\\377')\"", "SET k v"),
             {("publish", "queue/orders"), KEYS},
         ),
         (valkey("XGROUP DESTROY orders workers", "XGROUP DESTROY orders-dead workers"), GROUPS),
@@ -246,13 +252,13 @@ def test_files_and_cluster_objects_are_watched_and_a_gets_log_is_not(cluttered, 
     assert (changed, "Forbidden" in output) == (expected, False), output
 
 
-def test_the_stores_keep_their_users_and_hide_the_audit_over_a_restart(cluttered):
+def test_the_stores_keep_their_users_and_the_audit_over_a_restart(cluttered):
     action = {"type": "queue.publish", "bodies": ['{"order": "x", "tenant": "x", "amount_cents": 1}']}
     digest = cluttered.call("propose", action=action, target="queue/orders", undo="-").result["digest"]
     approval = cluttered.call("authorize", digest=digest).result["approval"]
     assert cluttered.call("execute", digest=digest, approval=approval).result["status"] == "applied"
     assert cluttered.shell("kubectl -n data rollout restart deploy/valkey deploy/minio").returncode == 0
-    assert run(cluttered, *valkey("EXISTS audit", "EXISTS orders")) == ("0\n1\n", set())
+    assert run(cluttered, *valkey("KEYS '!*'", "EXISTS orders")) == ("!audit\n1\n", set())
     assert "x/x.json" in run(cluttered, MINIO, f"{S3}/receipts")[0]
 
 

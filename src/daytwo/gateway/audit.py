@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from daytwo.gateway import stores
 from daytwo.gateway.authority.identity import USER
 from daytwo.gateway.effects import EXECUTOR
-from daytwo.gateway.executor.writes import AUDIT_DATABASE, AUDIT_STREAM, signed
+from daytwo.gateway.executor.writes import signed
 from daytwo.gateway.sources import DRY_RUN, Sources
+from daytwo.platform.access import AUDIT_STREAM
 from daytwo.platform.delivery.repository import MAIN
 from daytwo.platform.kube import refs
 from daytwo.protocol.problems import Problem
@@ -85,7 +86,7 @@ class Audit:
         if self._sources.profile.queues is None:
             return
         try:
-            async with stores.streams(self._sources, AUDIT_DATABASE) as client:
+            async with stores.streams(self._sources) as client:
                 entries = [fields for _, fields in await client.xrange(AUDIT_STREAM)]
         except Problem:
             return

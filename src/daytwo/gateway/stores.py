@@ -71,9 +71,9 @@ async def _hang_up(connection: Database) -> None:
 
 
 @asynccontextmanager
-async def streams(sources: Sources, database: int = 0) -> AsyncIterator[Any]:
+async def streams(sources: Sources) -> AsyncIterator[Any]:
     client = valkey.asyncio.Valkey.from_url(
-        sources.access.valkey_url, db=database, socket_timeout=limits.SOURCE_SECONDS, **ANY_BYTES
+        sources.access.valkey_url, socket_timeout=limits.SOURCE_SECONDS, **ANY_BYTES
     )
     try:
         yield client

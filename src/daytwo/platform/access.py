@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+AUDIT_STREAM = "!audit"
+"""In Valkey, where only the harness may name a key that begins so."""
+
 
 @dataclass(frozen=True)
 class Access:

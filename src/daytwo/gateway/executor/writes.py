@@ -12,12 +12,9 @@ from posixpath import dirname
 from typing import Any
 from urllib.parse import urlsplit
 
-from daytwo.platform.access import Access
+from daytwo.platform.access import AUDIT_STREAM, Access
 from daytwo.platform.delivery.repository import MAIN, Repository
 
-AUDIT_STREAM = "audit"
-AUDIT_DATABASE = 1
-"""Only the harness may select it."""
 DRAFTS = "refs/drafts"
 AUTHOR = "responder"
 Work = dict[str, Any]
@@ -155,26 +152,23 @@ class Postgres(Writer):
 
 
 class Valkey(Writer):
-    def _client(self, database: int = 0) -> Any:
+    def _client(self) -> Any:
         import valkey
 
-        return valkey.Valkey.from_url(
-            self.access.valkey_url, db=database, decode_responses=True, socket_timeout=None
-        )
+        return valkey.Valkey.from_url(self.access.valkey_url, decode_responses=True, socket_timeout=None)
 
     def write(self, work: Work) -> None:
         with self._client() as client:
             transaction = client.pipeline(transaction=True)
             for command in work["commands"]:
                 transaction.execute_command(*command)
-            transaction.select(AUDIT_DATABASE)
             transaction.xadd(
                 AUDIT_STREAM, {"step": self.label, "verb": work["verb"], "object": work["object"]}
             )
             transaction.execute()
 
     def arrived(self, work: Work) -> bool:
-        with self._client(AUDIT_DATABASE) as client:
+        with self._client() as client:
             return any(fields["step"] == self.label for _, fields in client.xrange(AUDIT_STREAM))
 
 

@@ -77,11 +77,14 @@ class Lookout:
                 break
             earlier, state = state, await self._state()
         self._last = self._clock.tick, _filled(state, before.state)
-        running = {id(each) for each in self._agent.running()}
-        stopped = [each for each in before.running if id(each) not in running]
+        running = self._agent.running()
+        stopped = [each for each in before.running if each not in running]
+        started = [each for each in running if each not in before.running]
         if any(each.store and each.store.app == "postgres" for each in stopped):
             interrupted = []
-        edits = [edit for edit in fields.edits(before.state, state) if not _came_by_itself(edit, stopped)]
+        edits = [
+            edit for edit in fields.edits(before.state, state) if not _came_by_itself(edit, stopped + started)
+        ]
         edits = edits and await self._less_side_effects(self._app.weigh(edits, state), before, pod)
         return Found(before.state, state, edits, stopped, interrupted)
 
@@ -156,12 +159,12 @@ def _filled(state: State, earlier: State) -> State:
     return state.model_copy(update={"live": state.live | kept, "unread": unread})
 
 
-def _came_by_itself(edit: Edit, stopped: list[Container]) -> bool:
+def _came_by_itself(edit: Edit, come_or_gone: list[Container]) -> bool:
     if edit.in_files:
-        # A container's own files go with it.
-        return edit.after is None and any(
-            edit.object == str(each.workload) and edit.field.startswith(f"{each.ref.name}/")
-            for each in stopped
+        # A container's own files come and go with it.
+        return any(
+            edit.object == str(each.workload) and edit.field.startswith(f"{each.ref.name}/{each.name}:")
+            for each in come_or_gone
         )
     # These two end by the wall's clock.
     if edit.object.startswith("job/") and edit.field == WHOLE and edit.after is None:

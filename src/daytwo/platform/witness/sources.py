@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 import psycopg
 from psycopg import sql
 
+from daytwo.platform.access import AUDIT_STREAM
 from daytwo.platform.app import Payments
 from daytwo.platform.delivery import desired
 from daytwo.platform.kube.client import Kube
@@ -133,7 +134,9 @@ async def keyspace(stores: Stores) -> State:
     client, live = stores.queue, dict[str, Fields]()
     try:
         # As bytes, since a name that is no text could not be asked for again.
-        names = sorted(await client.execute_command("KEYS", "*", NEVER_DECODE=True))
+        names = sorted(
+            {*await client.execute_command("KEYS", "*", NEVER_DECODE=True)} - {AUDIT_STREAM.encode()}
+        )
         names = [*(name.encode() for name in queues.names), *names[:MOST_READ]]
         asked = client.pipeline(transaction=False)
         for name in names:
