@@ -90,8 +90,18 @@ class Stores:
         if queues := self.profile.queues:
             for stream in queues.names:
                 await self.queue.xgroup_create(stream, queues.group, id="0", mkstream=True)
-        if self.profile.bucket:
+        for spec in self.specs:
+            await self._admit_application(spec)
+
+    async def _admit_application(self, spec: Store) -> None:
+        """After each start of a server."""
+        if spec is minio.SPEC:
             await s3_user.admit(self._site, self.profile)
+        if spec is valkey_spec.SPEC:
+            login = "reset", "on", f">{self.password('valkey')}"
+            await self.queue.execute_command(
+                "ACL", "SETUSER", "default", *login, *valkey_spec.APPLICATION_RIGHTS.split()
+            )
 
     async def _make_database(self, scripts: Iterable[str]) -> None:
         name, roles = self.profile.name, self.profile.database_roles
@@ -163,8 +173,8 @@ class Stores:
             server.start(*settings)
         if is_ready := await self._site.await_ready(spec.name, self._http):
             server.may_exit = False
-            if is_new and spec is minio.SPEC:
-                await s3_user.admit(self._site, self.profile)
+            if is_new:
+                await self._admit_application(spec)
         return is_ready
 
     async def stop(self, spec: Store) -> None:

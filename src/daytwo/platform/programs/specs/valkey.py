@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from daytwo.platform.profile import Profile
 
 PORT = 26446
+APPLICATION_RIGHTS = (
+    "~[^!]* &* +@all -@admin -@dangerous -@scripting +keys +flushall +flushdb +info +role "
+    "+client|list +config|get +slowlog|get +slowlog|len +latency|latest"
+)
+"""Anything on keys, but for those that begin like the audit stream. Nothing on the server, which a script
+could block."""
 
 
 def url(site: Layout) -> str:
@@ -29,7 +35,6 @@ def _command(site: Layout, profile: Profile) -> Server:
         Template((Path(__file__).parent / "files" / "valkey.conf").read_text()).substitute(
             host=site.host,
             port=PORT,
-            password=site.passwords["valkey"],
             admin_password=site.passwords["valkey admin"],
         )
     )
