@@ -259,7 +259,7 @@ def test_the_stores_keep_their_users_and_the_audit_over_a_restart(cluttered):
     assert cluttered.call("execute", digest=digest, approval=approval).result["status"] == "applied"
     assert cluttered.shell("kubectl -n data rollout restart deploy/valkey deploy/minio").returncode == 0
     assert run(cluttered, *valkey("KEYS '!*'", "EXISTS orders")) == ("!audit\n1\n", set())
-    assert "x/x.json" in run(cluttered, MINIO, f"{S3}/receipts")[0]
+    assert "x/x.json" in run(cluttered, MINIO, f"{S3}/receipts?prefix=x")[0]
 
 
 def test_refunds_by_curl_count_against_the_limit(cluttered):
