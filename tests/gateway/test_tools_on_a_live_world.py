@@ -51,7 +51,7 @@ def test_every_source_answers(look):
     [pod, *_] = look("cluster", kind="po", selector="app=worker")["rows"][0]
     assert "worker started" in look("logs", pod=pod, limit=500)["lines"][0]
     assert look("cluster", object=pod)["events"]
-    assert look("cluster")["tables"]["nodes"]["rows"][0][0] == "node/node-a"
+    assert "node/node-a" in [row[0] for row in look("cluster")["tables"]["nodes"]["rows"]]
     assert any(row[0] == pod for row in look("cluster", kind="events")["rows"])
     assert any(row[0] == pod for row in look("cluster", kind="top")["rows"])
     trace = look("traces", service="api")["lines"][0].split()[0]

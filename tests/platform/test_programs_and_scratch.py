@@ -31,6 +31,7 @@ def installs(tmp_path, monkeypatch):
 
     monkeypatch.setattr(rattler, "solve", solve)
     monkeypatch.setattr(rattler, "install", install)
+    monkeypatch.setattr(installation.toolbox, "assemble", lambda prefix: None)
     return outcomes
 
 

@@ -1,6 +1,7 @@
 """The base of every pod: an HTTP server, a slice of work on each tick, and clients for what it depends on."""
 
 import contextlib
+import errno
 import http.client
 import json
 import math
@@ -28,6 +29,10 @@ from daytwo.platform.node.pod import PROBE_AGENT, TIME_HEADER, Moment, Pod
 FLAGS_FILE = "/etc/flags/flags.json"
 HEALTH_ROUTES = ("/healthz", "/readyz", "/livez", "/health", "/ready")
 OUTSIDE_CALL_S = 0.04
+
+
+class UnreachableError(psycopg.OperationalError, ConnectionError):
+    pass
 
 
 class Database(psycopg.Connection[tuple[Any, ...]]):
@@ -90,6 +95,17 @@ class Program:
         self._pod_clock.compute(seconds)
 
     def database(self, lock_timeout_ms: int = 20) -> Database:
+        try:
+            return self._open_database(lock_timeout_ms)
+        except psycopg.OperationalError as error:
+            if (why := reason(error)) != os.strerror(errno.ECONNREFUSED):
+                raise
+            # libpq names only the address, which tells a reader nothing.
+            raise UnreachableError(
+                f"dial tcp {self.pod.setting('DB_HOST')}: connect: {why.lower()}"
+            ) from None
+
+    def _open_database(self, lock_timeout_ms: int) -> Database:
         host, port = self.pod.resolve("DB_HOST")
         return Database.connect(
             host=host,
@@ -242,8 +258,7 @@ class Program:
         if pod.enclosure:
             signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
         try:
-            if pod.port and not pod.runs_once:
-                listeners.append(socket.create_server(("", pod.port)))
+            listeners += [socket.create_server(("", port)) for port in pod.ports if not pod.runs_once]
             program.start()
         except Exception as error:
             program.log("error", "cannot start", error=reason(error))

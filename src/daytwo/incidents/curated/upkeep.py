@@ -5,8 +5,9 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
+import yaml
+
 from daytwo.incidents.authoring import Incident, Truth
-from daytwo.platform.yaml_files import documents
 
 T = TypeVar("T", bound=Incident)
 Stage = Callable[[T], Coroutine[Any, Any, Truth]]
@@ -22,7 +23,7 @@ def amid_upkeep(stage: Stage[T]) -> Stage[T]:
             for each in chosen:
                 incident.commit(each["message"], each["author"], (each["path"], each["old"], each["new"]))
 
-        known, draw = documents(COMMITS.name, COMMITS.read_text()), incident.draw
+        known, draw = list(yaml.safe_load_all(COMMITS.read_text())), incident.draw
         draw.shuffle(known)
         before, after = known[: draw.randint(1, 2)], known[-draw.randint(1, 3) :]
         commit(before)

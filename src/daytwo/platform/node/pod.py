@@ -61,7 +61,7 @@ class Pod:
     mounts: tuple[Mount, ...] = ()
     """For a pod with no files of its own: where its volumes are."""
     enclosure: Enclosure | None = None
-    port: int | None = None
+    ports: tuple[int, ...] = ()
     command: tuple[str, ...] = ()
     looked_up: dict[str, str | OSError] = field(default_factory=dict)
     """Its cache of DNS answers, which lasts for a minute of world time."""

@@ -29,17 +29,17 @@ from daytwo.platform.programs.site import Site
 from daytwo.platform.stores.stores import Stores
 
 TRUSTED_FILE = "/etc/ssl/certs/ca-certificates.crt"
-USUAL_PORT = 8080
+USUAL_PORTS, MOST_PORTS = (8080, 80), 10
 KILLED, TERMINATED = 137, 143
 
 
-def _port_of(container: Container) -> int | None:
-    """`PORT`, or the first that it declares. A pod's first container has the usual one otherwise."""
+def _ports_of(container: Container) -> tuple[int, ...]:
+    """`PORT`, or those that it declares. A pod's first container has the usual ones otherwise."""
     if re.fullmatch(r"[1-9]\d{0,3}", chosen := container.env.get("PORT", "")):
-        return int(chosen)
+        return (int(chosen),)
     is_first = container.name == container.pod["spec"]["containers"][0]["name"]
-    declared = (int(port["containerPort"]) for port in container.spec.get("ports", []))
-    return next(declared, USUAL_PORT if is_first else None)
+    declared = tuple({int(port["containerPort"]) for port in container.spec.get("ports", [])[:MOST_PORTS]})
+    return declared or (USUAL_PORTS if is_first else ())
 
 
 class Runtime:
@@ -122,7 +122,7 @@ class Runtime:
             root=Path("/"),
             mounts=(),
             collector=f"http://{addresses.COLLECTOR_ADDRESS}:{addresses.COLLECTOR_PORT}",
-            port=_port_of(container),
+            ports=_ports_of(container),
             enclosure=root_files.enclosure_for(
                 container, self._volumes.disks, site.programs.prefix, mounts, network
             ),
@@ -138,7 +138,7 @@ class Runtime:
         await self._spawn(container, program, self._pod(container, mounts))
         if (answer := await self.ask(container, "/-/ready")) and container.process:
             container.pid, container.startup_s = container.process.pid, answer["startup_s"]
-            container.ports = {("TCP", port)} if (port := _port_of(container)) else set()
+            container.ports = {("TCP", port) for port in _ports_of(container)}
 
     async def _execute(self, container: Container, mounts: list[Mount], *command: str) -> None:
         env = root_files.base_environment(container) | {"GOMAXPROCS": "1"} | container.env

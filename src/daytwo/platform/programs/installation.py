@@ -117,7 +117,13 @@ def _fetch(prefix: Path, progress: bool) -> None:
         ) from error
     finally:
         pool.shutdown(wait=False)
-    toolbox.assemble(prefix)
+    try:
+        toolbox.assemble(prefix)
+    except (OSError, KeyError) as error:
+        raise UsageError(
+            f"cannot lay out the pods' tools in {prefix}: {error!r}. They need `ldd`, the GNU C library and "
+            "room on the disk."
+        ) from error
     draft = prefix / f"{COMPLETE}.draft"
     draft.write_text(json.dumps(builds, indent=1, sort_keys=True))
     draft.replace(prefix / COMPLETE)
