@@ -170,9 +170,11 @@ class NodeAgent:
                 self._work_on(uid, self._remove(uid, sandbox))
         must_wait = bool(due) and waits_for_dns and self._dns_is_changing()
         for uid, sandbox in due.items():
-            if sandbox.workload == COREDNS or not must_wait:
+            if not (must_wait and self._lifecycle.runs_a_program(sandbox)):
                 sandbox.needs_work = False
                 self._work_on(uid, self._lifecycle.advance(sandbox))
+            elif not sandbox.is_prepared:
+                self._work_on(uid, self._lifecycle.prepare_ahead(sandbox))
 
     def _takes(self, pod: Object) -> bool:
         node = pod["spec"]["nodeName"]

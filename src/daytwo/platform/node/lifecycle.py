@@ -62,6 +62,15 @@ class Lifecycle:
                     break
         await self.report(sandbox)
 
+    def runs_a_program(self, sandbox: Sandbox) -> bool:
+        return any(self.images.program(each.spec["image"]) for each in sandbox.containers)
+
+    async def prepare_ahead(self, sandbox: Sandbox) -> None:
+        """While its containers wait for their turn."""
+        if not await self._prepare(sandbox):
+            sandbox.needs_work = False
+            await self.report(sandbox)
+
     async def _prepare(self, sandbox: Sandbox) -> bool:
         if sum(map(_memory_limit, sandbox.containers)) < SANDBOX_BYTES:
             self.events.add(sandbox.pod, "Warning", "FailedCreatePodSandBox", _NO_ROOM)

@@ -33,6 +33,7 @@ def _perform(order: Order, site: Site) -> None:
     incident = catalogue.load(order.incident)
     site.launch_stores(incident.runs_on.profile)
     gc.freeze()
+    gc.set_threshold(20_000)  # At the usual 700 it would search for cycles many times in each tick.
     gc.enable()
     forker = Forker.start()
     awake.Loop().run_until_complete(perform(order, incident, site, forker))

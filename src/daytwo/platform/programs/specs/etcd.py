@@ -24,6 +24,7 @@ def _command(site: Layout) -> Server:
         "--enable-grpc-gateway=false",
         "--logger=zap",
         "--log-level=warn",
+        GOGC="200",
         ETCD_UNSUPPORTED_ARCH="arm64" if os.uname().machine == "aarch64" else "",
     )
 

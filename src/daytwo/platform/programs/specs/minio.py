@@ -40,6 +40,7 @@ def _command(site: Layout, profile: Profile) -> Server:
         f"--console-address={site.host}:{CONSOLE_PORT}",
         MINIO_ROOT_USER=user,
         MINIO_ROOT_PASSWORD=password,
+        GOGC="200",
         MINIO_BROWSER="off",
         MINIO_UPDATE="off",
         MINIO_CALLHOME_ENABLE="off",
