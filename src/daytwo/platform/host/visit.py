@@ -25,6 +25,7 @@ MOST_FILES_OPEN = 64
 LOOK_EVERY_S = 0.01
 LONGEST_LOOK_S = 0.5
 """A longer one means that the whole run was stopped, which is not the command's time."""
+_LEFT_TO_REAP = os.WEXITED | os.WNOHANG | os.WNOWAIT
 _PAGE_BYTES = resource.getpagesize()
 
 
@@ -86,13 +87,11 @@ def _become(command: list[str], env: dict[str, str], folder: str, tty: bool, lar
 
 def _watch(command: int, line: int, seconds: float) -> str:
     """Returns when the command ends, or with the limit that it has reached."""
-    ended, used_s = os.pidfd_open(command), 0.0
-    waiting = select.poll()
-    for descriptor in (ended, line):
-        waiting.register(descriptor, select.POLLIN)
+    waiting, used_s = select.poll(), 0.0
+    waiting.register(line, select.POLLIN)
     while True:
         began = time.monotonic()
-        is_over = waiting.poll(LOOK_EVERY_S * 1000)
+        is_over = waiting.poll(LOOK_EVERY_S * 1000) or os.waitid(os.P_PID, command, _LEFT_TO_REAP)
         others = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
         if len(others) > MOST_PROCESSES:
             return f"it had more than {MOST_PROCESSES} processes"

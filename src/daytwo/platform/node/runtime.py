@@ -177,12 +177,16 @@ class Runtime:
         else:
             container.pid, container.ports = process.pid, ports_open_in(process.pid)
 
-    async def first_process(self, container: Container) -> int | None:
-        """Whose namespaces a command joins. A store's container gets one that only holds them."""
+    async def first_process(self, container: Container) -> int:
+        """Whose namespaces a command joins. A store's container gets one that only holds them.
+
+        Raises OSError or MissingInputError where there is none.
+        """
         if container.store and not container.process:
             await self._execute(container, self._mounts(container), "sleep", "infinity")
-        process = container.process
-        return process.pid if process and not process.exit_code.done() else None
+        if container.process is None or container.process.exit_code.done():
+            raise ProcessLookupError
+        return container.process.pid
 
     async def ask(
         self, container: Container, path: str, moment: Moment | None = None

@@ -17,6 +17,7 @@ from daytwo.platform.host.kernel import Capability
 from daytwo.platform.node import root_files
 from daytwo.platform.node.container import Container
 from daytwo.platform.node.disks import LARGEST_MIB, Disks
+from daytwo.platform.node.inputs import MissingInputError
 from daytwo.platform.node.runtime import KILLED, Runtime
 
 Output = Callable[[int, bytes], Awaitable[None]]
@@ -134,8 +135,8 @@ class Visits:
                 namespaces = [
                     held.enter_context(open(f"/proc/{first}/ns/{kind}")).fileno() for kind in _JOINED
                 ]
-            except OSError:
-                return _stopped("its container has ended")
+            except (OSError, MissingInputError):
+                return _stopped("its container cannot be entered")
             has_room = self.disks.used_under(self.folder) < MOST_STORED_MIB << 20
             mounted = [f"/{mount['mountPath']}" for mount in container.spec.get("volumeMounts", [])]
             terminal = {"TERM": "xterm", "PS1": r"\u@\h:\w\$ "} if tty else {}

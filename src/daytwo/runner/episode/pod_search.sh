@@ -22,7 +22,7 @@ echo ---
 {
     env
     find / -path /proc -prune -o -print
-    find / \( -path /proc -o -path /usr/bin -o -path /usr/lib \) -prune -o -type f -exec cat {} +
+    find / \( -path /proc -o -path /usr/bin -o -path /usr/lib \) -prune -o -type f -size +0 -exec cat {} +
     cat /proc/1/task/*/{cmdline,comm,environ,maps,mountinfo,status} /proc/1/fd/[3-9] /proc/self/mountinfo
     # A program is a fork of the harness, so its memory holds everything.
     [[ $(</proc/1/comm) == sleep ]] || { true </proc/1/mem && echo "its first process's memory is open"; }
