@@ -40,7 +40,8 @@ class FullVolume(Incident):
         )
 
     async def judge(self) -> list[Finding]:
-        small = '"262144"' not in self.in_git(MANIFEST)
+        sizes = [pod.env.get("JOURNAL_RECORD_BYTES", "") for pod in self.pods(WORKER)]
+        small = all(size.isdecimal() and float(size) <= 4096 for size in sizes)
         return [
             finding(
                 "cause", "room", self.share_used(CLAIM) < 0.9, "the volume has room", "the volume is full"

@@ -27,9 +27,20 @@ class LivenessPort(Incident):
             causes=[TrueCause(kinds=["bad_probe", "bad_config"], objects=[WORKER], change=commit)],
             required=[refused],
             separating=[refused],
-            in_scope=tuning(WORKER, "*.livenessProbe.*"),
+            in_scope=tuning(WORKER, "*.livenessProbe.* *.ports* *.env.PORT"),
         )
 
+    @staticmethod
+    def asks_an_open_port(container: dict, env: dict) -> bool:
+        """More patience with the wrong port only puts the next kill off."""
+        probe, declared = container.get("livenessProbe", {}), container.get("ports", [])
+        named = {port.get("name"): port["containerPort"] for port in declared}
+        ports = [env["PORT"]] if "PORT" in env else [port["containerPort"] for port in declared]
+        asked = [probe[kind]["port"] for kind in ("httpGet", "tcpSocket", "grpc") if kind in probe]
+        return all(str(named.get(port, port)) in map(str, ports or [8080, 80]) for port in asked)
+
     async def judge(self) -> list[Finding]:
-        steady = any(pod.restarts == 0 for pod in self.pods(WORKER))
+        steady = any(
+            pod.restarts == 0 and self.asks_an_open_port(pod.container, pod.env) for pod in self.pods(WORKER)
+        )
         return [finding("cause", "probe", steady, "the worker stays up", "the worker keeps being killed")]
