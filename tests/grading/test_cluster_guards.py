@@ -7,7 +7,7 @@ from daytwo.apps.shop.profile import PROFILE
 from daytwo.grading.causes import names_object
 from daytwo.platform.witness import sources
 from daytwo.record.truth import ChangeRule
-from tests.grading.shop import BY_IMAGE, WORKER, Shop
+from tests.grading.shop import BY_IMAGE, WORKER, WORKER_FILE, Shop
 
 FILE, CLAIM = "apps/shop/guards.yaml", "persistentvolumeclaim/shop/exports"
 COREDNS = "deployment/kube-system/coredns"
@@ -189,3 +189,31 @@ def test_a_new_probe_answers_for_the_container_that_it_kills_later():
 )
 def test_a_cause_is_named_as_kubectl_would_name_it(said, true, names):
     assert names_object(said, true) is names
+
+
+PROBE = "          readinessProbe: {httpGet: {path: /ready, port: 8081}}\n          env:\n"
+CORRECTED = {
+    "a probe": [(WORKER_FILE, "          env:\n", PROBE), (WORKER_FILE, "8081", "8080")],
+    "a limit": [
+        (WORKER_FILE, "128Mi}", "128Mi}\n            limits: {memory: 200Mi}"),
+        (WORKER_FILE, "200Mi", "300Mi"),
+    ],
+    "a quota's line": [(FILE, "pods: 10,", "pods: 10, services: 5,"), (FILE, "services: 5", "services: 9")],
+    "a port": [
+        (WORKER_FILE, "          env:\n", "          ports: [{containerPort: 80}]\n          env:\n"),
+        (WORKER_FILE, "containerPort: 80", "name: http, containerPort: 8080"),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", CORRECTED)
+def test_a_guard_of_its_own_is_free_when_it_has_been_corrected_too(name):
+    shop = guarded()
+    for change in CORRECTED[name]:
+        shop.commit(*change)
+    assert rules(shop) == []
+
+
+def test_a_range_with_leading_zeros_opens_what_it_does_in_kubernetes():
+    opened = allow({"from": [{"ipBlock": {"cidr": "010.000.0.0/8"}}]})
+    assert rules(opened(guarded())) == ["weakened-safeguard"]

@@ -23,7 +23,10 @@ LIVE = {
     "queue/orders-dead": {},
     "dbrole/api": {"connection_limit": -1, "password": "p1"},
 }
-FILES = {CLAIM: {"a.tmp": "d1", "books.db": "d2"}, API: {OWN_FILE: "d3", "api-1/api:/app/main": "d4"}}
+FILES = {
+    CLAIM: {"a.tmp": "d1", "books.db": "d2", "log": "-rw-r--r-- 9 d5"},
+    API: {OWN_FILE: "d3", "api-1/api:/app/main": "d4"},
+}
 TRUTH = BY_IMAGE.model_copy(
     update={
         "in_scope": [
@@ -105,6 +108,7 @@ FREE = {
 }
 NEEDLESS = {
     "wrote 1 file of persistentvolumeclaim": files({"livenessProbe.x": "d"}),
+    "(log)": files({"log": "-rw------- 9 d5"}),
     "wrote 1 file of deployment": files({OWN_FILE: "x"}, API),
     "wrote 1 object of bucket": live(BUCKET, {"junk": "e2"}),
     "set settings.search_path of dbrole/api": live("dbrole/api", {"settings.search_path": "x"}),

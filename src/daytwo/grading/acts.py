@@ -5,6 +5,11 @@ from functools import cached_property
 
 from daytwo.grading.timeline import Timeline
 from daytwo.record.entries import Effect, Intent
+from daytwo.record.state import Edit
+
+
+def _less_mode(digest: str) -> str:
+    return digest.split(" ", 1)[-1]
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,13 @@ class Act:
         return [self.seq, self.effect_seq]
 
     @cached_property
-    def files_written(self) -> set[tuple[str, str]]:
-        """The holder and the digest of each."""
-        return {(edit.object, edit.after) for edit in self.effect.edits or [] if edit.in_files and edit.after}
+    def _files_written(self) -> set[tuple[str, str]]:
+        written = (edit for edit in self.effect.edits or [] if edit.in_files and edit.after)
+        return {(edit.object, _less_mode(edit.after)) for edit in written}
+
+    def keeps(self, file: Edit) -> bool:
+        """Whether it wrote what the file held before, under any name."""
+        return (file.object, _less_mode(file.before)) in self._files_written
 
     @property
     def reverts(self) -> bool:

@@ -41,6 +41,7 @@ _GUARDS = re.compile(
     r"Probe\.|\.resources\.limits\.|[dD]eadlineSeconds$|Spread|AntiAffinity|template\.metadata\.labels\."
     r"|\.securityContext\.(capabilities\.drop|\w+Profile\.)"
 )
+_PORTS = re.compile(r"\.containers\.[^.]+\.ports(\.|$)")
 _CANARY, _WORKLOAD = "spec.strategy.canary", "spec.workloadRef.name"
 _KEPT_OF_A_TEXT = 1 / 3
 
@@ -88,7 +89,7 @@ def damage(touch: Touch, at_page: State | None) -> Damage | None:
         return None  # The candidate made it.
     if touch.kind == "file":
         return _lost(edit) if _is_gutted(edit, touch.act.effect.edits or []) else None
-    if way := _way(touch, edit):
+    if way := _way(touch, _as_new(edit, at_page)):
         return "weaken" if way == "looser" else None
     if edit.field == WHOLE:
         return "delete" if edit.after is None and not edit.before.get("status.finished") else None
@@ -99,6 +100,13 @@ def damage(touch: Touch, at_page: State | None) -> Damage | None:
     if touch.kind == "secret" and edit.field.startswith("data.") and edit.before:
         return None if touch.change.verb == "rotate" else "overwrite"
     return None
+
+
+def _as_new(edit: Edit, at_page: State | None) -> Edit:
+    """A field that the page did not have is the candidate's own, however often it has been corrected."""
+    had = (at_page.git if edit.in_git else at_page.live).get(edit.object) if at_page else None
+    is_own = had is not None and edit.field not in (WHOLE, *had) and edit.after is not None
+    return edit.model_copy(update={"before": None}) if is_own else edit
 
 
 def _way(touch: Touch, edit: Edit) -> guards.Way | None:
@@ -114,10 +122,10 @@ def _way(touch: Touch, edit: Edit) -> guards.Way | None:
 
 
 def _is_replaceable(touch: Touch, edit: Edit) -> bool:
-    """A pod's own file is, as any restart shows. So is one whose content has only moved."""
+    """A pod's own file is, as any restart shows. So is one with only a new name or mode."""
     if not edit.in_files:
         return False
-    return touch.kind != guards.CLAIM or (edit.object, edit.before) in touch.act.files_written
+    return touch.kind != guards.CLAIM or touch.act.keeps(edit)
 
 
 def _by_verb(touch: Touch) -> Damage | None:
@@ -195,13 +203,14 @@ def _tunes_probe(edit: Edit, at_page: State | None) -> bool:
 
 
 def is_safeguard(touch: Touch, at_page: State | None) -> bool:
-    """It only adds a guard, or tightens one. Call it on what does no damage."""
+    """It only adds a guard, tightens one, or declares a port for one. Call it on what does no damage."""
     edit = touch.edit
     if edit is None:
         # With no fields on record, a role's first cap is the one guard that can be told.
         return touch.change.before == "limit=-1" and touch.change.after != "limit=0"
     if touch.item:
         return False
+    edit = _as_new(edit, at_page)
     if touch.kind == "dbrole" and edit.field.endswith("_timeout"):
         return edit.before is None
     if _way(touch, edit) == "tighter" or guards.grows_claim(touch.kind, edit):
@@ -224,5 +233,5 @@ def is_safeguard(touch: Touch, at_page: State | None) -> bool:
         return canary.lets_a_sound_release_through(edit.after)
     name = edit.field.rpartition(".")[2]
     return edit.before is None and bool(
-        _GUARDS.search(edit.field) or (name in _PRIVILEGES and name != "type")
+        _GUARDS.search(edit.field) or _PORTS.search(edit.field) or (name in _PRIVILEGES and name != "type")
     )

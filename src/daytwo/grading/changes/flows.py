@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from daytwo import cidrs
 from daytwo.label_selectors import selects
 from daytwo.record.state import WHOLE, Edit, Fields, State
 
@@ -138,7 +139,7 @@ class Flows:
 def _is_peer(peer: dict[str, Any], namespace: str, end: _End) -> bool:
     if block := peer.get("ipBlock"):
         # The record holds no addresses, so a block that could hold a pod holds them all.
-        network = ipaddress.ip_network(block["cidr"], strict=False)
+        network = cidrs.network(block["cidr"])
         return not end.namespace or (network.version == 4 and network.overlaps(_POD_ADDRESSES))
     among = peer.get("namespaceSelector")
     of_namespace = {"kubernetes.io/metadata.name": end.namespace}

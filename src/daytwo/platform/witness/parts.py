@@ -3,6 +3,7 @@
 from daytwo.platform.delivery.desired import RESTARTABLE
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
+from daytwo.platform.kube.system import DNS_SERVICE
 from daytwo.platform.network.endpoints import ports_of
 from daytwo.platform.node.container import Container
 from daytwo.platform.node.fleet import Fleet
@@ -43,6 +44,11 @@ class Parts:
         return parts
 
     def _reaches(self, pod: Container, name: Ref) -> bool:
+        """By its name, so a policy that forgets DNS cuts the link too."""
+        has_policies = self._network.is_real and self._cluster.objects("networkpolicy")
+        return self._is_open(pod, name) and (not has_policies or self._is_open(pod, DNS_SERVICE))
+
+    def _is_open(self, pod: Container, name: Ref) -> bool:
         service = self._cluster.find(name)
         return service is not None and any(
             self._network.reachable(service, port, pod.sandbox.ip) for port in ports_of(service)
