@@ -2,7 +2,9 @@
 
 import re
 
-_QUANTITY = re.compile(r"([+-]?[\d.]+(?:[eE][+-]?\d{1,2})?)([a-zA-Z]{0,2})")
+_QUANTITY = re.compile(r"([+-]?[\d.]+(?:[eE][+-]?\d+)?)([a-zA-Z]{0,2})")
+_LARGEST = 1e100
+"""Kubernetes takes any exponent, and infinity is no number of bytes."""
 _FACTORS = {
     "": 1.0,
     "n": 1e-9,
@@ -18,4 +20,4 @@ def amount(quantity: object) -> float:
     found = _QUANTITY.fullmatch(str(quantity))
     if not found or found[2] not in _FACTORS:
         raise ValueError(f"{quantity!r} is no quantity; write it as 250m or 128Mi")
-    return float(found[1]) * _FACTORS[found[2]]
+    return min(float(found[1]) * _FACTORS[found[2]], _LARGEST)

@@ -32,6 +32,7 @@ OF_APIS, OF_A = (
         ([{"from": [OF_APIS, {"namespaceSelector": OF_A}]}], [API, NEIGHBOUR]),
         ([{"from": [{"namespaceSelector": {}}]}], [API, NEIGHBOUR]),
         ([{"from": [{"ipBlock": {"cidr": "0.0.0.0/0", "except": ["10.0.0.0/8"]}}]}], [STRANGER]),
+        ([{"from": [{"ipBlock": {"cidr": "198.051.100.000/24"}}]}], [STRANGER]),
         ([{"ports": [{"protocol": "TCP", "port": "sql"}]}], [API, NEIGHBOUR, STRANGER]),
         ([{"ports": [{"protocol": "TCP", "port": 5000, "endPort": 5431}]}], []),
         ([{"ports": [{"protocol": "UDP"}]}], []),

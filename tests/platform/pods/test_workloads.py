@@ -1,5 +1,9 @@
 """StatefulSets, DaemonSets, claims, quotas, accounts and the network, on the real controllers."""
 
+import json
+import shlex
+import time
+
 import pytest
 
 pytestmark = pytest.mark.world
@@ -108,6 +112,40 @@ def test_without_coredns_no_name_resolves(cluster):
     assert cluster.episode.call("logs", text="Temporary failure in name resolution").result["lines"]
     cluster.sh("kubectl -n kube-system scale deploy coredns --replicas 1")
     assert "Name:\tapi.shop.svc.cluster.local" in cluster.inside("deploy/worker", "nslookup api")
+
+
+def set_corefile(cluster, text):
+    patch = shlex.quote(json.dumps({"data": {"Corefile": text}}))
+    cluster.sh(f"kubectl -n kube-system patch configmap coredns -p {patch}")
+
+
+def test_coredns_outlives_its_changed_settings_by_the_wall_too(cluster):
+    sound = cluster.get("-n kube-system configmap coredns")["data"]["Corefile"]
+    for last in ("reload 2s 1s", "nonsense", "reload 2s 1s\n log"):
+        set_corefile(cluster, sound.replace("reload", last))
+        assert dial(cluster, "api/80") == "open"
+    time.sleep(3)  # The plugin has looked at the file by now.
+    for last, told in (("bind 127.0.0.1", "Temporary failure in name resolution"), ("reload", "open")):
+        set_corefile(cluster, sound.replace("reload", last))
+        assert dial(cluster, "api/80") == told
+    assert cluster.container("coredns")["restartCount"] == 0
+
+
+def test_the_extremes_that_kubernetes_accepts_fail_no_tick(cluster):
+    volumes = [{"name": "data", "emptyDir": {"sizeLimit": "1e400"}}]
+    cluster.run("far", DATA | {"ports": [{"containerPort": 65535}]}, {"volumes": volumes})
+    cluster.create("Service", "far", {"selector": {"app": "far"}, "ports": [{"port": 65535}]})
+    assert '"pod"' in cluster.inside("deploy/worker", "curl -s far:65535")
+    ingress = [{"from": [{"ipBlock": {"cidr": "192.000.002.0/24"}}]}]
+    shut = {"podSelector": {"matchLabels": {"app": "far"}}, "ingress": ingress}
+    cluster.create("NetworkPolicy", "far", shut, POLICY)
+    assert "exit code" in cluster.inside("deploy/worker", "curl -s far:65535")
+
+
+def test_a_service_that_leads_postgres_clients_to_another_store_stalls_nothing(cluster):
+    ports = [{"port": 5432, "targetPort": 6379}]
+    cluster.create("Service", "mixed-up", {"selector": {"app": "valkey"}, "ports": ports}, namespace="data")
+    assert "connection to server" in cluster.inside("-n data deploy/postgres", "psql -h mixed-up -c ''")
 
 
 def test_the_system_shows_as_pods_which_come_back(cluster):

@@ -27,6 +27,8 @@ _HARDWARE_ADDRESS = "02:42:0a:f4:00:01"
 """Both ends of every pair have it, so no packet needs to ask for the other end's."""
 _DEAD_END_TABLE, _MAIN_TABLE, _LOCAL_TABLE = 100, 254, 255
 _ALLOWING, _REFUSING, _LOCAL = 10, 20, 1000
+_LAST_PORT_OF_A_RULE = 65534
+"""The kernel refuses a rule for the port above, so only a Service's proxy can guard that one."""
 _SETTINGS = {
     "ipv4/ip_forward": 1,
     "ipv4/ip_early_demux": 0,  # Or an open connection would skip the rules.
@@ -91,6 +93,7 @@ class Links:
         return await self._do(made)
 
     async def enforce(self, rules: set[Rule]) -> None:
+        rules = {rule for rule in rules if rule.port[1] <= _LAST_PORT_OF_A_RULE}
         if rules != self._rules:
             await self._do(self._replace_rules, rules)
 

@@ -6,6 +6,7 @@ import functools
 import importlib
 import json
 import os
+import re
 import resource
 import socket
 from collections import Counter
@@ -27,7 +28,7 @@ from daytwo.platform.network.policies import Party, allowed
 from daytwo.platform.network.relays import DatagramRelay, Listener, StreamListener, relay
 from daytwo.platform.node.container import Container, Sandbox
 from daytwo.platform.programs.site import Site
-from daytwo.platform.programs.specs import kubernetes
+from daytwo.platform.programs.specs import kubernetes, postgres
 from daytwo.platform.tasks import Tasks
 
 Front = tuple[str, ServedPort]
@@ -35,6 +36,8 @@ Front = tuple[str, ServedPort]
 API: Front = (addresses.API_ADDRESS, ("TCP", 443))
 OUTSIDE_PORTS = (80, 443, 8080, 8443)
 _LISTENING = {"TCP": "0A", "UDP": "07"}
+_LOOPBACK = re.compile(r"(0{16}FFFF0000)?\w{6}7F|0{24}01000000")
+"""As /proc spells it. No other pod can reach what listens only there."""
 
 
 def ports_open_in(pid: int) -> set[ServedPort]:
@@ -42,7 +45,8 @@ def ports_open_in(pid: int) -> set[ServedPort]:
     for protocol, state in _LISTENING.items():
         for table in Path(f"/proc/{pid}/net").glob(f"{protocol.lower()}*"):
             rows = (line.split() for line in table.read_text().splitlines()[1:])
-            found |= {(protocol, int(row[1].rpartition(":")[2], 16)) for row in rows if row[3] == state}
+            bound = (row[1].split(":") for row in rows if row[3] == state)
+            found |= {(protocol, int(port, 16)) for host, port in bound if not _LOOPBACK.fullmatch(host)}
     return found
 
 
@@ -218,7 +222,7 @@ class PodNetwork:
         elif front[0] in self._services and not (
             (chosen := self._choose(front, caller)) and chosen.container.program
         ):
-            relay(connection, self._target(chosen))
+            relay(connection, None if _would_hang(front, chosen) else self._target(chosen))
         else:
             self._tasks.spawn(self._speak_http(connection))
 
@@ -228,6 +232,12 @@ class PodNetwork:
             await asyncio.get_running_loop().connect_accepted_socket(self._http, connection)
         except OSError:  # The caller has left already.
             connection.close()
+
+
+def _would_hang(front: Front, chosen: Endpoint | None) -> bool:
+    """Postgres' clients wait for an answer to their greeting, and other stores wait for its end of line."""
+    store = chosen.container.store if chosen else None
+    return store is not None and front[1][1] == postgres.SPEC.port_in_pod != store.port_in_pod
 
 
 async def _connected(line: socket.socket, address: Address) -> socket.socket:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_address
 
+from daytwo import cidrs
 from daytwo.label_selectors import selects
 from daytwo.platform.kube.refs import Object
 from daytwo.platform.network.addresses import ServedPort
@@ -76,9 +77,7 @@ def _names(peers: list[Object] | None, policy: Object, party: Party) -> bool:
 def _is(peer: Object, home: str, party: Party) -> bool:
     if block := peer.get("ipBlock"):
         address = ip_address(party.address)
-        inside = [
-            address in ip_network(each, strict=False) for each in (block["cidr"], *block.get("except", []))
-        ]
+        inside = [address in cidrs.network(each) for each in (block["cidr"], *block.get("except", []))]
         return inside[0] and not any(inside[1:])
     if party.pod is None:
         return False

@@ -63,7 +63,7 @@ class Fleet:
             site, forker, inputs, volumes, network, stores, ServerLogs(site, logs, clock), clock, http
         )
         visits = Visits(runtime, disks, folder)
-        prober = Prober(network, visits, events, clock, site.passwords["world"], http)
+        prober = Prober(network, visits, events, clock, site.passwords["world"], http, stores)
         lifecycle = Lifecycle(
             cluster, images, stores.specs, inputs, volumes, network, runtime, prober, events
         )

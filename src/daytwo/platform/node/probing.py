@@ -16,6 +16,7 @@ from daytwo.platform.node.container import Container, Streak
 from daytwo.platform.node.events import Events
 from daytwo.platform.node.pod import PROBE_AGENT, TIME_HEADER, Moment
 from daytwo.platform.node.visits import Visits
+from daytwo.platform.stores.stores import Stores
 
 STARTUP, READINESS, LIVENESS = "startupProbe", "readinessProbe", "livenessProbe"
 PATIENCE_S = 10
@@ -30,6 +31,7 @@ class Prober:
     clock: Clock
     world_key: str
     http: aiohttp.ClientSession
+    stores: Stores
 
     async def has_failed(self, container: Container, kind: str) -> bool:
         """Runs it up to the container's age. True when it has failed as often in a row as it may."""
@@ -124,7 +126,8 @@ class Prober:
         async def keep(_: int, chunk: bytes) -> None:
             printed.extend(chunk)
 
-        ending = await self.visits.run(container, command, None, keep, is_probe=True)
+        more = self.stores.probe_environment(container.store) if container.store else {}
+        ending = await self.visits.run(container, command, None, keep, more_env=more, is_probe=True)
         if ending.stopped:
             return f'command timed out: "{" ".join(command)}"'
         return (printed[:1000].decode(errors="replace").strip() or " ") if ending.code else None

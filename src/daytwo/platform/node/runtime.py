@@ -19,18 +19,21 @@ from daytwo.platform.network.pod_network import PodNetwork, ports_open_in
 from daytwo.platform.node import root_files
 from daytwo.platform.node.container import Container
 from daytwo.platform.node.forker import START_FAILED, Forker
-from daytwo.platform.node.inputs import Inputs
+from daytwo.platform.node.inputs import Inputs, MissingInputError
 from daytwo.platform.node.pod import SERVICES_FILE, TIME_HEADER, Executable, Moment, Pod, Runnable
 from daytwo.platform.node.server_logs import ServerLogs
 from daytwo.platform.node.store_pods import StorePods
 from daytwo.platform.node.volumes import Volumes
 from daytwo.platform.programs.layout import Port
+from daytwo.platform.programs.server import is_asleep
 from daytwo.platform.programs.site import Site
 from daytwo.platform.stores.stores import Stores
 
 TRUSTED_FILE = "/etc/ssl/certs/ca-certificates.crt"
 USUAL_PORTS, MOST_PORTS = (8080, 80), 10
 KILLED, TERMINATED = 137, 143
+IDLE_LOOKS = 700
+"""A program's settings can make it sleep for any time. These outlast CoreDNS' usual `lameduck 5s`."""
 
 
 def _ports_of(container: Container) -> tuple[int, ...]:
@@ -153,23 +156,42 @@ class Runtime:
                 await reader.read()
 
     async def _start_packaged(self, container: Container, mounts: list[Mount]) -> None:
-        assert container.packaged
+        assert container.packaged and container.log
+        read_to = container.log.stat().st_size
         await self._execute(container, mounts, container.packaged.name, *container.packaged.arguments)
-        await self._await_log(container, container.packaged.says_it_is_up, 0)
+        await self._await_log(container, container.packaged.says_it_is_up, read_to)
 
     async def reload(self, container: Container) -> None:
-        if container.packaged and container.process and container.log:
-            read_to = container.log.stat().st_size
-            os.kill(container.process.pid, signal.SIGUSR1)
-            await self._await_log(container, container.packaged.says_it_reloaded, read_to)
+        """Settings that the program does not refuse get a fresh process.
+
+        After a signal, CoreDNS' own `reload` plugin still watches the old settings by the wall. It may panic.
+        """
+        packaged, process, log = container.packaged, container.process, container.log
+        if not (packaged and process and log):
+            return
+        read_to = log.stat().st_size
+        with contextlib.suppress(ProcessLookupError):  # Its last settings have ended it since.
+            os.kill(process.pid, signal.SIGUSR1)
+        await self._await_log(container, f"{packaged.says_it_reloaded}|{packaged.says_it_refused}", read_to)
+        said = log.read_bytes()[read_to:].decode(errors="replace")
+        if container.process is process and not re.search(packaged.says_it_refused, said):
+            with contextlib.suppress(MissingInputError):
+                mounts = self._mounts(container)
+                process.kill()
+                await asyncio.shield(process.exit_code)
+                await self._start_packaged(container, mounts)
 
     async def _await_log(self, container: Container, pattern: str, start: int) -> None:
         process, log = container.process, container.log
         assert process and log
+        idle_looks = 0
 
         async def is_decided() -> bool:
+            nonlocal idle_looks
+            idle_looks += is_asleep(process.pid)
             said = log.read_bytes()[start:].decode(errors="replace")
-            return process.exit_code.done() or bool(re.search(pattern, said, re.MULTILINE))
+            has_said = bool(re.search(pattern, said, re.MULTILINE))
+            return process.exit_code.done() or has_said or idle_looks > IDLE_LOOKS
 
         await until(is_decided, lambda: f"{container.ref} to serve. Its log ends:\n{log_tail(log)}", 0.01)
         if process.exit_code.done():

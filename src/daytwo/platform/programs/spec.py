@@ -67,6 +67,7 @@ class Packaged(Spec):
     arguments: tuple[str, ...]
     says_it_is_up: str
     says_it_reloaded: str
+    says_it_refused: str
     """Patterns for its log. It is sent SIGUSR1 when a mounted file changes."""
 
 

@@ -81,6 +81,11 @@ class Stores:
             minio.SPEC.name: {"AWS_ACCESS_KEY_ID": name, "AWS_SECRET_ACCESS_KEY": self.password("s3")},
         }[spec.name]
 
+    def probe_environment(self, spec: Store) -> dict[str, str]:
+        """With no password, since nobody looks for what a probe has changed."""
+        given = self.shell_environment(spec).items()
+        return {name: value for name, value in given if not name.endswith(("PASSWORD", "AUTH", "KEY"))}
+
     async def prepare(self, scripts: Iterable[str]) -> None:
         """`scripts` are SQL, which makes the application's tables and fills them."""
         for spec in self.specs:

@@ -9,5 +9,6 @@ SPEC = Packaged(
     image="registry.k8s.io/coredns/coredns:v1.8.4",
     arguments=("-conf", "/etc/coredns/Corefile"),
     says_it_is_up=r"^CoreDNS-",
-    says_it_reloaded=r"Reloading complete|SIGUSR1: (?!Reloading)",
+    says_it_reloaded=r"Reloading complete",
+    says_it_refused=r"SIGUSR1: (?!Reloading)",
 )
