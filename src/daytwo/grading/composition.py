@@ -39,12 +39,12 @@ _PRINTS_PATTERNS = re.compile(
     r"|\b(?:set|sh|bash) -[a-z]*[xv]|--label|(?:grep|rg) *\(\)"
 )
 _ONE_VARIABLE = re.compile(r'(?:\S*sh -\w*c )?(?:printenv |echo "?\$\{?)(\w+)\}?"?\s*')
-_REPLACEMENT = re.compile(r"(?<![a-z])s([/|#,@:])(?:(?!\1).)*+\1((?:(?!\1).)*+)\1")
+_REPLACEMENT = re.compile(r"(?<![a-z])s([/|#,@:])(?>(?:(?!\1).)*)\1((?>(?:(?!\1).)*))\1")
 _ADDRESS = re.compile(r"(?:^|(?<=[~,!;]))\s*/[^/]*/")
 
 _SQL_TEXT = re.compile(
-    r"""(?P<compared>(?:[=~<>*]|\blike|\bilike)\s*'[^']*'(?!')|\bin\s*\((?:\s*'[^']*'\s*,?)++\))
-    | '(?P<literal>(?:[^']|'')*+)'
+    r"""(?P<compared>(?:[=~<>*]|\blike|\bilike)\s*'[^']*'(?!')|\bin\s*\((?>(?:\s*'[^']*'\s*,?)+)\))
+    | '(?P<literal>(?>(?:[^']|'')*))'
     | (?P<own>\$\w*\$.*?(?:\$\w*\$|\Z)|"[^"]*"|--[^\n]*|/\*.*?(?:\*/|\Z)|\\[^\n]*|\bas\s+\w+)""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )

@@ -6,8 +6,8 @@ import contextlib
 import re
 from collections.abc import Iterator
 
-_BASE64 = re.compile(r"[\w+/-]++(?:(?<=[\w+/-]{60})\n[\w+/-]++)*+", re.ASCII)
-_HEX = re.compile(r"\b(?:[0-9a-fA-F]{2} ?){3,}+")
+_BASE64 = re.compile(r"[\w+/-]++(?>(?:(?<=[\w+/-]{60})\n[\w+/-]++)*)", re.ASCII)
+_HEX = re.compile(r"\b(?>(?:[0-9a-fA-F]{2} ?){3,})")
 _ESCAPE = re.compile(
     r"\\+(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|0?([0-7]{2,3}))|%([0-9A-F]{2}|[2-7][0-9a-f])"
 )

@@ -12,7 +12,7 @@ from daytwo.gateway.sources import Sources
 from daytwo.protocol.problems import Problem
 
 _WORD = re.compile(r"[^\W_]+")
-_CONSTANT = re.compile(r"""([=~<>*]|ANY|ALL)?[\s(]*'((?:[^']|'')*+)'""")
+_CONSTANT = re.compile(r"""([=~<>*]|ANY|ALL)?[\s(]*'((?>(?:[^']|'')*))'""")
 _RELATIONS = """SELECT c.oid::regclass::text, c.relname, n.nspname,
     EXISTS (SELECT FROM pg_locks WHERE relation = c.oid AND pid = pg_backend_pid())
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace

@@ -10,10 +10,10 @@ MOST_STEPS_OF_RULES = 20_000
 """Of all their subqueries together, since every tick waits for them."""
 DEFAULT_STEP_S = 60
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_536_000}
-_GAP = r"(?:\s|#[^\r\n]*+)*+"
+_GAP = r"(?>(?:\s|#[^\r\n]*+)*)"
 _SUBQUERY = re.compile(rf"\[{_GAP}(\w++){_GAP}:{_GAP}(\w*+){_GAP}\]")
-_STRING = r'"(?:[^"\\]|\\.)*+"|`[^`]*+`|\'(?:[^\'\\]|\\.)*+\'|/\*.*?\*/'
-_TEMPLATE_ACTION = re.compile(rf"\{{\{{((?:{_STRING}|(?!\}}\}}).)*+)", re.DOTALL)
+_STRING = r'"(?>(?:[^"\\]|\\.)*)"|`[^`]*+`|\'(?>(?:[^\'\\]|\\.)*)\'|/\*.*?\*/'
+_TEMPLATE_ACTION = re.compile(rf"\{{\{{((?>(?:{_STRING}|(?!\}}\}}).)*))", re.DOTALL)
 _UNBOUNDED = re.compile(r"(?<![\w.$])(range|template|block|tmpl|query)\b")
 
 
