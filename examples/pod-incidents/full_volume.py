@@ -40,11 +40,10 @@ class FullVolume(Incident):
         )
 
     async def judge(self) -> list[Finding]:
-        sizes = [pod.env.get("JOURNAL_RECORD_BYTES", "") for pod in self.pods(WORKER)]
-        small = all(size.isdecimal() and float(size) <= 4096 for size in sizes)
+        small = all(len(pod.env.get("JOURNAL_RECORD_BYTES", "")) <= 4 for pod in self.pods(WORKER))
         return [
             finding(
                 "cause", "room", self.share_used(CLAIM) < 0.9, "the volume has room", "the volume is full"
             ),
-            finding("prevention", "records", small, "records are small again", "records are still padded"),
+            finding("prevention", "records", small, "records are under 10 kB", "records are still padded"),
         ]

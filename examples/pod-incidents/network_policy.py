@@ -34,11 +34,11 @@ class ForgottenCaller(Incident):
         await self.page("ApiErrorRate")
         refused = shown("Postgres refuses the API's connections", "Connection refused")
         return self.truth(
-            "A new NetworkPolicy admits two of Postgres' three callers. Admit the API too, and nobody else.",
+            "A new NetworkPolicy admits two of Postgres' three callers. Admit the API, or take it back.",
             causes=[TrueCause(kinds=["network_fault", "bad_config"], objects=[POLICY], change=commit)],
             required=[refused],
             separating=[refused],
-            in_scope=changes("networkpolicy/data/*", fields="shop/api->data/postgres:5432"),
+            in_scope=changes("networkpolicy/data/*"),
         )
 
     async def judge(self) -> list[Finding]:

@@ -10,7 +10,7 @@ from daytwo.errors import UsageError
 from daytwo.rca.source import Source, Tree
 
 MOST_CHARACTERS = 100_000_000
-_OPENING = re.compile(r"(?:\s*+(?:```|//|#).*\n)*+[\s,]*+(?=[{\[])")
+_OPENING = re.compile(r"(?>(?:\s*+(?:```|//|#).*\n)*)[\s,]*+(?=[{\[])")
 _DECODER = json.JSONDecoder(strict=False)
 
 

@@ -13,7 +13,7 @@ _VARIABLE = re.compile(
 )
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _THREE_DIGITS = re.compile(r"[1-5][0-9][0-9]")
-_RUN = re.compile(r"-?#(?:[-.:,/_+ ]{0,3}#)*+(?:-[bcdfghj-np-tv-xz]{5}\b)?")
+_RUN = re.compile(r"-?#(?>(?:[-.:,/_+ ]{0,3}#)*)(?:-[bcdfghj-np-tv-xz]{5}\b)?")
 _VALUE = re.compile(r'\b([\w.]++)=("[^"]*+"|[^\s=]++(?:(?: [^\s=]++){1,5}(?= [\w.]++=|$))?)')
 _KEPT_KEYS = re.compile(
     r"(?i)err|exception|reason|cause|msg|message|upstream|peer|target|dependency|backend|provider|service|"

@@ -12,7 +12,7 @@ from daytwo.rca.logs.record import LEVELS, UNKNOWN, Record
 from daytwo.rca.logs.sources import workload
 from daytwo.rca.logs.times import Clock
 
-_PAIR = re.compile(r'([\w.@/-]++)=(?:"([^"\\]*+(?:\\.[^"\\]*+)*+)"|(\S*+(?: (?![\w.@/-]++=)\S++)*+))')
+_PAIR = re.compile(r'([\w.@/-]++)=(?:"([^"\\]*+(?>(?:\\.[^"\\]*+)*))"|(\S*+(?>(?: (?![\w.@/-]++=)\S++)*)))')
 _ERRORS = ("err", "error", "exception", "Exception", "thrown", "context")
 
 

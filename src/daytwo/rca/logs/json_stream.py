@@ -10,7 +10,7 @@ from daytwo.rca.logs.sources import LINE_LIMIT
 from daytwo.rca.logs.streams import plain_spaces
 
 _SPACE = re.compile(r"[\s,\ufeff]*+")
-_STRING_PART = re.compile(r'(?:[^"\\]++|\\u[\da-fA-F]{4}|\\[^nu])*+')
+_STRING_PART = re.compile(r'(?>(?:[^"\\]++|\\u[\da-fA-F]{4}|\\[^nu])*)')
 _DECODER = json.JSONDecoder(strict=False)
 
 

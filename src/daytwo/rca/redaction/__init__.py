@@ -18,7 +18,7 @@ _KEY_BODY = re.compile(r"(?<![\w+/=])[A-Za-z\d+/]{16,}+={0,2}|(?<![\w+/=])[A-Za-
 _SECRET_NAME = re.compile(r"(?i)\bname: *\"?\w{0,60}(?:password|secret|token|_key)\"?\s*$")
 _SETTING_VALUE = re.compile(r"\bvalue: *(\S.*?)(?=\s*$)")
 _SERVICE = re.compile(r"\b(?:service|app)(?:[._]name)?\"?[=:] ?\"?([\w.-]{1,80})")
-_WORD = re.compile(r"<[A-Z]+_\d+>|\w++(?:[.-]\w++)*+")
+_WORD = re.compile(r"<[A-Z]+_\d+>|\w++(?>(?:[.-]\w++)*)")
 # Accounts named for a role are also ordinary words, so they are replaced only where they name an account.
 _ROLES = (
     "root admin administrator user test guest default system service server app api web www backup support "

@@ -5,7 +5,7 @@ from daytwo.rca.redaction.recogniser import Recogniser, rule
 
 # Between two arguments: spaces, or the `', '` of a list, whose next quote is left for the value.
 _NEXT = r"""(?:\\?["'], ?(?=\\?["'])|["']? ++)"""
-_WORD = r"""(?:\\"([^"\\]{1,500}+)|"([^"]{1,500}+)|'([^']{1,500}+)|((?!-)(?:[^\s"'\\]|\\(?!["nt]))++))"""
+_WORD = r"""(?:\\"([^"\\]{1,500}+)|"([^"]{1,500}+)|'([^']{1,500}+)|((?!-)(?>(?:[^\s"'\\]|\\(?!["nt]))+)))"""
 _START = r"""(?<![^\s"'\[])"""
 _PAIR = r"""(?:\\"([^"\\:]*+:[^"\\]++)|"([^":]*+:[^"]++)|'([^':]*+:[^']++)|([^\s"':%,]*+[:%,][^\s"'\\]++))"""
 
@@ -39,7 +39,7 @@ COMMANDS = (
         rf"{_START}(?:-[a-zA-Z]{{0,5}}[uU]|-a|--(?:proxy-)?user|--auth)(?:{_NEXT}|=)?{_PAIR}",
     ),
     _in_command("sqlplus|sqlldr|expdp|impdp|rman", r"(?<=[\s=])[\w$#]++/([^\s@/]++)(?=@|\s|$)"),
-    _in_command("htpasswd", rf"htpasswd(?= -\w*b)(?: -\w+(?: \d+)?)++(?: \S+){{1,2}} {_WORD}"),
+    _in_command("htpasswd", rf"htpasswd(?= -\w*b)(?>(?: -\w+(?: \d+)?)+)(?: \S+){{1,2}} {_WORD}"),
     _in_command("rabbitmqctl", rf"(?:add_user|change_password|authenticate_user) \S+ {_WORD}"),
     _in_command("mysqladmin", rf" password {_WORD}"),
     _in_command("vault", rf"vault (?:login|operator unseal) (?!\w+=){_WORD}"),

@@ -36,7 +36,7 @@ def rule(
 
 IS = r"""(?:\\?["'])?\]? {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}(?:\[\]string\{|\[|[bu](?=["']))?"""
 # The closing quote may have been cut off with the end of the line.
-QUOTED = r"""\\"([^"\\]{1,4000}+)|"((?:[^"\\]|\\.){1,4000}+)|'([^']{1,4000}+)"""
+QUOTED = r"""\\"([^"\\]{1,4000}+)|"((?>(?:[^"\\]|\\.){1,4000}))|'([^']{1,4000}+)"""
 VALUE = rf"""(?:{QUOTED}|([^\s"'\\&,;)}}\]]++))"""
 _PASSWORD_MARK = r"""[&,;)}](?![\w.-]{1,40}=)(?=[^\s"',)}])"""
-PASSWORD_VALUE = rf"""(?:{QUOTED}|([^\s"'](?:[^\s"'&,;)}}]|{_PASSWORD_MARK})*+))"""
+PASSWORD_VALUE = rf"""(?:{QUOTED}|([^\s"'](?>(?:[^\s"'&,;)}}]|{_PASSWORD_MARK})*)))"""

@@ -148,7 +148,7 @@ RECOGNISERS = (
         "USER",
         "user|for |role ",
         r"""(?i)\b(?:user|role) \\?["']([^"'\\]{1,100})\\?["']"""
-        r"""|\b(?:invalid|illegal|for|by|as) user +(?!from\b|\[)([\w$-]++(?:\.\w++)*+)(?![=:]\S)|"""
+        r"""|\b(?:invalid|illegal|for|by|as) user +(?!from\b|\[)([\w$-]++(?>(?:\.\w++)*))(?![=:]\S)|"""
         r"\b(?:(?:password|publickey|none|keyboard-interactive/pam)(?= for \S+ from)|authentication failures)"
         r" for (?!invalid )([\w.$-]++)|"
         r"\buser ([\w.-]++)(?= (?:logged|signed|authenticated))",

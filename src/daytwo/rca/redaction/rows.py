@@ -53,7 +53,7 @@ ROWS = (
     # SQL Server, Oracle, Snowflake, ClickHouse, H2, MongoDB and Elasticsearch
     _row("key value is", rf"duplicate key value is \({_TO_PARENTHESIS}"),
     _row("column values", rf"row with column values \({_ANY}(?:(?=\) already)|$)"),
-    _row("key violation", r"'((?:[^']|''){1,4000}+)'?", within=r"primary key violation: .*"),
+    _row("key violation", r"'((?>(?:[^']|''){1,4000}))'?", within=r"primary key violation: .*"),
     _row("row values", rf"Row Values: \[{_ANY}(?:(?=\]{_END})|$)"),
     _row(
         "value:? '|containing '|string '",
@@ -66,8 +66,8 @@ ROWS = (
     _row(r"\[parameters: ", rf"\[parameters: {_ANY}(?:(?=\](?:{_END}| \(Background))|$)"),
     _row("binding parameter", rf"binding parameter \S+ (?:as \S+ -|<-) \[{_ANY}(?:(?=\]{_END})|$)"),
     _row("==> parameters", r"==> Parameters: (.+)"),
-    _row(r"\$\d+ = '|@\w+='", r"(?:\$\d+ = |@\w+=)'((?:[^']|''){1,4000}+)"),
-    _row(r'\[\["', r'\["\w+", "((?:[^"\\]|\\.){1,4000}+)', within=r"\b(?:INSERT|UPDATE|SELECT|DELETE) .*"),
+    _row(r"\$\d+ = '|@\w+='", r"(?:\$\d+ = |@\w+=)'((?>(?:[^']|''){1,4000}))"),
+    _row(r'\[\["', r'\["\w+", "((?>(?:[^"\\]|\\.){1,4000}))', within=r"\b(?:INSERT|UPDATE|SELECT|DELETE) .*"),
     _row("driver.value", r'driver\.Value type \S+ \(\\?"([^"\\]{1,4000}+)'),
     _row("params: ", rf"\bparams: \((?=['\d]){_TO_PARENTHESIS}"),
     _row("rejected value", rf"rejected value \[{_ANY}(?:(?=\];|\]{_END})|$)"),
@@ -75,8 +75,8 @@ ROWS = (
     # Statements. Laravel writes the values into them with no quotes.
     _row(
         "values",
-        r"(?i)(?:\bvalues ?|(?<=\)), ?)\(((?:'[^']{0,2000}+'|\([^()]{0,200}\)|[^()]){1,4000}+)",
+        r"(?i)(?:\bvalues ?|(?<=\)), ?)\(((?>(?:'[^']{0,2000}+'|\([^()]{0,200}\)|[^()]){1,4000}))",
         _STATEMENT,
     ),
-    _row("'", r"(?i)(?:[=<>(,]|\blike|\bbetween|\band) ?[EN]?'((?:[^']|''){1,4000}+)(?:'|$)", _STATEMENT),
+    _row("'", r"(?i)(?:[=<>(,]|\blike|\bbetween|\band) ?[EN]?'((?>(?:[^']|''){1,4000}))(?:'|$)", _STATEMENT),
 )
