@@ -65,7 +65,7 @@ def values(name, **labels):
         ("kube_pod_container_status_last_terminated_reason", {"reason": "OOMKilled"}, [1]),
         ("kube_pod_init_container_status_terminated_reason", {"reason": "Completed"}, [1]),
         ("kube_pod_container_resource_limits", {"resource": "memory", "unit": "byte"}, [64 * MIB]),
-        ("kube_pod_container_resource_requests", {"pod": "waiting"}, [1]),
+        ("kube_pod_container_resource_requests", {"pod": "waiting"}, [1, 1e100]),
         ("kube_deployment_status_replicas_available", {}, [0]),
         ("kube_deployment_status_condition", {"condition": "Progressing"}, [0, 1, 0]),
         ("kube_statefulset_replicas", {"statefulset": "web"}, [2]),

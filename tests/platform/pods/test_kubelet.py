@@ -30,9 +30,9 @@ def test_a_failing_liveness_probe_kills_with_a_growing_back_off(cluster):
     cluster.run("probed", {"livenessProbe": get("/healthz", 8081)})
     cluster.wait(4)
     status, described = cluster.container("probed"), cluster.described("probed")
-    assert status["restartCount"] == 4
-    assert status["state"]["waiting"]["message"].startswith("back-off 2m40s restarting failed container=main")
-    for told in ("8081: connect: connection refused", "failed liveness probe, will be restarted", "(x5 over"):
+    assert status["restartCount"] == 3
+    assert status["state"]["waiting"]["message"].startswith("back-off 1m20s restarting failed container=main")
+    for told in ("8081: connect: connection refused", "failed liveness probe, will be restarted", "(x4 over"):
         assert told in described
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import aiohttp
 from yarl import URL
 
-from daytwo.platform.clock import MINUTE_S, Clock
+from daytwo.platform.clock import Clock
 from daytwo.platform.kube.refs import Object
 from daytwo.platform.network.addresses import Address
 from daytwo.platform.network.pod_network import PodNetwork
@@ -37,7 +37,7 @@ class Prober:
         """Runs it up to the container's age. True when it has failed as often in a row as it may."""
         if not (probe := container.spec.get(kind)):
             return False
-        streak = container.streaks.setdefault(kind, Streak(until_s=max(0, container.age_s - MINUTE_S)))
+        streak = container.streaks.setdefault(kind, Streak())
         if kind != STARTUP and STARTUP in container.streaks:
             streak.until_s = max(streak.until_s, container.streaks[STARTUP].until_s)
         period, delay = probe["periodSeconds"], probe.get("initialDelaySeconds", 0)

@@ -13,7 +13,7 @@ from daytwo.quantities import amount
 
 
 def quantity(written: object) -> float | None:
-    """None for one that is missing, or too large to read."""
+    """None for one that is missing."""
     with contextlib.suppress(ValueError):
         return amount(written)
     return None
