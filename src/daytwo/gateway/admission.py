@@ -27,6 +27,13 @@ def admission(profile: Profile, token: str, http_url: str, kube_url: str, ca_pem
         "DAYTWO_GIT_URL": f"{private}/{name}.git",
         "PROMETHEUS_URL": f"{private}/prometheus",
         "JAEGER_URL": f"{private}/jaeger",
+        "LOKI_URL": f"{private}/loki",
+        "ALERTMANAGER_URL": f"{private}/alertmanager",
+        "GRAFANA_URL": f"{private}/grafana",
+        "GITHUB_API_URL": f"{private}/github",
+        "GITHUB_TOKEN": token,
+        "PAGERDUTY_URL": f"{private}/pagerduty",
+        "PAGERDUTY_ROUTING_KEY": token,
         "GIT_CONFIG_COUNT": str(len(git)),
     }
     for number, (key, value) in enumerate(git.items()):

@@ -23,10 +23,13 @@ from daytwo.gateway.hooks import Hooks, Write
 from daytwo.gateway.proposals import Proposals
 from daytwo.gateway.session import Session
 from daytwo.gateway.sources import Sources
-from daytwo.gateway.transports import telemetry, tools
+from daytwo.gateway.transports import grafana, pagerduty, telemetry, tools
+from daytwo.gateway.transports.alertmanager import routes as alertmanager
 from daytwo.gateway.transports.door import Door, read_body, respond, token_of
 from daytwo.gateway.transports.git import GitServer
+from daytwo.gateway.transports.github import routes as github
 from daytwo.gateway.transports.kubernetes import KubernetesProxy
+from daytwo.gateway.transports.loki import routes as loki
 from daytwo.gateway.view import Settings, WorldView
 from daytwo.platform.errors import WorldError
 from daytwo.protocol.problems import Problem
@@ -78,6 +81,11 @@ class Gateway:
             web.route("*", "/mcp{slash:/?}", self._serve_mcp),
             web.route("*", "/t/{token}/{repository}.git/{path:.*}", GitServer(self._door).handle),
             web.route("*", "/t/{token}/{program:prometheus|jaeger}{path:(/.*)?}", self._serve_telemetry),
+            *loki.routes(self._door),
+            *alertmanager.routes(self._door),
+            *grafana.routes(self._door),
+            *github.routes(self._door),
+            *pagerduty.routes(self._door),
             web.route("*", "/{path:.*}", tools.lost),
         ]
         cluster = [web.route("*", "/{path:.*}", self._kubernetes.handle)]

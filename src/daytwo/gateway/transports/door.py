@@ -27,6 +27,16 @@ def token_of(request: web.Request) -> str:
     )
 
 
+def under(front: str, handle: Callable[[web.Request], Awaitable[web.StreamResponse]]) -> web.RouteDef:
+    """Every request to a front's URL. What follows that URL is `match_info["path"]`."""
+    return web.route("*", f"/t/{{token}}/{front}{{path:(/.*)?}}", handle)
+
+
+def url_of(front: str, request: web.Request) -> str:
+    """A front's URL as the caller reaches it, for the links in a reply."""
+    return f"{request.scheme}://{request.host}/t/{token_of(request)}/{front}"
+
+
 def storable(text: str) -> str:
     return text.encode(errors="replace").decode()[:20_000]
 

@@ -27,6 +27,11 @@ INHERITED = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYENV_ROOT", "PYENV_VERSION", "NODE_PATH", "JAVA_HOME"),
     *("LD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE", *CERTIFICATE_VARIABLES),
 )
+OVERRIDABLE = (
+    *("LOKI_URL", "ALERTMANAGER_URL", "GRAFANA_URL", "GITHUB_API_URL", "GITHUB_TOKEN"),
+    *("PAGERDUTY_URL", "PAGERDUTY_ROUTING_KEY"),
+)
+"""An agent may have its own use for these names, such as a GitHub token that pays for its model."""
 DISMISSAL_S = 10.0
 
 
@@ -77,6 +82,7 @@ class Workplace:
         variables = (
             models | self._base | admission.environment | self.kit.variables(self._kit_inside, self._base)
         )
+        variables |= {name: self._base[name] for name in OVERRIDABLE if name in self._base}
         if self.doors.sealed:
             proxy = self.doors.url("egress")
             proxies = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost"}

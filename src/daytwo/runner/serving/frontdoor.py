@@ -72,8 +72,8 @@ def _answer(problem: Problem) -> Answer:
 
 
 class FrontDoor:
-    def __init__(self, token: str, http: aiohttp.ClientSession) -> None:
-        self._token, self._http = token, http
+    def __init__(self, token: str, url: str, http: aiohttp.ClientSession) -> None:
+        self._token, self._url, self._http = token, url, http
         self._visit: Visit | None = None
         self._earlier_sessions: set[str] = set()
         self._awaiting = 0
@@ -175,20 +175,27 @@ class FrontDoor:
             self._awaiting -= is_command
             self._last_heard = awake.now() if is_command else self._last_heard
 
+    def _as_seen_outside(self, text: str, visit: Visit) -> str:
+        """A link in a reply must lead back through this door."""
+        return text.replace(f"{visit.gateway}/t/", f"{self._url}/t/").replace(visit.token, self._token)
+
     async def _relay(
         self, request: web.Request, reply: aiohttp.ClientResponse, visit: Visit
     ) -> web.StreamResponse:
         headers = {
-            name: value.replace(visit.token, self._token)
+            name: self._as_seen_outside(value, visit)
             for name, value in reply.headers.items()
             if name.lower() not in NOT_PASSED_ON
         }
         if request.path == "/v1/session" and reply.ok:
             visit.sessions.add((await reply.json())["token"])
             return web.Response(body=await reply.read(), headers=headers)
-        if reply.content_type == "text/html":
-            page = (await reply.read()).replace(visit.token.encode(), self._token.encode())
-            return web.Response(status=reply.status, body=page, headers=headers)
+        may_link = reply.content_type == "application/json" and request.path.startswith("/t/")
+        if reply.content_type == "text/html" or may_link:
+            text = self._as_seen_outside((await reply.read()).decode(errors="surrogateescape"), visit)
+            return web.Response(
+                status=reply.status, body=text.encode(errors="surrogateescape"), headers=headers
+            )
         response = web.StreamResponse(status=reply.status, headers=headers)
         with contextlib.suppress(aiohttp.ClientError, ConnectionError):
             await response.prepare(request)
@@ -224,7 +231,9 @@ async def open_front_door(host: str, access: Access) -> AsyncIterator[FrontDoor]
         session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout()
         )
-        door = FrontDoor(access.token, await stack.enter_async_context(session))
+        door = FrontDoor(
+            access.token, access.environment["DAYTWO_URL"], await stack.enter_async_context(session)
+        )
         stack.push_async_callback(door.between_episodes.stop)
         application = web.Application(client_max_size=limits.BODY_BYTES)
         application.router.add_route("*", "/{path:.*}", door.handle)

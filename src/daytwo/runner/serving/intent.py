@@ -12,6 +12,8 @@ Intent = Literal["look", "say", "act", "aside"]
 
 GATEWAY_PATH = re.compile(r"/(v1/.*|t/.*|mcp/?|openapi\.json)")
 ENTERS_POD = re.compile(r"/api/v1/namespaces/[^/]+/pods/[^/]+/(exec|portforward)")
+_PAGES = re.compile(r"/t/[^/]+/pagerduty(/.*)?")
+_WRITABLE = re.compile(r"/t/[^/]+/(github|alertmanager|grafana/.*/api/v2)(/.*)?")
 _KUBE_LIST = re.compile(r"/(api/v1|apis/[^/]+/[^/]+)(/namespaces/[^/]+)?/[^/]+|.*/log")
 
 
@@ -34,6 +36,10 @@ def intent_of(method: str, path: str, body: bytes) -> Intent:
     if path.startswith("/mcp"):
         return _of_mcp(body)
     if path.endswith("/git-receive-pack") or ENTERS_POD.fullmatch(path):
+        return "act"
+    if _PAGES.fullmatch(path):
+        return "say"
+    if _WRITABLE.fullmatch(path) and method not in ("GET", "HEAD"):
         return "act"
     if GATEWAY_PATH.fullmatch(path):
         return "look" if path.startswith("/t/") and not path.endswith("/info/refs") else "aside"

@@ -1,0 +1,1 @@
+"""GitHub's REST API, over the desired-state repository."""

@@ -1,0 +1,1 @@
+"""Loki's query API, over the log store."""

@@ -1,0 +1,18 @@
+"""PagerDuty's Events API v2, behind $PAGERDUTY_URL."""
+
+from aiohttp import web
+
+from daytwo.gateway.transports.door import Door, under
+from daytwo.protocol.problems import Problem
+
+
+def routes(door: Door) -> list[web.RouteDef]:
+    async def handle(request: web.Request) -> web.StreamResponse:
+        async def work() -> web.StreamResponse:
+            raise Problem("not_found", "There is no such route.")
+
+        return await door.serve(
+            request, door.invocation("pagerduty", None, request, request.match_info["path"]), work
+        )
+
+    return [under("pagerduty", handle)]
