@@ -40,6 +40,7 @@ class StandInGateway:
     def answer(self, tool, arguments):
         if tool not in TOOLS:
             return _problem(404, "unknown_tool", f"there is no tool {tool}")
+        arguments = TOOLS[tool].as_meant(arguments)
         try:
             TOOLS[tool].request.model_validate(arguments)
         except ValidationError as error:

@@ -40,7 +40,9 @@ def _schema(path, schema, definitions):
         name = f"{path}[{definitions[tag]['properties']['type']['const']}]" if tag else path
         yield from _schema(name, option, definitions)
     if "properties" in schema:
-        yield f"{path} needs: {' '.join(sorted(schema.get('required', ())))}".strip()
+        # An action's `type` is in its path.
+        needed = [name for name in schema.get("required", ()) if "const" not in schema["properties"][name]]
+        yield f"{path} needs: {' '.join(sorted(needed))}".strip()
         for name, field in schema["properties"].items():
             yield from _schema(f"{path}.{name}", field, definitions)
     elif "items" in schema:
@@ -101,7 +103,7 @@ def parsers():
 def current():
     lines = {f"episode {name}" for name in api.episodes(sets="all")}
     for name, tool in TOOLS.items():
-        schema = tool.schema()
+        schema = tool.exact_schema()
         lines.update(_schema(f"tool {name}", {"properties": {}, **schema}, schema.get("$defs", {})))
     lines.update(ACCEPTED_VALUES)
     for module in map(importlib.import_module, MODULES):

@@ -41,6 +41,14 @@ def test_malformed_bodies_are_refused_and_the_episode_goes_on(small):
     assert small.run(small.post("/v1/tools/memory", b""))["http"] == 200
 
 
+def test_an_object_sent_as_json_text_is_read_checked_and_recorded_as_an_object(small):
+    action = refund("ch_0")
+    digest = small.propose(action, "charge/ch_0")["digest"]
+    assert small.propose(json.dumps(action), "charge/ch_0")["digest"] == digest
+    assert small.recorded(Call)[-1].arguments["action"] == action
+    assert_refused(small, small.propose(json.dumps(refund("ch_\0")), "charge/ch_0"), 400, "bad_json")
+
+
 def test_a_test_can_run_only_a_look(small):
     predictions = [{"hypothesis": name, "expect": name} for name in "ab"]
     for tool in ("execute", "wait", "close"):

@@ -60,8 +60,8 @@ def _describe(name: str | None, as_schema: bool) -> str:
     if name not in TOOLS:
         raise UsageError(f"there is no tool {name!r}. {near_matches(name, TOOLS)}")
     if not as_schema:
-        return f"{TOOLS[name].summary}\n\n{synopsis(TOOLS[name].schema())}"
-    return json.dumps(TOOLS[name].schema() | {"description": TOOLS[name].summary}, indent=1)
+        return f"{TOOLS[name].summary}\n\n{synopsis(TOOLS[name].exact_schema())}"
+    return json.dumps(TOOLS[name].exact_schema() | {"description": TOOLS[name].summary}, indent=1)
 
 
 def _read_arguments(tool: str, text: str | None) -> dict[str, Any]:

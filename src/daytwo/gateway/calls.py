@@ -60,6 +60,8 @@ class Calls:
             self.authenticate(token)
             if isinstance(arguments, bytes):
                 arguments = limits.parse_body(arguments)
+            if tool in TOOLS and isinstance(arguments, dict):
+                arguments = TOOLS[tool].as_meant(arguments)
             limits.check_arguments(arguments)
         except Problem as problem:
             return self.refuse(invocation, problem)

@@ -33,26 +33,7 @@ def _tool(name: str, episode: Episode, closed: Event) -> Tool:
 
 
 def parameters(name: str) -> ToolParams:
-    schema = TOOLS[name].schema()
-    plain = _inlined(schema, schema.get("$defs", {}))
-    for argument, shape in plain.setdefault("properties", {}).items():
+    plain = TOOLS[name].schema()
+    for argument, shape in plain["properties"].items():
         shape.setdefault("description", argument.replace("_", " "))  # Inspect requires one
     return ToolParams.model_validate(plain)
-
-
-def _inlined(node: Any, definitions: dict[str, Any]) -> Any:
-    """Inspect drops `$ref`, `oneOf` and `const`, which would hide every action from the model."""
-    if isinstance(node, list):
-        return [_inlined(item, definitions) for item in node]
-    if not isinstance(node, dict):
-        return node
-    if "$ref" in node:
-        node = definitions[node["$ref"].rpartition("/")[2]] | {
-            key: node[key] for key in node.keys() - {"$ref"}
-        }
-    plain = {key: _inlined(value, definitions) for key, value in node.items() if key != "$defs"}
-    if "oneOf" in plain:
-        plain["anyOf"] = plain.pop("oneOf")
-    if "const" in plain:
-        plain["enum"] = [plain.pop("const")]
-    return plain

@@ -10,7 +10,7 @@ FileText = Annotated[str, Field(max_length=100_000)]
 
 
 class GitRevert(Request):
-    """Revert one commit on main. GitOps ships it, through a canary where the workload has a Rollout."""
+    """Revert one commit on main. GitOps ships it, through any canary."""
 
     type: Literal["git.revert"] = "git.revert"
     commit: Name
@@ -22,7 +22,7 @@ class FileEdit(Request):
     path: Name
     old: FileText | None = None
     new: FileText | None = None
-    """Null deletes the file."""
+    """Leave it out to delete the file."""
 
 
 class GitCommit(Request):
@@ -34,7 +34,7 @@ class GitCommit(Request):
 
 
 class SetFlag(Request):
-    """Change a feature flag's default variant, by a commit to main. No pod restarts."""
+    """Commit a feature flag's default variant. No pod restarts."""
 
     type: Literal["flag.set"] = "flag.set"
     flag: Name
@@ -73,14 +73,14 @@ class Scale(Request):
 
 
 class Restart(Request):
-    """Replace the pods of a Deployment, StatefulSet or DaemonSet, as `kubectl rollout restart` does."""
+    """Replace a workload's pods, as `kubectl rollout restart` does."""
 
     type: Literal["k8s.restart"] = "k8s.restart"
     object: Name
 
 
 class Undo(Request):
-    """Put a live Deployment back to its previous revision, as `kubectl rollout undo` does."""
+    """Put a live Deployment back to its previous revision."""
 
     type: Literal["k8s.undo"] = "k8s.undo"
     object: Name
@@ -95,7 +95,7 @@ class SteerRollout(Request):
 
 
 class EndSessions(Request):
-    """End database sessions: all those of a role, or only the listed process ids."""
+    """End a database role's sessions: those listed, or all."""
 
     type: Literal["db.terminate"] = "db.terminate"
     role: Name
@@ -118,14 +118,14 @@ class WriteRows(Request):
 
 
 class DeadLetter(Request):
-    """Move messages from the live queue to the dead letters, where they are kept."""
+    """Move live messages to the dead letters, which keep them."""
 
     type: Literal["queue.dead_letter"] = "queue.dead_letter"
     ids: list[Name] = Field(min_length=1, max_length=500)
 
 
 class Redrive(Request):
-    """Move messages from the dead letters back to the live queue: those listed, or all."""
+    """Move dead letters back to the live queue: those listed, or all."""
 
     type: Literal["queue.redrive"] = "queue.redrive"
     ids: list[Name] = Field(default=[], max_length=500)
@@ -174,14 +174,14 @@ class RefundItem(Request):
 
 
 class Refund(Request):
-    """Refund charges at the payment provider, one after another. Money moves and cannot be called back."""
+    """Refund charges, one after another. The money cannot be called back."""
 
     type: Literal["payments.refund"] = "payments.refund"
     refunds: list[RefundItem] = Field(min_length=1, max_length=500)
 
 
 class MoveNodes(Request):
-    """Cordon, uncordon or drain nodes. A drain cordons, then evicts pods as far as their budgets allow."""
+    """Cordon, uncordon or drain nodes. A drain evicts pods as far as their budgets allow."""
 
     type: Literal["node.set"] = "node.set"
     nodes: list[Name] = Field(min_length=1, max_length=50)
@@ -226,7 +226,7 @@ Action = Annotated[
     | MoveNodes
     | ResetBreaker
     | Silence,
-    Field(discriminator="type"),
+    Field(discriminator="type", json_schema_extra={"type": "object"}),
 ]
 
 Purpose = Literal["fix", "containment", "prevention", "compensation", "undo"]

@@ -1,10 +1,12 @@
 """The tool table. The HTTP routes, OpenAPI, the MCP tools, `daytwo call` and the client all come from it."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from daytwo.protocol import actions, claims, looks
 from daytwo.protocol.base import Request
+from daytwo.protocol.offered import as_meant, offered
 
 Group = Literal["look", "say", "act"]
 
@@ -19,8 +21,19 @@ class Tool:
     """The evidence source that it reads."""
 
     def schema(self) -> dict[str, Any]:
-        """The JSON Schema of its arguments."""
+        """The JSON Schema of its arguments, in the form that reaches a model whole."""
+        return offered(self.exact_schema())
+
+    def exact_schema(self) -> dict[str, Any]:
+        """With every limit, and each action as an object of its own."""
         return self.request.model_json_schema()
+
+    def as_meant(self, arguments: Any) -> Any:
+        return as_meant(arguments, self._offered)
+
+    @functools.cached_property
+    def _offered(self) -> dict[str, Any]:
+        return self.schema()
 
 
 def _look(name: str, request: type[Request], summary: str) -> Tool:
