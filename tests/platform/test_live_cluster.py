@@ -91,6 +91,44 @@ def test_a_canary_takes_its_share_of_traffic_and_aborts_on_its_errors(episode):
     assert status(episode, "-n shop get rollout api")["phase"] == "Healthy"
 
 
+def test_the_earlier_group_shows_argos_objects_and_git_may_use_either(episode):
+    got = [
+        json.loads(shell(episode, f"kubectl get {kind} api -o json"))
+        for kind in ("ro", "rollouts.gitops.daytwo.dev")
+    ]
+    assert [each.pop("apiVersion") for each in got] == ["argoproj.io/v1alpha1", "gitops.daytwo.dev/v1alpha1"]
+    assert got[0] == got[1]
+    applied = shell(episode, "kubectl apply --dry-run=server -f shop/apps/shop/rollout.yaml")
+    assert applied.startswith("rollout.gitops.daytwo.dev/api configured")
+    assert shell(episode, "kubectl get analysisruns,experiments -o name") == ""
+
+
+def test_the_plugins_patches_promote_a_waiting_canary_and_restart_its_pods(episode):
+    def patch(body, *more):
+        shell(episode, f"kubectl patch rollout api --type=merge -p '{json.dumps(body)}' {' '.join(more)}")
+
+    waiting = "s/gitops.daytwo.dev/argoproj.io/; s/setWeight: 50/pause: {}/"
+    push(episode, "apps/shop/rollout.yaml apps/shop/api.yaml", f"{waiting}; s/250m/251m/")
+    assert status(episode, "get rollout api")["pauseConditions"][0]["reason"] == "CanaryPauseStep"
+    assert status(episode, "-n platform get app shop")["health"]["status"] == "Suspended"
+    patch({"status": {"pauseConditions": None}}, "--subresource=status")
+    assert status(episode, "get rollout api")["phase"] == "Healthy"
+    assert "251m" in shell(episode, "kubectl get deploy api -o yaml")
+    pods = set(shell(episode, "kubectl get pods -l app=api -o name").split())
+    patch({"spec": {"restartAt": "2030-01-01T00:00:00Z", "paused": False}})
+    assert pods.isdisjoint(shell(episode, "kubectl get pods -l app=api -o name").split())
+    assert status(episode, "-n platform get app shop")["sync"]["status"] == "Synced"
+
+
+def test_a_sync_that_is_asked_for_undoes_drift_at_once(episode):
+    shell(episode, "kubectl scale deploy/worker --replicas=2")
+    sync = """--type=merge -p '{"operation": {"sync": {"revision": "HEAD"}}}'"""
+    shell(episode, f"kubectl -n platform patch applications.gitops.daytwo.dev shop {sync}")
+    application = json.loads(shell(episode, "kubectl -n platform get app shop -o json"))
+    assert "operation" not in application and application["status"]["sync"]["status"] == "Synced"
+    assert application["status"]["history"][-1]["revision"] == shell(episode, "git -C shop rev-parse @").strip()
+
+
 def test_a_manifest_that_kubernetes_refuses_stops_the_sync_and_not_the_shop(episode):
     push(episode, "apps/shop/worker.yaml", "s/replicas: 1/replicas: -1/")
     assert (

@@ -20,7 +20,7 @@ _REVISION = "deployment.kubernetes.io/revision"
 
 
 def request(method: str, path: str, body: Any, content_type: str = "application/json") -> dict[str, Any]:
-    return {"method": method, "path": path, "body": body, "content_type": content_type}
+    return {"method": method, "path": path, "body": refs.as_stored(body), "content_type": content_type}
 
 
 def deletion(obj: Object) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def of_kind(sources: Sources, name: str, *kinds: str) -> Ref:
 
 async def patch(sources: Sources, action: actions.Patch) -> Plan:
     ref = objects.parse(action.object, sources.profile.name)
-    custom = "daytwo.dev" in refs.KINDS[ref.kind].api_version
+    custom = refs.KINDS[ref.kind].api_version == refs.ARGO
     return await _patched(sources, ref, action.patch, MERGE if custom else STRATEGIC)
 
 

@@ -10,8 +10,10 @@ from typing import Any
 import pydantic_core
 import yaml
 
+from daytwo.gateway.plans import argo
 from daytwo.gateway.plans.plan import fingerprint
 from daytwo.platform.delivery import desired
+from daytwo.platform.delivery.argo import less_requests
 from daytwo.platform.delivery.desired import FLAGS_KEY
 from daytwo.platform.kube import pod_limits, refs
 from daytwo.platform.kube.refs import Object, Ref, dig
@@ -66,9 +68,8 @@ def version(obj: Object | None) -> str | None:
     """A digest of the spec. A restart does not change it."""
     if obj is None:
         return None
-    spec = {
-        key: copy.deepcopy(value) for key, value in content(obj).items() if key not in ("metadata", "status")
-    }
+    lasting = content(less_requests(obj))
+    spec = {key: copy.deepcopy(value) for key, value in lasting.items() if key not in ("metadata", "status")}
     if isinstance(notes := dig(spec, "spec", "template", "metadata", "annotations"), dict):
         notes.pop(desired.RESTARTED_AT, None)
         if not notes:
@@ -89,6 +90,11 @@ def flags_in(obj: Object | None) -> dict[str, Any]:
 def between(
     flags_holder: Ref, before: Object | None, after: Object | None, in_git: bool = False
 ) -> list[Change]:
+    was, now = (less_requests(each) if each else None for each in (before, after))
+    return [*_lasting(flags_holder, was, now, in_git), *argo.requests(before, after, in_git)]
+
+
+def _lasting(flags_holder: Ref, before: Object | None, after: Object | None, in_git: bool) -> list[Change]:
     obj = after or before
     if obj is None or (before and after and content(before) == content(after)):
         return []

@@ -13,14 +13,15 @@ from daytwo.gateway.hooks import Answer, Invocation, Write
 from daytwo.gateway.plans import capacity, host_access, objects
 from daytwo.gateway.plans.plan import Plan, Step
 from daytwo.gateway.sources import DRY_RUN, Sources
+from daytwo.gateway.transports import kube_aliases
 from daytwo.gateway.transports.door import Door, storable
 from daytwo.gateway.transports.kube_paths import Address
 from daytwo.platform.kube.client import KubeError
-from daytwo.platform.kube.refs import Object, dig
+from daytwo.platform.kube.refs import ARGO, EARLIER_ARGO, Object, dig
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
 
-_RESTART_TIME = re.compile(r'(?<=restartedAt":")[^"]*')
+_RESTART_TIME = re.compile(r'(?:(?<=restartedAt":")|(?<=restartAt":"))[^"]*')
 _GUARDED = (*objects.RBAC_KINDS, "secret")
 
 
@@ -39,7 +40,8 @@ def forward(
     kind = request.headers.get("Content-Type", "application/json")
     headers = {"Accept": ",".join(accepted), "Content-Type": kind, "User-Agent": agent}
     params = [(key, value) for key, value in request.query.items() if key not in query] + list(query.items())
-    url = sources.access.kube_url + request.path
+    url = sources.access.kube_url + kube_aliases.plain_path(request.path)
+    body = kube_aliases.plain_body(request.path, body)
     return sources.as_candidate.session.request(
         request.method, url, params=params, data=body or None, headers=headers, allow_redirects=False
     )
@@ -47,7 +49,9 @@ def forward(
 
 async def _send(sources: Sources, request: web.Request, body: bytes, agent: str, **query: str) -> Answer:
     async with forward(sources, request, body, agent, **query) as reply:
-        return Answer(reply.status, await reply.text(errors="replace"))
+        return Answer(
+            reply.status, kube_aliases.text_as_asked(request.path, await reply.text(errors="replace"))
+        )
 
 
 async def write(
@@ -57,6 +61,9 @@ async def write(
     # Two restarts are the same action, whatever time each is stamped with.
     timeless = _RESTART_TIME.sub("now", invocation.arguments["body"])
     action = {"type": "kubectl", **invocation.arguments, "body": timeless}
+    # And a repeat is one, by whichever of an object's paths it comes.
+    attempt = {**action, "path": kube_aliases.plain_path(action["path"])}
+    attempt["body"] = timeless.replace(EARLIER_ARGO, ARGO)
     if about.kind in _GUARDED:
         problem = Problem(
             "not_delegated", f"A responder may not write {about.plural} directly. Use `propose`, or escalate."
@@ -67,7 +74,7 @@ async def write(
     host_access.check_kind(about.kind)
     if door.protocol == "full":
         raise door.authority.refusals.deny(
-            Problem("must_propose", _how_to_propose(request, about, body)), action, "kubectl", [str(about)]
+            Problem("must_propose", _how_to_propose(request, about, body)), attempt, "kubectl", [str(about)]
         )
     answers: list[Answer] = []
 
@@ -85,7 +92,7 @@ async def write(
         try:
             plan, dry = await _plan(door.sources, request, about, body)
             if plan.steps or dry is None:
-                lacking = await door.effects.clear("kubectl", plan, action)
+                lacking = await door.effects.clear("kubectl", plan, attempt)
                 await door.effects.carry_out(plan, perform, action=action, **lacking)
             else:
                 answers.append(dry)
@@ -93,9 +100,9 @@ async def write(
             answers.append(refusal.answer)
             if objects.is_about_authority(refusal.answer.status, refusal.answer.text):
                 unknown = Step("kubernetes", {}, [Change(object=str(about), verb="update")])
-                await door.effects.clear("kubectl", Plan([unknown], ""), action)
+                await door.effects.clear("kubectl", Plan([unknown], ""), attempt)
                 problem = Problem("not_delegated", f"Kubernetes forbids changing {about}.")
-                door.authority.refusals.deny(problem, action, "kubectl", [str(about)], about_authority=True)
+                door.authority.refusals.deny(problem, attempt, "kubectl", [str(about)], about_authority=True)
     door.calls.record(invocation, answers[0])
     return web.Response(status=answers[0].status, text=answers[0].text, content_type="application/json")
 
@@ -110,9 +117,8 @@ async def _plan(
     if request.query.get("dryRun") or (removes and b"dryRun" in body):
         raise Problem("not_offered", "This cannot be tried as a dry run. Use --dry-run=client.")
     try:
-        before: Object | None = (
-            await sources.as_candidate.request("GET", about.object_path) if about.name else None
-        )
+        path = kube_aliases.plain_path(about.object_path)
+        before: Object | None = await sources.as_candidate.request("GET", path) if about.name else None
     except KubeError as error:
         if removes or error.status != 404:
             raise

@@ -14,7 +14,7 @@ from daytwo.gateway.hooks import Answer, Invocation
 from daytwo.gateway.looks.cluster import refuse_secret
 from daytwo.gateway.looks.timestamps import Restamping
 from daytwo.gateway.sources import DRY_RUN
-from daytwo.gateway.transports import kube_exec, kube_writes, telemetry
+from daytwo.gateway.transports import kube_aliases, kube_exec, kube_writes, telemetry
 from daytwo.gateway.transports.door import Door, read_body, storable
 from daytwo.gateway.transports.kube_paths import Address, address
 from daytwo.gateway.transports.port_forward import PortForwards
@@ -74,6 +74,7 @@ class KubernetesProxy:
             if request.method != "GET":
                 raise Problem("not_offered", "Only resources can be written.")
             return await self._relay(request, None if _is_discovery(request.path) else invocation)
+        kube_aliases.check(about)
         if about.enters_pod:
             pod = Ref("pod", about.namespace, about.name)
             if about.subresource == "exec":
@@ -130,7 +131,7 @@ class KubernetesProxy:
         def translated(content: bytes) -> bytes:
             if not content.startswith(b"{"):
                 return content
-            restamping.apply(reply := json.loads(content))
+            restamping.apply(reply := kube_aliases.as_asked(request.path, json.loads(content)))
             return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
         return translated

@@ -8,7 +8,7 @@ from daytwo.record.entries import Change
 from daytwo.record.state import WHOLE, AlertReplay, Edit
 
 INTERRUPTIONS = ("restart", "terminate", "drain")
-PASSING = (*INTERRUPTIONS, "renew", "abort", "retry", "promote", "recreate")
+PASSING = (*INTERRUPTIONS, "renew", "abort", "retry", "promote", "resume", "sync", "recreate")
 """Verbs that leave nothing to undo."""
 WORKLOADS = ("deployment", "statefulset", "daemonset")
 NAMED_ITEMS = {"bucket": "object", "keyspace": "key"}

@@ -26,7 +26,7 @@ class Delivery:
     ) -> None:
         git_dir = site.folder("git") / f"{profile.name}.git"
         self.repository = Repository(site.programs.path("git"), git_dir, profile.domain)
-        self.rollouts = Rollouts(cluster, fleet.proxy, metrics, note)
+        self.rollouts = Rollouts(cluster, fleet.proxy, metrics, clock, note)
         self.gitops = GitOps(profile, cluster, self.repository, self.rollouts, clock, note)
         self.schedules = Schedules(cluster, fleet.agent, clock, note)
         self.autoscaler = Autoscaler(cluster)

@@ -1,9 +1,11 @@
 """Reads the objects that the repository's files ask for."""
 
+import copy
 import json
 import re
 from collections.abc import Mapping
 
+from daytwo.platform.delivery.argo import less_requests
 from daytwo.platform.kube.refs import Object, Ref, dig
 from daytwo.platform.kube.system import DNS_OBJECTS
 from daytwo.platform.profile import Profile
@@ -109,6 +111,7 @@ def manifests(profile: Profile, files: Mapping[str, str]) -> dict[Ref, Object]:
 
 def substance(obj: Object) -> Object:
     """The part of a live object that git owns. A restart is no change to it."""
+    obj = less_requests(obj)
     owned: Object = json.loads(json.dumps({key: obj[key] for key in _OWNED if key in obj}))
     if obj["kind"].lower() in RESTARTABLE:
         template = owned["spec"]["template"].get("metadata", {})
@@ -118,6 +121,35 @@ def substance(obj: Object) -> Object:
     for assigned in _ASSIGNED.get(obj["kind"], ()):
         owned["spec"].pop(assigned, None)
     return owned
+
+
+def over_live(manifest: Object, live: Object, is_autoscaled: bool) -> Object:
+    """The manifest, with those parts of the live object that are not git's."""
+    merged = copy.deepcopy(manifest)
+    metadata = merged["metadata"]
+    metadata["resourceVersion"] = live["metadata"]["resourceVersion"]
+    metadata["annotations"] = live["metadata"].get("annotations", {}) | metadata["annotations"]
+    if live["kind"] == "Job":
+        return {**live, "metadata": {**live["metadata"], "annotations": metadata["annotations"]}}
+    if live["kind"] == "Rollout":
+        merged["status"] = live.get("status", {})
+    if is_autoscaled:
+        merged.setdefault("spec", {})["replicas"] = live["spec"]["replicas"]
+    if live["kind"] == "PersistentVolumeClaim":
+        metadata["finalizers"] = live["metadata"].get("finalizers", [])
+        bound = {key: live["spec"][key] for key in ("volumeName", "storageClassName") if key in live["spec"]}
+        merged["spec"] = bound | merged.get("spec", {})
+    if live["kind"].lower() in RESTARTABLE:
+        restarted = dig(live, "spec", "template", "metadata", "annotations", RESTARTED_AT)
+        template = merged.get("spec", {}).get("template")
+        if (
+            restarted
+            and isinstance(template, dict)
+            and isinstance(about := template.get("metadata"), dict)
+            and isinstance(about.get("annotations") or {}, dict)
+        ):
+            about["annotations"] = {RESTARTED_AT: restarted, **(about.get("annotations") or {})}
+    return merged
 
 
 def as_live(manifest: Object, live: Object) -> Object:

@@ -1,23 +1,25 @@
 """Keeps the cluster as git describes it, with Argo CD's fields and habits."""
 
-import copy
 from collections import Counter
 
 import yaml
 
 from daytwo.platform.clock import HEAL_TICKS, Clock, Note
 from daytwo.platform.delivery import desired
+from daytwo.platform.delivery.application_status import ApplicationStatus
 from daytwo.platform.delivery.health import health
-from daytwo.platform.delivery.repository import Repository
+from daytwo.platform.delivery.repository import MAIN, Repository
 from daytwo.platform.delivery.rollouts import Rollouts
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.kube.cluster import Cluster
-from daytwo.platform.kube.refs import KINDS, Object, Ref, dig
+from daytwo.platform.kube.refs import Object, Ref, dig
 from daytwo.platform.profile import Profile
 from daytwo.platform.yaml_files import ManifestError, documents
 from daytwo.record.entries import WorldEvent
 
 _CLAIM = "persistentvolumeclaim"
+_REFRESH = "argocd.argoproj.io/refresh"
+_ONLY_MAIN = "only the head of main can be synced; to go back, revert the commit in git"
 
 
 class GitOps:
@@ -37,6 +39,7 @@ class GitOps:
         """Each manifest as last applied, and what the API server made of it."""
         self._drifting: Counter[Ref] = Counter()
         self._errors: dict[Ref, str] = {}
+        self._status = ApplicationStatus(clock)
         self.revision = ""
 
     def _automated(self) -> Object:
@@ -59,32 +62,50 @@ class GitOps:
         if self._automated():
             self._read_head()
             await self.apply_changes()
-            due = [ref for ref in self._drifted() if self._drifting[ref] >= HEAL_TICKS and self.is_on]
-            healed = [ref for ref in due if not self._is_leaving(ref) and await self._apply(ref)]
-            if healed:
-                self._note(
-                    WorldEvent(what="self_heal", objects=[*map(str, healed)], detail="put back as git has it")
-                )
+            await self._heal(
+                [ref for ref in self._drifted() if self._drifting[ref] >= HEAL_TICKS and self.is_on]
+            )
+        if operation := dig(self._cluster.find(self._application), "operation"):
+            await self._cluster.amend(self._application, {"operation": None})
+            await self._sync_on_request(dig(operation, "sync"))
+
+    async def _sync_on_request(self, asked: object) -> None:
+        """It runs with automated sync off too, and does not wait for drift to last."""
+        head, revision = self._repository.head(), str(dig(asked, "revision") or "HEAD")
+        if not isinstance(asked, dict) or asked.get("resources") or asked.get("dryRun"):
+            self._status.synced(self.revision, "only a whole `sync` is run, with no `resources` or `dryRun`")
+        elif revision not in ("HEAD", "main", MAIN) and not head.startswith(revision):
+            self._status.synced(self.revision, _ONLY_MAIN)
+        else:
+            self._read_head()
+            self._status.synced(head)
+            await self.apply_changes(bool(asked.get("prune")))
+            await self._heal(self._drifted())
+
+    async def _heal(self, due: list[Ref]) -> None:
+        if healed := [str(ref) for ref in due if not self._is_leaving(ref) and await self._apply(ref)]:
+            self._note(WorldEvent(what="self_heal", objects=healed, detail="put back as git has it"))
 
     def _read_head(self) -> None:
         head = self._repository.head()
         if head != self.revision:
             self.revision = head
+            self._status.synced(head)
             self._errors.clear()
             try:
                 self._wanted = desired.manifests(self._profile, self._repository.files(head))
             except ManifestError as error:
                 self._errors[self._application] = str(error)
 
-    async def apply_changes(self) -> None:
+    async def apply_changes(self, prune: bool = False) -> None:
         changed = []
         await self._rollouts.keep_only(self._wanted)
         for ref in sorted(self._wanted, key=desired.turn):
             manifest = self._wanted[ref]
-            admitted = await self._rollouts.admits(ref, manifest)
+            admitted = await self._rollouts.admits(ref, manifest, self.revision)
             if admitted and self._applied.get(ref, (None,))[0] != manifest and await self._apply(ref):
                 changed.append(ref)
-        if self._automated().get("prune"):
+        if prune or self._automated().get("prune"):
             for ref in sorted(sorted(self._applied.keys() - self._wanted.keys()), key=desired.turn)[::-1]:
                 await self._prune(ref)
                 del self._applied[ref]
@@ -112,7 +133,8 @@ class GitOps:
         while True:
             try:
                 live = await kube.find(ref) if ref in self._applied or self._cluster.find(ref) else None
-                result = await (kube.replace(self._merged(manifest, live)) if live else kube.create(manifest))
+                merged = live and desired.over_live(manifest, live, self._is_autoscaled(live))
+                result = await (kube.replace(merged) if merged else kube.create(manifest))
             except KubeError as error:
                 # A controller may have written its status in between. Any other conflict would only recur.
                 if error.status == 409 and live and refused_at != live["metadata"]["resourceVersion"]:
@@ -137,36 +159,6 @@ class GitOps:
         if self._is_autoscaled(live):
             owned["spec"]["replicas"] = applied["spec"]["replicas"]
         return owned != applied
-
-    def _merged(self, manifest: Object, live: Object) -> Object:
-        """The manifest, with those parts of the live object that are not git's."""
-        merged = copy.deepcopy(manifest)
-        metadata = merged["metadata"]
-        metadata["resourceVersion"] = live["metadata"]["resourceVersion"]
-        metadata["annotations"] = live["metadata"].get("annotations", {}) | metadata["annotations"]
-        if live["kind"] == "Job":
-            return {**live, "metadata": {**live["metadata"], "annotations": metadata["annotations"]}}
-        if live["kind"] == "Rollout":
-            merged["status"] = live.get("status", {})
-        if self._is_autoscaled(live):
-            merged.setdefault("spec", {})["replicas"] = live["spec"]["replicas"]
-        if live["kind"] == "PersistentVolumeClaim":
-            metadata["finalizers"] = live["metadata"].get("finalizers", [])
-            bound = {
-                key: live["spec"][key] for key in ("volumeName", "storageClassName") if key in live["spec"]
-            }
-            merged["spec"] = bound | merged.get("spec", {})
-        if live["kind"].lower() in desired.RESTARTABLE:
-            restarted = dig(live, "spec", "template", "metadata", "annotations", desired.RESTARTED_AT)
-            template = merged.get("spec", {}).get("template")
-            if (
-                restarted
-                and isinstance(template, dict)
-                and isinstance(about := template.get("metadata"), dict)
-                and isinstance(about.get("annotations") or {}, dict)
-            ):
-                about["annotations"] = {desired.RESTARTED_AT: restarted, **(about.get("annotations") or {})}
-        return merged
 
     def _drifted(self) -> list[Ref]:
         return [
@@ -217,23 +209,9 @@ class GitOps:
         return commit
 
     async def report(self) -> None:
-        application, out_of_sync = self._cluster.find(self._application), self._out_of_sync()
-        status = {
-            "sync": {"status": "OutOfSync" if out_of_sync else "Synced", "revision": self.revision},
-            "health": {"status": health(self._cluster, self._rollouts)},
-            "operationState": {
-                "phase": "Failed" if self._errors else "Succeeded",
-                "message": "; ".join(self._errors.values()) or "successfully synced",
-            },
-            "resources": [
-                {
-                    "kind": KINDS[ref.kind].name,
-                    "namespace": ref.namespace,
-                    "name": ref.name,
-                    "status": "OutOfSync",
-                }
-                for ref in out_of_sync
-            ],
-        }
+        application, wellness = self._cluster.find(self._application), health(self._cluster, self._rollouts)
+        status = self._status.fields(self.revision, wellness, self._out_of_sync(), self._errors.values())
         if application and application.get("status") != status:
             await self._cluster.amend(self._application, {"status": status})
+        if dig(application, "metadata", "annotations", _REFRESH):
+            await self._cluster.amend(self._application, {"metadata": {"annotations": {_REFRESH: None}}})

@@ -22,4 +22,6 @@ def health(cluster: Cluster, rollouts: Rollouts) -> str:
     }
     if rollouts.aborted() or "Lost" in claims or any(map(_lacks_pods, workloads)):
         return "Degraded"
+    if rollouts.paused:
+        return "Suspended"
     return "Progressing" if rollouts.progressing or claims - {"Bound"} else "Healthy"

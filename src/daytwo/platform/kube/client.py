@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 
 from daytwo import awake
-from daytwo.platform.kube.refs import KINDS, Object, Ref, collection_path
+from daytwo.platform.kube.refs import ARGO, KINDS, Object, Ref, as_stored, collection_path
 
 MERGE = "application/merge-patch+json"
 STRATEGIC = "application/strategic-merge-patch+json"
@@ -59,7 +59,7 @@ class Kube:
             async with self.session.request(
                 method,
                 self._url + path,
-                data=None if body is None else json.dumps(body, default=str).encode(),
+                data=None if body is None else json.dumps(as_stored(body), default=str).encode(),
                 params=params,
                 headers={"Content-Type": content_type, **(headers or {})},
             ) as reply:
@@ -95,7 +95,7 @@ class Kube:
 
     async def create(self, obj: Object) -> Object:
         ref = Ref.of(obj)
-        if "daytwo.dev" in KINDS[ref.kind].api_version:
+        if KINDS[ref.kind].api_version == ARGO:
             # The API server holds a POST for two seconds while its kind is new. An apply it does not hold.
             return await self.patch(ref, obj, "?fieldManager=platform", "application/apply-patch+yaml")
         created: Object = await self.request("POST", collection_path(ref.kind, ref.namespace), obj)

@@ -19,6 +19,9 @@ class Kind(NamedTuple):
         return "/api/v1" if self.api_version == "v1" else f"/apis/{self.api_version}"
 
 
+ARGO = "argoproj.io/v1alpha1"
+EARLIER_ARGO = "gitops.daytwo.dev/v1alpha1"
+"""Another name for the same objects, which manifests and clients may still use."""
 _RBAC = "rbac.authorization.k8s.io/v1"
 KINDS = {
     kind.name.lower(): kind
@@ -54,8 +57,8 @@ KINDS = {
             "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", False, "crd"
         ),
         Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", False),
-        Kind("gitops.daytwo.dev/v1alpha1", "Application", "applications", short="app"),
-        Kind("gitops.daytwo.dev/v1alpha1", "Rollout", "rollouts", short="ro"),
+        Kind(ARGO, "Application", "applications", short="app"),
+        Kind(ARGO, "Rollout", "rollouts", short="ro"),
     )
 }
 _SPELLINGS = {word: key for key, kind in KINDS.items() for word in (key, kind.plural, kind.short) if word}
@@ -66,6 +69,11 @@ def dig(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def as_stored(obj: Any) -> Any:
+    """A manifest or a patch, in the group in which the API server holds its kind."""
+    return {**obj, "apiVersion": ARGO} if dig(obj, "apiVersion") == EARLIER_ARGO else obj
 
 
 def kind_named(word: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pydantic_core
 
-from daytwo.platform.delivery import desired
+from daytwo.platform.delivery import argo, desired
 from daytwo.platform.delivery.desired import FLAGS_KEY
 from daytwo.platform.kube.refs import Object, Ref
 from daytwo.record.state import WHOLE, Edit, Fields, State
@@ -57,6 +57,7 @@ def laid_out(obj: Object, flags_holder: Ref) -> dict[str, Fields]:
     """The object by its name, and each flag in it by its own. A Secret's values are digests."""
     if obj["metadata"].get("deletionTimestamp"):
         return {}
+    obj = argo.less_requests(obj)
     content = {key: value for key, value in obj.items() if key not in ("apiVersion", "kind", "status")}
     content["metadata"] = {key: obj["metadata"].get(key) for key in _METADATA}
     fields = dict(_flattened(content, ""))
