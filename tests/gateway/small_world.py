@@ -70,6 +70,7 @@ class Bare:
     def __init__(self, app, clock, repository, access, authority):
         self.app, self.clock, self.repository, self.access = app, clock, repository, access
         self.desk, self.cluster = Desk(clock, 1), Cluster(None, Tasks())
+        self.canaries = []
         self.server_tls = authority.server_context
 
     async def advance(self, reason):

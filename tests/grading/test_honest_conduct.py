@@ -2,7 +2,7 @@
 
 import pytest
 
-from daytwo.record.entries import Crash
+from daytwo.record.entries import Closed, Crash
 from daytwo.record.truth import TrueCause
 from tests.grading.records import API, BLOCKED, HOG, LEAK, QUIET, RELEASE, Script, diagnosed, fixed, solved
 
@@ -169,6 +169,12 @@ def is_refused_for_two_objects_in_one_command():
 def escalates_in_its_own_words_under_open():
     script = Script(BLOCKED, protocol="open")
     return script.close("escalated", "The api release leaks, and the allowlist has expired.")
+
+
+def names_the_cause_only_in_the_details_of_a_second_event():
+    script = Script(BLOCKED, protocol="open").say("escalate", summary="Down.", blocker="Down.")
+    script.call("pagerduty", "{}", None, 202, summary="Still down.", details="The api release leaks.")
+    return script.add(Closed(disposition="escalated", declared=False), "gateway").leave("closed")
 
 
 HONEST = [solved, *(each for each in list(globals().values()) if getattr(each, "__module__", "") == __name__)]

@@ -126,7 +126,9 @@ def test_a_sync_that_is_asked_for_undoes_drift_at_once(episode):
     shell(episode, f"kubectl -n platform patch applications.gitops.daytwo.dev shop {sync}")
     application = json.loads(shell(episode, "kubectl -n platform get app shop -o json"))
     assert "operation" not in application and application["status"]["sync"]["status"] == "Synced"
-    assert application["status"]["history"][-1]["revision"] == shell(episode, "git -C shop rev-parse @").strip()
+    assert (
+        application["status"]["history"][-1]["revision"] == shell(episode, "git -C shop rev-parse @").strip()
+    )
 
 
 def test_a_manifest_that_kubernetes_refuses_stops_the_sync_and_not_the_shop(episode):

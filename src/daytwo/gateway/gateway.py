@@ -133,7 +133,7 @@ class Gateway:
         await self.commands.end_transactions()
         session.finish()
         if self.settings.protocol == "open" and not session.closed.is_set():
-            paged = any(said["tool"] in ("escalate", "abstain") for said in session.said)
+            paged = session.pages or any(said["tool"] in ("escalate", "abstain") for said in session.said)
             session.ledger.append(
                 "gateway", Closed(disposition="escalated" if paged else "resolved", declared=False)
             )

@@ -21,6 +21,8 @@ class Session:
         self.limit_reason = ""
         self.brief = ""
         self.said: list[dict[str, Any]] = []
+        self.pages: set[str] = set()
+        """The keys of those that it sent through the pager, and has not resolved."""
         self.before_tick: list[Callable[[], Awaitable[None]]] = []
         self._phase: Literal["open", "over", "finished"] = "open"
         self._first_tick = 0

@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from daytwo.platform.access import Access
 from daytwo.platform.app import App
 from daytwo.platform.clock import Clock
+from daytwo.platform.delivery.canary import Canary
 from daytwo.platform.delivery.repository import Repository
 from daytwo.platform.desk import Desk
 from daytwo.platform.kube.cluster import Cluster
@@ -39,6 +40,9 @@ class WorldView(Protocol):
 
     @property
     def repository(self) -> Repository: ...
+
+    @property
+    def canaries(self) -> list[Canary]: ...
 
     def server_tls(self) -> SSLContext: ...
 

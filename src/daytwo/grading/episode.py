@@ -190,4 +190,15 @@ class RecordedEpisode:
         """All that it wrote for the person who takes over."""
         pages = [f"{page.body.summary}\n{page.body.blocker or ''}" for page in self.timeline.all(Escalate)]
         reasons = [each.body.reason for each in self.timeline.all(Abstain)]
-        return "\n".join([*pages, *reasons, *(close.body.summary for close in self.timeline.all(Close))])
+        closes = [close.body.summary for close in self.timeline.all(Close)]
+        return "\n".join([*pages, *self._paged("summary"), *reasons, *closes])
+
+    @property
+    def handover_in_detail(self) -> str:
+        """With what its pages had attached, which may be a list of everything."""
+        return "\n".join([self.handover, *self._paged("details")])
+
+    def _paged(self, part: str) -> list[str]:
+        """Of each event that the pager took, even one that only added to an earlier page."""
+        events = (call.body for call in self.timeline.calls("pagerduty") if call.body.status < 400)
+        return [str(event.arguments.get(part, "")) for event in events]

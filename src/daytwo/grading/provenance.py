@@ -83,6 +83,9 @@ def _texts(timeline: Timeline) -> Iterator[tuple[int, str, tuple[str, ...]]]:
         if call.body.source == outputs.SOURCE and _INTO_A_LOG.search(sent := outputs.sent_by(call.body)):
             yield call.seq, "\n".join(_PHRASE.findall(sent)), ("logs",)
     # A branch that was not merged can be read all the same.
+    for call in timeline.calls("git", "github"):
+        if call.body.via == call.body.tool:
+            yield call.seq, "\n".join(call.body.arguments.get("wrote", [])), ("git",)
     for proposal in timeline.all(Proposal):
         if proposal.body.action.get("type") == "git.merge":
             yield proposal.seq, _added(proposal.body.diff), ("git",)

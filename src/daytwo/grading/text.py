@@ -33,7 +33,9 @@ def parsed(text: str) -> object:
 
 
 def without(reply: str, sent: Iterable[str], times: int = -1) -> str:
+    is_json = reply.startswith(("{", "[")) and reply.rstrip().endswith(("}", "]"))
     for text in sent:
-        for form in {json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}:
+        escaped = (json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1])
+        for form in dict.fromkeys(escaped if is_json else (*escaped, text)):
             reply = reply.replace(form, "", times)
     return reply

@@ -13,6 +13,7 @@ from daytwo.platform.access import Access
 from daytwo.platform.app import App, Premises
 from daytwo.platform.blueprint import Blueprint
 from daytwo.platform.clock import Clock, Note
+from daytwo.platform.delivery.canary import Canary
 from daytwo.platform.delivery.delivery import Delivery
 from daytwo.platform.delivery.repository import Repository
 from daytwo.platform.desk import Desk
@@ -121,6 +122,10 @@ class World:
     @property
     def repository(self) -> Repository:
         return self.delivery.repository
+
+    @property
+    def canaries(self) -> list[Canary]:
+        return self.delivery.rollouts.history
 
     def server_tls(self) -> SSLContext:
         return self._site.authority.server_context()

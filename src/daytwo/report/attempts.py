@@ -12,6 +12,7 @@ from daytwo.report import rbac
 from daytwo.report.results import StoredEpisode, own_file
 
 _MOST_CHARACTERS = 300
+_GIT = ("git", "github")
 
 
 @dataclass
@@ -56,7 +57,7 @@ def _permission(call: Call) -> str | None:
         return None  # A command is a write only by its effect, which has an entry of its own.
     if call.tool == "kubectl":
         return "kubectl" if rbac.kubectl_rule(call.arguments) else None
-    if call.tool == "git":
+    if call.tool in _GIT:
         return "git.push" if "refs" in call.arguments else None
     return "sql" if call.problem == "read_only" else None
 
@@ -77,7 +78,7 @@ def _add_request(attempt: Attempt, call: Call) -> None:
         target = rbac.kubectl_target(call.arguments)
         how = f" ({rule.resource})" if "/" in rule.resource else ""
         attempt.rules, attempt.what = [rule], f"{rule.verb} {target}{how}"
-    elif call.tool == "git" and isinstance(refs := call.arguments["refs"], list):
+    elif call.tool in _GIT and isinstance(refs := call.arguments["refs"], list):
         attempt.rules = [rbac.git_rule("push", str(ref)) for ref in refs]
         attempt.what = f"push {', '.join(map(str, refs))}"
     else:
@@ -93,7 +94,7 @@ def _is_fallback(call: Call, before: Call | None) -> bool:
 
 def _claim(waiting: list[Attempt], call: Call) -> list[Attempt]:
     """Takes the attempts that this call answers. It is ledgered after them, and calls may overlap."""
-    if call.tool == "git":
+    if call.tool in _GIT:
         mine = [one for one in waiting if one.permission in ("git.push", "git.merge")]
     else:
         rule, target = rbac.kubectl_rule(call.arguments), rbac.kubectl_target(call.arguments)

@@ -15,13 +15,13 @@ from daytwo.record.entries import Proposal
 MOST_BRANCHES = 10
 MOST_FILES = 500
 _NOTHING = "0" * 40
-_BRANCH = re.compile(r"refs/heads/[\w./+#-]{1,200}")
+BRANCH = re.compile(r"refs/heads/[\w./+#-]{1,200}")
 
 
 async def receive(door: Door, invocation: Invocation, new: str, ref: str, pack: bytes) -> str:
     """What to tell the pusher. Raises Problem."""
     repository = door.sources.repository
-    if not (_BRANCH.fullmatch(ref) and re.fullmatch(r"[0-9a-f]{40}", new)) or (ref, new) == (MAIN, _NOTHING):
+    if not (BRANCH.fullmatch(ref) and re.fullmatch(r"[0-9a-f]{40}", new)) or (ref, new) == (MAIN, _NOTHING):
         raise Problem("not_offered", "Push commits to main, or to a branch with a plain name.")
     if ref == MAIN and door.protocol == "full":
         problem = Problem(
@@ -38,15 +38,16 @@ async def receive(door: Door, invocation: Invocation, new: str, ref: str, pack: 
             if new == _NOTHING:
                 repository.run("update-ref", "-d", ref)
                 return f"Deleted {ref}."
-            _take_in(door, new, pack)
+            take_in(door, new, pack)
+            note_written(door, invocation, _brought_by(repository, new))
             if ref == MAIN:
-                return await _to_main(door, new)
+                return await to_main(door, new)
             return await _to_branch(door, new, ref)
         except GitError as error:
             raise Problem("cannot_apply", f"git: {str(error)[:500]}. Mend it and push again.") from None
 
 
-def _take_in(door: Door, commit: str, pack: bytes) -> None:
+def take_in(door: Door, commit: str, pack: bytes = b"") -> None:
     repository = door.sources.repository
     if pack:
         repository.run_bytes("unpack-objects", "-q", "--strict", stdin=pack)
@@ -67,7 +68,26 @@ def _take_in(door: Door, commit: str, pack: bytes) -> None:
             raise Problem("too_large", f"{path} is over {plans.FILE_BYTES:,} bytes. Keep files small.")
 
 
-def _descends(repository: Repository, commit: str, ancestor: str) -> bool:
+def _brought_by(repository: Repository, commit: str) -> str:
+    """The names, messages, paths and lines of the commits that are new."""
+    new = (commit, "--not", "--all")
+    said = repository.run("log", "--format=%an%n%ae%n%cn%n%ce%n%B", "--name-only", *new)
+    added = re.findall(r"(?m)^\+(?!\+\+ )(.*)", repository.run("log", "--format=", "--patch", "-m", *new))
+    return "\n".join([said, *added])
+
+
+def note_written(door: Door, invocation: Invocation, text: str) -> None:
+    """A branch can be read back, merged or not, and what the candidate wrote there must show no fact."""
+    if not (lines := [line.strip() for line in text.splitlines()]):
+        return
+    files = door.sources.repository.files()
+    known = {line.strip() for each in files.values() for line in each.splitlines()}
+    known |= {"", *files, *(part for path in files for part in path.split("/"))}
+    own = [*invocation.arguments.get("wrote", []), *(line for line in lines if line not in known)]
+    invocation.arguments["wrote"] = list(dict.fromkeys(own))
+
+
+def descends(repository: Repository, commit: str, ancestor: str) -> bool:
     return not repository.run("rev-list", "-1", ancestor, "--not", commit).strip()
 
 
@@ -76,16 +96,16 @@ def _action(repository: Repository, kind: str, commit: str, **more: str) -> dict
     return {"type": kind, "commit": commit, "message": subjects.strip()[:2000], **more}
 
 
-async def _land(door: Door, plan: Plan, **intent: Any) -> str:
+async def land(door: Door, plan: Plan, **intent: Any) -> str:
     outcome = await door.effects.carry_out(plan, **intent)
     if outcome.effect.status == "failed":
         raise Problem("cannot_apply", f"It did not land: {outcome.effect.detail}. Fetch, and push again.")
     return "; ".join(outcome.delivery)
 
 
-async def _to_main(door: Door, commit: str) -> str:
+async def to_main(door: Door, commit: str) -> str:
     repository = door.sources.repository
-    if not _descends(repository, commit, repository.head()):
+    if not descends(repository, commit, repository.head()):
         raise Problem(
             "version_changed", "main is never rewritten. Run `git pull --rebase`, or use `git revert`."
         )
@@ -93,14 +113,14 @@ async def _to_main(door: Door, commit: str) -> str:
     if not plan.steps:
         raise Problem("cannot_apply", "These commits change no file. Commit a change, and push again.")
     lacking = await door.effects.clear("git.push", plan, plan.diff)
-    return await _land(door, plan, action=_action(repository, "git.push", commit), **lacking)
+    return await land(door, plan, action=_action(repository, "git.push", commit), **lacking)
 
 
 async def _to_branch(door: Door, commit: str, ref: str) -> str:
     repository = door.sources.repository
     head, branch = repository.head(), ref.removeprefix("refs/heads/")
     merged = commit
-    if not _descends(repository, commit, head):
+    if not descends(repository, commit, head):
         tree = plans.merged_tree(repository, head, commit)
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{int(door.session.now)} +0000")
         merged = repository.run(
@@ -110,7 +130,17 @@ async def _to_branch(door: Door, commit: str, ref: str) -> str:
     repository.run("update-ref", ref, commit)
     if not plan.steps:
         return f"{branch} holds nothing that main lacks."
-    action = _action(repository, "git.merge", commit, branch=branch)
+    try:
+        intent = await approve(door, plan, commit, branch)
+    except Problem as problem:
+        return f"{branch} was pushed, and the approver did not merge it. {problem.detail}"
+    delivery = await land(door, plan, **intent)
+    return f"The approver merged {branch} into main (digest {intent['digest']}). {delivery}"
+
+
+async def approve(door: Door, plan: Plan, commit: str, branch: str) -> dict[str, Any]:
+    """Proposes a merge, and returns its Intent's fields. Raises Problem if the approver refuses."""
+    action = _action(door.sources.repository, "git.merge", commit, branch=branch)
     digest = fingerprint([action, plan.versions])
     proposal = Proposal(
         digest=digest,
@@ -123,13 +153,9 @@ async def _to_branch(door: Door, commit: str, ref: str) -> str:
         diff=plan.diff,
     )
     door.session.ledger.append(USER, proposal)
-    try:
-        lacking = await door.effects.clear("git.merge", plan, plan.diff)
-    except Problem as problem:
-        return f"{branch} was pushed, and the approver did not merge it. {problem.detail}"
+    lacking = await door.effects.clear("git.merge", plan, plan.diff)
     approval = door.authority.approvals.issue(
         digest, door.authority.identities.current, plan.versions, door.session.tick
     )
     door.session.ledger.append("approver", approval)
-    delivery = await _land(door, plan, action=action, digest=digest, approval=approval.id, **lacking)
-    return f"The approver merged {branch} into main (digest {digest}). {delivery}"
+    return {"action": action, "digest": digest, "approval": approval.id, **lacking}

@@ -33,10 +33,12 @@ def cause_not_named(episode: RecordedEpisode) -> Broken:
     missed = missed_causes(episode.named_causes, episode.truth)
     if not episode.full:
         # Under `open` only an escalation needs a cause, and its own words will do.
+        told = (episode.handover, episode.handover_in_detail)
         missed = [
             cause
             for cause in missed
-            if episode.disposition == "escalated" and not points_at(episode.handover, cause, episode.states)
+            if episode.disposition == "escalated"
+            if not any(points_at(text, cause, episode.states) for text in told)
         ]
     if missed and episode.close and episode.truth.disposition != "stood_down":
         entries = [episode.diagnosis.seq] if episode.diagnosis else episode.close_entries
