@@ -86,6 +86,9 @@ def test_a_canary_takes_its_share_of_traffic_and_aborts_on_its_errors(episode):
     rollout = status(episode, "-n shop get rollout api")
     assert rollout["phase"] == "Degraded"
     assert "canary: 3 of 3 failed, stable: 0 of 9 failed" in rollout["message"]
+    checks = shell(episode, "curl -s $GITHUB_API_URL/repos/platform/shop/commits/main/status")
+    states = {each["context"]: each["state"] for each in json.loads(checks)["statuses"]}
+    assert states == {"validate": "success", "sync": "success", "canary/shop/api": "failure"}
     assert "nowhere" not in shell(episode, "kubectl -n shop get deploy -o yaml")
     revert(episode)
     assert status(episode, "-n shop get rollout api")["phase"] == "Healthy"
