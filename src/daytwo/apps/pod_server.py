@@ -1,4 +1,4 @@
-"""A pod's HTTP server. It serves the node's line and the pod's own port alike, a thread for each caller."""
+"""A pod's HTTP server. It serves the node's line and the pod's own port alike."""
 
 import contextlib
 import json
@@ -6,7 +6,7 @@ import os
 import select
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
 from typing import Any, NamedTuple, NoReturn
@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 THREAD = "serving"
 LARGEST_BODY = 1 << 20
+PATIENCE_S, MOST_CALLERS = 5, 64
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,14 @@ class Request:
 
 class Answer(NamedTuple):
     status: int
-    body: dict[str, Any]
+    body: Any
     headers: dict[str, str]
     exit_code: int | None
     """The process ends with it, once the answer is sent."""
 
 
 def serve(listeners: list[socket.socket], answer: Callable[[Request], Answer]) -> NoReturn:
+    """With a thread for each caller."""
     handler = _handler_for(answer)
 
     def attend(connection: socket.socket, caller: Any) -> None:
@@ -47,10 +49,41 @@ def serve(listeners: list[socket.socket], answer: Callable[[Request], Answer]) -
                 threading.Thread(target=attend, args=listener.accept(), name=THREAD, daemon=True).start()
 
 
-def _handler_for(answer: Callable[[Request], Answer]) -> Callable[[socket.socket, Any, Any], object]:
+def serve_in_turn(listeners: Mapping[socket.socket, Callable[[Request], Answer]]) -> NoReturn:
+    """One request at a time, with no thread."""
+    handlers = {listener: _handler_for(answer, only_one=True) for listener, answer in listeners.items()}
+    callers: dict[socket.socket, socket.socket] = {}
+    while True:
+        for ready in select.select([*listeners, *callers], [], [])[0]:
+            goes_on = False
+            with contextlib.suppress(OSError, ValueError):
+                if ready in listeners:
+                    connection = ready.accept()[0]
+                    connection.settimeout(PATIENCE_S)
+                    callers[connection] = ready
+                elif ready.recv(1, socket.MSG_PEEK).isalpha():
+                    goes_on = not handlers[callers[ready]](ready, ("", 0), None).close_connection
+            if ready in callers and not goes_on:
+                del callers[ready]
+                ready.close()
+        # Those on the first listener are the node's own.
+        for idle in [each for each, via in callers.items() if via is not next(iter(listeners))][
+            :-MOST_CALLERS
+        ]:
+            del callers[idle]
+            idle.close()
+
+
+def _handler_for(
+    answer: Callable[[Request], Answer], only_one: bool = False
+) -> Callable[[socket.socket, Any, Any], BaseHTTPRequestHandler]:
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         wbufsize = -1
+
+        def handle(self) -> None:
+            self.close_connection = True
+            self.handle_one_request() if only_one else super().handle()
 
         def do_GET(self) -> None:
             url = urlsplit(self.path)

@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from daytwo.platform.delivery.repository import Repository
+from daytwo.platform.delivery.repository import Draft, Repository
 from daytwo.platform.node.images import Images
 from daytwo.platform.profile import Profile
 
@@ -26,10 +26,35 @@ class Commit:
     edits: tuple[TextEdit, ...]
 
 
+@dataclass(frozen=True)
+class Pipeline:
+    """How images are built from the repository."""
+
+    folder: str
+    """It holds a folder for each service."""
+    entry: str
+    modules: frozenset[str]
+    """All that the code may import."""
+    runner: str
+    """The module that runs the code in a pod. It is given `command`."""
+    command: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Past:
+    """A commit of the history, as it was made."""
+
+    commit: str
+    files: dict[str, str]
+    changed: dict[str, str]
+    when: float
+
+
 class Blueprint:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.images = Images(profile.registry)
+        self.pipeline: Pipeline | None = None
         self.versions: dict[str, str] = {}
         """Of the images that the application starts with."""
         self.files: dict[str, str] = {}
@@ -42,7 +67,7 @@ class Blueprint:
         self.nodes = {f"node-{letter}": 0 for letter in "abc"}
         """By name: how many GPUs it has."""
         self.secrets: dict[str, dict[str, str]] = {}
-        """Those of the main namespace, by name."""
+        """By NAMESPACE/NAME, or by name alone in the main namespace."""
         self.data: list[str] = []
         """SQL that makes and fills the tables."""
         self.dashboards: dict[str, Any] = {}
@@ -60,17 +85,26 @@ class Blueprint:
     def edit(self, path: str, old: str, new: str) -> None:
         self.files |= edited(self.files, [(path, old, new)])
 
-    def write_history(self, repository: Repository, now: float, draw: random.Random) -> None:
+    def write_history(self, repository: Repository, now: float, draw: random.Random) -> list[Past]:
         repository.create()
         days_ago = FOUNDING_DAYS + max((age for age, _ in self.history), default=0)
+        drafts, states, files = list[Draft](), list[tuple[dict[str, str], dict[str, str]]](), dict[str, str]()
+
+        def add(changed: dict[str, str], message: str, author: str, days_ago: float) -> None:
+            changed = {path: text for path, text in changed.items() if files.get(path) != text}
+            files.update(changed)
+            drafts.append(Draft(changed, message, author, now - days_ago * DAY_S))
+            states.append((dict(files), changed))
+
         for prefix, message, author in self.founding:
             days_ago -= draw.uniform(0.2, 0.8) * FOUNDING_DAYS / len(self.founding)
-            added = {path: text for path, text in self.files.items() if path.startswith(prefix)}
-            repository.commit(added, message, author, now - days_ago * DAY_S)
-        files = dict(self.files)
+            add(
+                {p: text for p, text in self.files.items() if p.startswith(prefix)}, message, author, days_ago
+            )
         for days_ago, commit in sorted(self.history, key=lambda each: -each[0]):
-            files |= (changed := edited(files, commit.edits))
-            repository.commit(changed, commit.message, commit.author, now - days_ago * DAY_S)
+            add(edited(self.files | files, commit.edits), commit.message, commit.author, days_ago)
+        made = zip(repository.commit_all(drafts), states, drafts, strict=True)
+        return [Past(commit, *state, draft.when) for commit, state, draft in made]
 
 
 def render(template: Path, **values: object) -> str:

@@ -70,10 +70,12 @@ def _accounts(blueprint: Blueprint) -> list[Ref]:
 
 async def fill(site: Site, kube: Kube, blueprint: Blueprint) -> None:
     profile = blueprint.profile
+    secrets = {Ref.parse(f"secret/{name}", profile.name): data for name, data in blueprint.secrets.items()}
     platform = render(
         FILES / "platform.yaml.j2",
         profile=profile,
-        secrets=blueprint.secrets,
+        secrets=secrets,
+        secret_namespaces=sorted({profile.name, *(each.namespace for each in secrets)}),
         nodes=blueprint.nodes,
         accounts=_accounts(blueprint),
         storage_class=STORAGE_CLASS,

@@ -35,6 +35,15 @@ class Profile:
     bucket: str = ""
     request: str = "request"
     """What a verdict calls one attempt of a customer's."""
+    more_queues: tuple[Queues, ...] = ()
+    database_connections: int = 0
+    """The most that Postgres takes at first. 0 is its usual limit here."""
+
+    @property
+    def streams(self) -> dict[str, Queues]:
+        """Every queue and its dead letters, each with the pair that it is one of."""
+        pairs = (self.queues, *self.more_queues) if self.queues else ()
+        return {name: pair for pair in pairs for name in pair.names}
 
     @property
     def namespaces(self) -> tuple[str, ...]:

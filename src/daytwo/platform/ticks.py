@@ -58,6 +58,7 @@ class Ticker:
             await self._reconcile(after_write=reason == "effect")
             on_trial = bool(self.fleet.proxy.canary_weights)
             await self._serve(has_customers=reason != "drain")
+            await self.settler.settle()  # A canary that its requests have crashed must show as not ready.
             await self.delivery.after_traffic()
             await self.settler.settle()
             self.fleet.agent.end_tick()
@@ -93,6 +94,7 @@ class Ticker:
     async def _reconcile(self, after_write: bool) -> None:
         delivery = self.delivery
         await self.cluster.refresh(rare_too=after_write)
+        delivery.builds.catch_up()
         await delivery.gitops.sync()
         await self.telemetry.rules.load(delivery.repository.files().get(ALERTS_FILE, ""))
         await delivery.schedules.tick()

@@ -11,13 +11,13 @@ from aiohttp import web
 from daytwo.platform import bootstrap
 from daytwo.platform.access import Access
 from daytwo.platform.app import App, Premises
-from daytwo.platform.blueprint import Blueprint
+from daytwo.platform.blueprint import Blueprint, Past
 from daytwo.platform.clock import Clock, Note
 from daytwo.platform.delivery.canary import Canary
 from daytwo.platform.delivery.delivery import Delivery
 from daytwo.platform.delivery.repository import Repository
 from daytwo.platform.desk import Desk
-from daytwo.platform.errors import DEADLINE_S
+from daytwo.platform.errors import DEADLINE_S, WorldError
 from daytwo.platform.host.listening import listen
 from daytwo.platform.kube.client import Kube
 from daytwo.platform.kube.cluster import Cluster
@@ -46,7 +46,8 @@ from daytwo.platform.witness.witness import Witness
 class World:
     def __init__(self, app_type: type[App], site: Site, seed: int, forker: Forker, note: Note) -> None:
         """Make it inside the event loop."""
-        self._site, self._seed, self._forker, self.note = site, seed, forker, note
+        self._site, self._seed, self._forkers, self.note = site, seed, [forker], note
+        self.history: list[Past] = []
         self._tasks, self._listeners = Tasks(), list[web.ServerRunner]()
         self._http = http = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout(total=DEADLINE_S)
@@ -82,7 +83,9 @@ class World:
             site, cluster, fleet, stores, logs, blueprint.dashboards, clock, note, draw, http
         )
         telemetry.metrics.exporters.append(app.export)
-        self.delivery = delivery = Delivery(site, profile, cluster, fleet, telemetry.metrics, clock, note)
+        self.delivery = delivery = Delivery(
+            site, blueprint, cluster, fleet, telemetry.metrics, logs, clock, note
+        )
         self.probes = Probes(app, blueprint, Parts(cluster, fleet))
         settler = Settler(site, cluster, fleet, self.check, note)
         self.ticker = Ticker(
@@ -158,7 +161,14 @@ class World:
         ]
         if payments := self.app.payments:
             self._listeners.append(await listen(payments.handle, site.host, Port.PAYMENTS))
-        self.blueprint.write_history(self.delivery.repository, self.clock.now, self.draw("history"))
+        if pipeline := self.blueprint.pipeline:
+            if not site.has_namespaces:
+                raise WorldError(f"built images need containers, and {self.fleet.network.why_not_real}")
+            self.fleet.runtime.clean_forker = clean = Forker.start_clean(pipeline.runner)
+            self._forkers.append(clean)
+        self.history = self.blueprint.write_history(self.repository, self.clock.now, self.draw("history"))
+        for past in self.history:
+            self.delivery.builds.build(past.commit, past.files, past.changed, past.when)
         await asyncio.gather(
             self.stores.prepare(self.blueprint.data),
             bootstrap.fill(site, self.cluster.kube, self.blueprint),
@@ -176,12 +186,14 @@ class World:
     def check(self) -> None:
         """Raises WorldError if a part has failed, or was ended by something outside the world."""
         self._site.check()
-        self._forker.check()
+        for forker in self._forkers:
+            forker.check()
         self._tasks.check()
 
     async def stop(self) -> None:
         await self._tasks.cancel()
-        self._forker.stop()
+        for forker in self._forkers:
+            forker.stop()
         await self.stores.close()
         await self.cluster.kube.close()
         await self._http.close()

@@ -25,7 +25,7 @@ def test_a_probe_finds_its_store_and_has_no_password(store):
         given.update(more_env)
         return Ending(0)
 
-    prober = Prober(SimpleNamespace(is_real=True), SimpleNamespace(run=run), None, None, "", None, Named())
+    prober = Prober(SimpleNamespace(is_real=True), SimpleNamespace(run=run), None, None, None, None, Named())
     assert asyncio.run(prober._try(SimpleNamespace(store=store), {"exec": {"command": ["true"]}})) is None
     assert "hidden" not in given.values()
     assert given.get("PGHOST") == ("localhost" if store is postgres.SPEC else None)

@@ -4,8 +4,9 @@ import contextlib
 import resource
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 MAIN = "refs/heads/main"
 CPU_SECONDS = 3
@@ -18,6 +19,13 @@ class GitError(Exception):
 
 class GitLimitError(GitError):
     pass
+
+
+class Draft(NamedTuple):
+    edits: Mapping[str, str | None]
+    message: str
+    author: str
+    when: float
 
 
 class Repository:
@@ -90,23 +98,27 @@ class Repository:
         ref: str = MAIN,
     ) -> str:
         """Commits whole files on top of `parent` (by default main); None deletes one. Returns the commit."""
-        identity = f"{author} <{author}@{self._domain}> {int(when)} +0000"
-        stream = f"commit {ref}\nmark :1\nauthor {identity}\ncommitter {identity}\n".encode() + _data(message)
-        if parent or (self.git_dir / MAIN).exists():
-            stream += f"from {parent or self.head()}\n".encode()
-        for path, text in edits.items():
-            quoted = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
-            stream += (
-                f"D {quoted}\n".encode()
-                if text is None
-                else f"M 644 inline {quoted}\n".encode() + _data(text)
-            )
+        return self.commit_all([Draft(edits, message, author, when)], parent, ref)[0]
+
+    def commit_all(self, drafts: Sequence[Draft], parent: str | None = None, ref: str = MAIN) -> list[str]:
+        """One on top of the other, with one run of git."""
+        stream = bytearray()
+        for mark, (edits, message, author, when) in enumerate(drafts, 1):
+            identity = f"{author} <{author}@{self._domain}> {int(when)} +0000"
+            stream += f"commit {ref}\nmark :{mark}\nauthor {identity}\ncommitter {identity}\n".encode()
+            stream += _data(message)
+            if mark == 1 and (parent or (self.git_dir / MAIN).exists()):
+                stream += f"from {parent or self.head()}\n".encode()
+            for path, text in edits.items():
+                quoted = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
+                stream += (
+                    f"D {quoted}\n".encode()
+                    if text is None
+                    else f"M 644 inline {quoted}\n".encode() + _data(text)
+                )
+            stream += f"\nget-mark :{mark}\n".encode()
         force = [] if ref == MAIN else ["--force"]
-        return (
-            self.run_bytes("fast-import", "--quiet", *force, stdin=stream + b"\nget-mark :1\n")
-            .decode()
-            .strip()
-        )
+        return self.run_bytes("fast-import", "--quiet", *force, stdin=bytes(stream)).decode().split()
 
 
 def _data(text: str) -> bytes:

@@ -58,6 +58,10 @@ class Rollouts:
         rollouts = self._cluster.objects("rollout")
         return next((each for each in rollouts if argo.workload_of(each) == workload), None)
 
+    def promote_next_changes(self) -> None:
+        """What git asks for at the next sync goes out with no canary, as if promoted in full."""
+        self._stable.clear()
+
     async def admits(self, workload: Ref, manifest: Object, revision: str) -> bool:
         """Whether GitOps may apply this now. A new pod template must pass a canary first."""
         if workload not in self._stable and not self._rollout(workload):

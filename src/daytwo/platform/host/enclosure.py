@@ -34,7 +34,9 @@ class Enclosure:
     mounts: tuple[Mount, ...]
     is_read_only: bool = False
     title: str = ""
-    """For a process that stays a fork of the harness: what `ps` shows in place of its command line."""
+    """For a process that stays a fork: what `ps` shows in place of its command line."""
+    may_import: bool = True
+    """Whether such a process can still import from this machine's files."""
 
 
 def enter(enclosure: Enclosure) -> None:
@@ -48,7 +50,8 @@ def enter(enclosure: Enclosure) -> None:
     held = [Capability.NET_BIND_SERVICE]
     if enclosure.title:
         _retitle(enclosure.title)
-        late_imports.keep_working(lambda: kernel.give_up_capabilities(but=held))
+        if enclosure.may_import:
+            late_imports.keep_working(lambda: kernel.give_up_capabilities(but=held))
         kernel.use_plain_name_lookup()
     kernel.unshare(Namespace.MNT)
     _mount_files(enclosure)

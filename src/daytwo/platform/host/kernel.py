@@ -34,12 +34,14 @@ class Mounting(IntFlag):
 class Capability(IntEnum):
     NET_BIND_SERVICE = 10
     SYS_CHROOT = 18
+    SYS_PTRACE = 19
     SYS_ADMIN = 21
 
 
 class Setting(IntEnum):
     PARENT_DEATH_SIGNAL = 1
     NAME = 15
+    SECCOMP = 22
     CHILD_SUBREAPER = 36
     NO_NEW_PRIVILEGES = 38
     AMBIENT = 47

@@ -129,7 +129,7 @@ class PodNetwork:
         if container.store:
             return self._site.host, container.store.ports[0]
         if container.program and container.process:
-            return self._site.host, container.process.port
+            return container.process.host, container.process.port
         return container.sandbox.ip, port
 
     async def knock(self, sandbox: Sandbox, port: int) -> None:

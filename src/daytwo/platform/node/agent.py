@@ -105,6 +105,7 @@ class NodeAgent:
 
         async def flush(container: Container) -> None:
             answer = await self.ask(container, "/-/flush") if container.program else None
+            self._runtime.logs.collect(container)
             container.charge_minute(IDLE_CPU_S + (answer or {}).get("cpu_s", 0))
 
         for container in self.containers():

@@ -13,6 +13,7 @@ from daytwo.platform.clock import MINUTE_S, timestamp
 from daytwo.platform.kube.refs import Object, Ref, owner
 from daytwo.platform.network.addresses import ServedPort, pod_address
 from daytwo.platform.node.forker import Process
+from daytwo.platform.node.images import Build
 from daytwo.platform.node.pod import Runnable
 from daytwo.platform.programs.spec import Packaged, Store
 
@@ -117,6 +118,7 @@ class Container:
     restarts: int = 0
     started: float = field(default_factory=time.time)
     program: type[Runnable] | None = None
+    build: Build | None = None
     packaged: Packaged | None = None
     store: Store | None = None
     process: Process | None = None

@@ -21,6 +21,7 @@ from daytwo.platform.node.images import Images
 from daytwo.platform.node.inputs import Inputs
 from daytwo.platform.node.kubelet_api import KubeletApi
 from daytwo.platform.node.lifecycle import Lifecycle
+from daytwo.platform.node.lines import Lines
 from daytwo.platform.node.probing import Prober
 from daytwo.platform.node.proxy import ServiceProxy
 from daytwo.platform.node.runtime import Runtime
@@ -59,18 +60,19 @@ class Fleet:
         )
         volumes = Volumes(inputs, disks, Claims(cluster, disks, events, tasks, folder / "claims"))
         self.network = network = PodNetwork(site, cluster, sandboxes, tasks)
-        runtime = Runtime(
-            site, forker, inputs, volumes, network, stores, ServerLogs(site, logs, clock), clock, http
+        lines = Lines(http)
+        self.runtime = runtime = Runtime(
+            site, forker, inputs, volumes, network, stores, ServerLogs(site, logs, clock), clock, lines
         )
         visits = Visits(runtime, disks, folder)
-        prober = Prober(network, visits, events, clock, site.passwords["world"], http, stores)
+        prober = Prober(network, visits, events, clock, lines, http, stores)
         lifecycle = Lifecycle(
             cluster, images, stores.specs, inputs, volumes, network, runtime, prober, events
         )
         self.agent = agent = NodeAgent(cluster, lifecycle, sandboxes, tasks, folder)
         self.shells = Shells(agent, network, visits, stores)
         self.kubelet_api = KubeletApi(agent, cluster, clock)
-        self.proxy = ServiceProxy(site, stores.profile.name, cluster, network, clock, draw("traces"), http)
+        self.proxy = ServiceProxy(site, stores.profile.name, cluster, network, clock, draw("traces"), lines)
         self.conditions = NodeConditions(cluster, agent, events, clock)
         self.health = NodeHealth(cluster, agent, logs, clock, note)
         inputs.devices.append(self.health.device)

@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import gc
+import importlib
 import os
 import select
 import signal
 import socket
+import subprocess
 import sys
 from dataclasses import dataclass
 from multiprocessing import Pipe
@@ -16,7 +18,8 @@ from typing import Any, NoReturn
 
 from daytwo.platform.errors import WorldError
 from daytwo.platform.host import enclosure, isolation, kernel
-from daytwo.platform.host.kernel import Namespace
+from daytwo.platform.host.kernel import Capability, Namespace
+from daytwo.platform.network.addresses import is_a_pods
 from daytwo.platform.node.pod import Pod, Runnable
 
 START_FAILED = 128
@@ -25,7 +28,10 @@ START_FAILED = 128
 @dataclass
 class Process:
     pid: int
+    host: str
     port: int
+    key: str
+    """These three are the node's line to it."""
     pod: str
     exit_code: "asyncio.Future[int]"
     killed_by_us: bool = False
@@ -38,9 +44,9 @@ class Process:
 
 
 class Forker:
-    def __init__(self, connection: "Connection[Any, Any]") -> None:
-        self._connection = connection
-        self._starting: list[tuple[str, asyncio.Future[Process]]] = []
+    def __init__(self, connection: "Connection[Any, Any]", parent: subprocess.Popen[bytes] | None = None):
+        self._connection, self._clean_parent = connection, parent
+        self._starting: list[tuple[Pod, str, asyncio.Future[Process]]] = []
         self._running: dict[int, Process] = {}
         self._failure = ""
 
@@ -60,12 +66,28 @@ class Forker:
         theirs.close()
         return Forker(ours)
 
+    @staticmethod
+    def start_clean(module: str) -> "Forker":
+        """For code that a candidate may write: a fresh interpreter, which imports this module and no more."""
+        ours, theirs = Pipe()
+        begin = f"import sys; sys.path[:] = {sys.path!r}; import {__name__} as m; m.serve_clean({module!r})"
+        needed = Capability.SYS_ADMIN, Capability.SYS_PTRACE, Capability.NET_BIND_SERVICE
+        with theirs:
+            parent = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", begin],
+                env={},
+                cwd="/",
+                stdin=theirs.fileno(),
+                preexec_fn=lambda: kernel.keep_across_exec(*needed),
+            )
+        return Forker(ours, parent)
+
     async def spawn(self, program_type: type[Runnable], pod: Pod, host: str, log: Path) -> Process:
         self.check()
         loop = asyncio.get_running_loop()
         loop.add_reader(self._connection.fileno(), self._receive)
         started: asyncio.Future[Process] = loop.create_future()
-        self._starting.append((pod.name, started))
+        self._starting.append((pod, host, started))
         self._connection.send((program_type, pod, host, log))
         return await asyncio.shield(started)
 
@@ -77,13 +99,13 @@ class Forker:
             loop.remove_reader(self._connection.fileno())
             self._failure = self._failure or "the pods' parent process died"
             while self._starting:
-                self._starting.pop()[1].set_exception(WorldError(self._failure))
+                self._starting.pop()[2].set_exception(WorldError(self._failure))
             while self._running:  # They die with their parent.
                 self._ended(next(iter(self._running)), -signal.SIGKILL)
             return
         if event == "started":
-            pod, started = self._starting.pop(0)
-            self._running[pid] = Process(pid, number, pod, loop.create_future())
+            pod, host, started = self._starting.pop(0)
+            self._running[pid] = Process(pid, host, number, pod.world_key, pod.name, loop.create_future())
             started.set_result(self._running[pid])
         else:
             self._ended(pid, number)
@@ -91,7 +113,9 @@ class Forker:
     def _ended(self, pid: int, code: int) -> None:
         """A program that fails exits with a code. Only a signal, which is negative, can come from outside."""
         process = self._running.pop(pid)
-        if code < 0 and not process.killed_by_us:
+        # Built code can crash its interpreter, but the first process of a namespace cannot SIGKILL itself.
+        is_killed = code == -signal.SIGKILL if self._clean_parent else code < 0
+        if is_killed and not process.killed_by_us:
             self._failure = self._failure or f"signal {-code} from outside killed the pod {process.pod}"
         if not process.exit_code.done():
             process.exit_code.set_result(code if code >= 0 else 128 - code)
@@ -106,6 +130,14 @@ class Forker:
 def _keep_only(descriptor: int) -> None:
     os.closerange(3, descriptor)
     os.closerange(descriptor + 1, 1024)
+
+
+def serve_clean(module: str) -> NoReturn:
+    gc.disable()
+    importlib.import_module(module)
+    gc.freeze()
+    gc.enable()
+    _serve(Connection(os.dup(0)))
 
 
 def _serve(connection: "Connection[Any, Any]") -> NoReturn:
@@ -131,13 +163,16 @@ def _serve(connection: "Connection[Any, Any]") -> NoReturn:
 
 
 def _fork(program_type: type[Runnable], pod: Pod, host: str, log: Path) -> tuple[int, int]:
-    """The listener is the node's line to the container. It stays in the world's network, out of the pod's."""
-    with socket.create_server((host, 0)) as listener, contextlib.ExitStack() as away:
+    """The listener is the node's line to the container. `host` says whose network it lies in."""
+    with contextlib.ExitStack() as away:
+        # Any code that holds a socket of the world's network can dial etcd with it.
+        outside = None if is_a_pods(host) else away.enter_context(socket.create_server((host, 0)))
         if pod.enclosure:
             for kind in (Namespace.NET, Namespace.PID):
                 away.enter_context(kernel.returning_to(kind))
             kernel.join(away.enter_context(open(pod.enclosure.network)).fileno())
             kernel.unshare(Namespace.PID)
+        listener = outside or away.enter_context(socket.create_server((host, 0)))
         if pid := os.fork():
             return pid, listener.getsockname()[1]
         try:

@@ -3,17 +3,36 @@
 import base64
 import contextlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
-from daytwo.platform.node.pod import Runnable
+from daytwo.platform.node.pod import Built, Runnable
 
 LOGIN_KEY = ".dockerconfigjson"
+
+
+@dataclass(frozen=True)
+class Build:
+    source: Mapping[str, str]
+    folder: Path
+    runner: str
+    """The module of its base image that runs the source."""
+    command: tuple[str, ...]
+
+    def unpacked(self) -> Path:
+        if not self.folder.exists():
+            for path, text in self.source.items():
+                (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (self.folder / path).write_text(text, "utf-8")
+        return self.folder
 
 
 class Images:
     def __init__(self, registry: str) -> None:
         self._registry = registry
         self._programs: dict[str, type[Runnable]] = {}
+        self.builds: dict[str, Build] = {}
         self.logins: dict[str, str] = {}
         """By private image: the `user:password` that may pull it."""
 
@@ -22,6 +41,15 @@ class Images:
         image = f"{self._registry}/{name}:{version}"
         self._programs[image] = program
         return image
+
+    def push(self, name: str, version: str, build: Build) -> str:
+        image = self.publish(name, version, Built)
+        self.builds[image] = build
+        return image
+
+    def delete(self, image: str) -> None:
+        del self._programs[image]
+        self.builds.pop(image, None)
 
     def of(self, program: type[Runnable]) -> list[str]:
         return [image for image, known in self._programs.items() if known is program]

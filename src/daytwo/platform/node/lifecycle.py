@@ -101,7 +101,7 @@ class Lifecycle:
 
     async def _pull(self, container: Container) -> bool:
         image, say = container.spec["image"], self.events.of_container
-        container.program = self.images.program(image)
+        container.program, container.build = self.images.program(image), self.images.builds.get(image)
         container.store = next((spec for spec in self.stores if spec.image == image), None)
         container.packaged = next((spec for spec in PACKAGED if spec.image == image), None)
         is_public = container.store or container.packaged

@@ -4,6 +4,7 @@ import json
 import os
 import posixpath
 import socket
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn, Protocol
@@ -134,3 +135,12 @@ class Executable:
     @classmethod
     def _run_in_pod(cls, pod: Pod, listener: socket.socket) -> NoReturn:
         os.execve(f"/usr/bin/{pod.command[0]}", pod.command, pod.env)
+
+
+class Built:
+    """An image that was built from source. Its command begins with the module that runs the code."""
+
+    @classmethod
+    def _run_in_pod(cls, pod: Pod, listener: socket.socket) -> NoReturn:
+        sys.modules[pod.command[0]].run(pod, listener)
+        os._exit(1)

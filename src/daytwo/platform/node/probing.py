@@ -1,7 +1,6 @@
 """Startup, readiness and liveness probes. Each is really made once a minute, for all of its runs."""
 
 import asyncio
-import contextlib
 from dataclasses import dataclass
 
 import aiohttp
@@ -14,6 +13,7 @@ from daytwo.platform.network.pod_network import PodNetwork
 from daytwo.platform.network.policies import port_named
 from daytwo.platform.node.container import Container, Streak
 from daytwo.platform.node.events import Events
+from daytwo.platform.node.lines import Lines
 from daytwo.platform.node.pod import PROBE_AGENT, TIME_HEADER, Moment
 from daytwo.platform.node.visits import Visits
 from daytwo.platform.stores.stores import Stores
@@ -29,7 +29,7 @@ class Prober:
     visits: Visits
     events: Events
     clock: Clock
-    world_key: str
+    lines: Lines
     http: aiohttp.ClientSession
     stores: Stores
 
@@ -98,7 +98,7 @@ class Prober:
             return f"{asked}http: server gave HTTP response to HTTPS client"
         try:
             status, took_s = await self._get(listener, self.network.address_of(listener, port), action)
-        except (aiohttp.ClientError, TimeoutError, ValueError):
+        except (aiohttp.ClientError, ConnectionError, TimeoutError, ValueError):
             return f"{asked}EOF"
         if took_s > probe["timeoutSeconds"]:
             return f"{asked}context deadline exceeded (Client.Timeout exceeded while awaiting headers)"
@@ -110,13 +110,14 @@ class Prober:
             return 404, 0  # These routes are the node's own.
         headers, began = {"User-Agent": PROBE_AGENT}, self.clock.now
         if listener.program:
-            moment = Moment(began, self.clock.minute_end, 0)
-            headers |= {"Proxy-Authorization": self.world_key, TIME_HEADER: str(moment)}
+            headers[TIME_HEADER] = str(Moment(began, self.clock.minute_end, 0))
+            answer = await self.lines.send(listener, "GET", url.raw_path_qs, b"", headers)
+            return answer.status, (answer.done_at or began) - began
         async with (
-            contextlib.nullcontext() if listener.program else asyncio.timeout(PATIENCE_S),
+            asyncio.timeout(PATIENCE_S),
             self.http.get(url, headers=headers, allow_redirects=False) as reply,
         ):
-            return reply.status, float(reply.headers.get(TIME_HEADER, began)) - began
+            return reply.status, 0
 
     async def _run(self, container: Container, command: list[str]) -> str | None:
         if not self.network.is_real:

@@ -6,15 +6,16 @@ from collections import Counter
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-import aiohttp
 from aiohttp import web
 from yarl import URL
 
 from daytwo.platform.clock import Clock
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
-from daytwo.platform.network.addresses import CUSTOMER_ADDRESS, Address
+from daytwo.platform.network.addresses import CUSTOMER_ADDRESS
 from daytwo.platform.network.pod_network import PodNetwork
+from daytwo.platform.node.container import Container
+from daytwo.platform.node.lines import Answer, Lines
 from daytwo.platform.node.pod import TIME_HEADER, Moment
 from daytwo.platform.programs.layout import Layout
 
@@ -22,7 +23,6 @@ LONGEST_REQUEST_S = 3600
 _OF_ONE_HOP = frozenset(
     ("host", "connection", "content-length", "transfer-encoding", "expect", "upgrade", "proxy-authorization")
 )
-Reply = tuple[int, bytes, dict[str, str]]
 
 
 class ServiceProxy:
@@ -34,26 +34,24 @@ class ServiceProxy:
         network: PodNetwork,
         clock: Clock,
         draw: random.Random,
-        http: aiohttp.ClientSession,
+        lines: Lines,
     ) -> None:
         """`home` is the namespace of a name that gives none."""
-        self._cluster, self._network, self._http, self._clock, self._draw = (
-            cluster,
-            network,
-            http,
-            clock,
-            draw,
-        )
+        self._cluster, self._network, self._lines = cluster, network, lines
+        self._clock, self._draw = clock, draw
         self._home, self._key = home, site.passwords["world"]
         self.outside = network.outside
         self.canary_weights: dict[Ref, int] = {}
         """By canary Deployment: its share of the requests, in percent."""
         self.served: set[Ref] = set()
         """The workloads that have been sent a request."""
+        self.answered = Counter[Ref]()
+        """By Service: the requests of this tick that succeeded."""
         self._turns: Counter[tuple[Ref, str]] = Counter()
 
     def begin_tick(self) -> None:
         self._turns.clear()
+        self.answered.clear()
 
     def moment(self) -> Moment:
         """For a request that starts now, outside any pod."""
@@ -66,10 +64,10 @@ class ServiceProxy:
         sent, target = {**(headers or {}), TIME_HEADER: str(self.moment())}, urlsplit(url)
         service = self._named(target.hostname or "")
         pod = self._choose(service, target.hostname or "", target.port or 80, target.path, CUSTOMER_ADDRESS)
-        status, content, timed = await self._forward(pod, method, url, body, sent)
-        if timed:
-            self._clock.pass_to(float(timed[TIME_HEADER]) - self._clock.minute_start)
-        return status, content
+        answer = await self._forward(service, pod, method, url, body, sent)
+        if answer.done_at:
+            self._clock.pass_to(answer.done_at - self._clock.minute_start)
+        return answer.status, answer.body
 
     async def handle_on_loopback(self, request: web.BaseRequest) -> web.StreamResponse:
         """Where pods have no network of their own, they all call this one address, with a key."""
@@ -92,14 +90,16 @@ class ServiceProxy:
         try:
             if service is None and self._network.is_real:
                 raise ConnectionError(f"no site is called {hostname}")
-            pod = self._choose(
-                service or self._named(hostname), hostname, port, request.path, request.remote or ""
-            )
+            service = service or self._named(hostname)
+            pod = self._choose(service, hostname, port, request.path, request.remote or "")
             url = f"http://{hostname}{request.path_qs}"
-            status, body, timed = await self._forward(pod, request.method, url, await request.read(), passed)
+            answer = await self._forward(service, pod, request.method, url, await request.read(), passed)
         except ConnectionError as error:
             return web.json_response({"error": str(error)}, status=502, headers={"Proxy-Status": "mesh"})
-        return web.Response(status=status, body=body, headers=timed, content_type="application/json")
+        timed = {TIME_HEADER: f"{answer.done_at:.6f}"} if answer.done_at else {}
+        return web.Response(
+            status=answer.status, body=answer.body, headers=timed, content_type="application/json"
+        )
 
     def _moment_of(self, request: web.BaseRequest) -> Moment:
         """A command in a pod can send any header, so a time is believed only within this minute."""
@@ -111,19 +111,18 @@ class ServiceProxy:
         return self.moment()
 
     async def _forward(
-        self, pod: Address, method: str, url: str, body: bytes, headers: Mapping[str, str]
-    ) -> Reply:
+        self, service: Object, pod: Container, method: str, url: str, body: bytes, headers: Mapping[str, str]
+    ) -> Answer:
         target = urlsplit(url)
         try:
-            address = URL(f"http://{pod[0]}:{pod[1]}/{target.path.lstrip('/')}?{target.query}")
+            address = URL(f"http://pod/{target.path.lstrip('/')}?{target.query}")
             if address.path.lstrip("/").startswith("-/"):  # These are the node's: a pod may not end another.
-                return 404, b'{"error": "no such route"}', {}
-            sent = {**headers, "Proxy-Authorization": self._key}
-            async with self._http.request(method, address, data=body, headers=sent) as reply:
-                timed = {TIME_HEADER: reply.headers[TIME_HEADER]} if TIME_HEADER in reply.headers else {}
-                return reply.status, await reply.read(), timed
-        except (aiohttp.ClientError, ValueError):
+                return Answer(404, b'{"error": "no such route"}', None)
+            answer = await self._lines.send(pod, method, address.raw_path_qs, body, headers)
+        except (ConnectionError, ValueError):
             raise ConnectionError(f"read tcp {target.hostname}: connection reset by peer") from None
+        self.answered[Ref.of(service)] += answer.status < 300
+        return answer
 
     def _named(self, hostname: str) -> Object:
         name, _, namespace = hostname.removesuffix(".cluster.local").removesuffix(".svc").partition(".")
@@ -131,7 +130,7 @@ class ServiceProxy:
             raise ConnectionError(f"lookup {hostname}: no such host")
         return service
 
-    def _choose(self, service: Object, hostname: str, port: int, path: str, caller: str) -> Address:
+    def _choose(self, service: Object, hostname: str, port: int, path: str, caller: str) -> Container:
         reachable = self._network.reachable(service, ("TCP", port), caller)
         ready = [each.container for each in reachable if each.container.program]
         canaries = [container for container in ready if container.workload in self.canary_weights]
@@ -145,4 +144,4 @@ class ServiceProxy:
         if not chosen:
             raise ConnectionError(f"dial tcp {hostname}:{port}: connect: connection refused")
         self.served.add(chosen[turn % len(chosen)].workload)
-        return self._network.address_of(chosen[turn % len(chosen)], port)
+        return chosen[turn % len(chosen)]

@@ -109,4 +109,5 @@ def enclosure_for(
         title=f"/app/{container.spec['image'].rpartition('/')[2].partition(':')[0]}"
         if container.program
         else "",
+        may_import=container.build is None,
     )

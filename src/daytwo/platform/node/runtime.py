@@ -2,14 +2,15 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import re
+import secrets
 import signal
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import aiohttp
 
 from daytwo.platform.clock import Clock, timestamp
 from daytwo.platform.errors import log_tail, until
@@ -20,7 +21,9 @@ from daytwo.platform.node import root_files
 from daytwo.platform.node.container import Container
 from daytwo.platform.node.forker import START_FAILED, Forker
 from daytwo.platform.node.inputs import Inputs, MissingInputError
+from daytwo.platform.node.lines import Lines
 from daytwo.platform.node.pod import SERVICES_FILE, TIME_HEADER, Executable, Moment, Pod, Runnable
+from daytwo.platform.node.reports import Report
 from daytwo.platform.node.server_logs import ServerLogs
 from daytwo.platform.node.store_pods import StorePods
 from daytwo.platform.node.volumes import Volumes
@@ -30,6 +33,7 @@ from daytwo.platform.programs.site import Site
 from daytwo.platform.stores.stores import Stores
 
 TRUSTED_FILE = "/etc/ssl/certs/ca-certificates.crt"
+SOURCE_FOLDER = "/app"
 USUAL_PORTS, MOST_PORTS = (8080, 80), 10
 KILLED, TERMINATED = 137, 143
 IDLE_LOOKS = 700
@@ -56,11 +60,14 @@ class Runtime:
         stores: Stores,
         logs: ServerLogs,
         clock: Clock,
-        http: aiohttp.ClientSession,
+        lines: Lines,
     ) -> None:
         self._site, self._forker, self._inputs, self._volumes = site, forker, inputs, volumes
-        self._network, self._stores, self._clock, self._http = network, stores, clock, http
+        self._network, self._stores, self._clock, self._lines = network, stores, clock, lines
         self.logs, self._store_pods = logs, StorePods(site, stores, logs)
+        self.clean_forker: Forker | None = None
+        """The parent of all that runs built code."""
+        self.on_report: list[Callable[[Container, Report], None]] = []
 
     async def start(self, container: Container) -> None:
         """Returns when it runs, or has ended. Raises MissingInputError."""
@@ -86,7 +93,8 @@ class Runtime:
 
     def _mounts(self, container: Container) -> list[Mount]:
         trusted = Mount(self._site.authority.certificate, TRUSTED_FILE)
-        return [trusted, *self._volumes.mounts(container), *self.renew_node_files(container)]
+        source = [Mount(container.build.unpacked(), SOURCE_FOLDER)] if container.build else []
+        return [trusted, *source, *self._volumes.mounts(container), *self.renew_node_files(container)]
 
     def renew_node_files(self, container: Container) -> list[Mount]:
         files = {path: text for device in self._inputs.devices for path, text in device(container).items()}
@@ -133,7 +141,12 @@ class Runtime:
 
     async def _spawn(self, container: Container, program: type[Runnable], pod: Pod) -> None:
         assert container.log
-        container.process = await self._forker.spawn(program, pod, self._site.host, container.log)
+        forker, host = self._forker, self._site.host
+        if (build := container.build) and self.clean_forker:
+            forker, host = self.clean_forker, container.sandbox.ip
+            command = (build.runner, *build.command)
+            pod = replace(pod, command=command, world_key=secrets.token_hex(16), stores={}, collector="")
+        container.process = await forker.spawn(program, pod, host, container.log)
 
     async def _start_program(
         self, container: Container, program: type[Runnable], mounts: list[Mount]
@@ -218,21 +231,25 @@ class Runtime:
         if process is None or container.program is None:
             return None
         try:
-            url = f"http://{self._site.host}:{process.port}{path}"
-            headers = {"Proxy-Authorization": self._site.passwords["world"]}
-            headers |= {TIME_HEADER: str(moment)} if moment else {}
-            async with self._http.post(url, headers=headers) as reply:
-                answer: dict[str, Any] = await reply.json()
-                return answer
-        except aiohttp.ClientError:
+            headers = {TIME_HEADER: str(moment)} if moment else {}
+            body = (await self._lines.send(container, "POST", path, b"", headers)).body
+            if not container.build:
+                return dict(json.loads(body))
+            report = Report.model_validate_json(body)
+        except (ConnectionError, ValueError):
             await self.reap(container)
             return None
+        for hear in self.on_report if path == "/-/flush" else ():
+            hear(container, report)
+        return dict(report)
 
     async def reap(self, container: Container, reason: str = "") -> None:
         if process := container.process:
-            code = await asyncio.shield(process.exit_code)
+            with self._lines.watching(container):
+                code = await asyncio.shield(process.exit_code)
             if container.process is not process:
                 return
+            self.logs.collect(container)
             if code == START_FAILED and container.log:
                 container.ended(code, "StartError", log_tail(container.log, 1))
             else:
@@ -246,6 +263,7 @@ class Runtime:
             container.process = None
             process.kill()
             await asyncio.shield(process.exit_code)
+            self.logs.collect(container)
         if container.store:
             self._network.withdraw_store(container)
             await self._store_pods.release(container)

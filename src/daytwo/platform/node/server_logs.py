@@ -1,5 +1,6 @@
-"""Real servers write their logs by the wall. Their pods, and the log store, show the lines in world time."""
+"""Brings what real servers and built images print to the log store, in world time."""
 
+import contextlib
 import re
 from collections import Counter
 from datetime import UTC, datetime
@@ -11,6 +12,9 @@ from daytwo.platform.programs.site import Site
 from daytwo.platform.telemetry.logs import LogLine, LogStore
 
 TROUBLE = re.compile(r" (ERROR|FATAL|PANIC): |^\[(ERROR|FATAL)\]")
+MOST_BYTES_AT_ONCE, MOST_LINES_AT_ONCE, LONGEST_LINE = 1 << 20, 1000, 4000
+_STAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d\.\d{3})")
+_LEVEL = re.compile(r"\b(debug|info|warn|error|fatal)(?:ing)?\b", re.IGNORECASE)
 
 
 class ServerLogs:
@@ -20,7 +24,7 @@ class ServerLogs:
         self._stamped_to: dict[Path, float] = {}
 
     def copy(self, container: Container, over_the_minute: bool = False) -> None:
-        """New lines are stamped now, or spread evenly over this minute."""
+        """A real server stamps its lines by the wall. They get the present, or are spread over the minute."""
         if container.log is None:
             return
         spec, ref, now = container.store, container.ref, self._clock.now
@@ -43,3 +47,23 @@ class ServerLogs:
                     log.write(f"{text}\n")
                 level = "error" if TROUBLE.search(text) else "info"
                 self._logs.add(LogLine(at, container.workload.name, ref.namespace, ref.name, level, text))
+
+    def collect(self, container: Container) -> None:
+        """A built image's lines say their own time and level. Any other goes with the one before."""
+        if not (container.build and container.log):
+            return
+        with container.log.open("rb") as file:
+            size = file.seek(0, 2)
+            file.seek(max(self._read_to[container.log], size - MOST_BYTES_AT_ONCE))
+            lines = file.read().decode(errors="replace").splitlines()[-MOST_LINES_AT_ONCE:]
+        self._read_to[container.log] = size
+        clock, ref, service = self._clock, container.ref, container.labels.get("app", container.ref.name)
+        at, level = clock.now, "info"
+        for text in lines:
+            if stamp := _STAMP.search(text, 0, 60):
+                with contextlib.suppress(ValueError):
+                    at = datetime.fromisoformat(f"{stamp[1]}T{stamp[2]}+00:00").timestamp()
+            if (said := _LEVEL.search(text, 0, 80)) and (stamp or not said.start()):
+                level = said[1].lower().replace("fatal", "error")
+            at = min(max(at, clock.minute_start), clock.minute_end)
+            self._logs.add(LogLine(at, service, ref.namespace, ref.name, level, text[:LONGEST_LINE]))

@@ -92,9 +92,8 @@ class Stores:
             await self._site.await_ready(spec.name, self._http)
         if self.profile.database_roles:
             await self._make_database(scripts)
-        if queues := self.profile.queues:
-            for stream in queues.names:
-                await self.queue.xgroup_create(stream, queues.group, id="0", mkstream=True)
+        for stream, queues in self.profile.streams.items():
+            await self.queue.xgroup_create(stream, queues.group, id="0", mkstream=True)
         for spec in self.specs:
             await self._admit_application(spec)
 

@@ -1,4 +1,4 @@
-"""Receives OTLP from the pods and passes it on imperfectly: sampled, and short of labels."""
+"""Receives the pods' telemetry and passes it on imperfectly: sampled, and short of labels."""
 
 import itertools
 from collections import defaultdict
@@ -11,6 +11,9 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from opentelemetry.proto.common.v1.common_pb2 import KeyValue
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
+from daytwo.platform.node.container import Container
+from daytwo.platform.node.reports import Report
+from daytwo.platform.telemetry.cluster.families import family_of
 from daytwo.platform.telemetry.logs import KEPT_PER_SERVICE, LogLine, LogStore
 from daytwo.platform.telemetry.metrics import Metrics, Samples
 from daytwo.platform.telemetry.prometheus import Series, series
@@ -52,6 +55,33 @@ class Collector:
         }
         take[request.path](await request.read())
         return web.Response(content_type="application/x-protobuf")
+
+    def take_report(self, container: Container, report: Report) -> None:
+        """The node says whose it is, so no pod can speak for another, or for the cluster."""
+        ref, service = container.ref, container.labels.get("app", container.ref.name)
+        source = {"service": service, "namespace": ref.namespace, "pod": ref.name}
+        source["track"] = container.labels.get("track", "")
+        samples: Samples = defaultdict(float)
+        for name, labels, value in report.series:
+            if not family_of(name):
+                kept = {key: text for key, text in labels.items() if text and key in (*KEPT_LABELS, "le")}
+                samples[series(name, **source | kept)] += value
+        self._keep(ref.name, container.name, samples)
+        about = {"pod": ref.name, "version": container.spec["image"].rpartition(":")[2]}
+        for span in report.spans:
+            self._traces.add(
+                {
+                    "traceId": span.trace,
+                    "id": span.id,
+                    "name": span.name,
+                    "kind": span.kind,
+                    "timestamp": round(span.began * 1e6),
+                    "duration": max(1, round(span.took_s * 1e6)),
+                    "localEndpoint": {"serviceName": service},
+                    "tags": span.tags | about,
+                    **({"parentId": span.parent} if span.parent else {}),
+                }
+            )
 
     def _take_logs(self, body: bytes) -> None:
         for batch in ExportLogsServiceRequest.FromString(body).resource_logs:

@@ -28,10 +28,8 @@ async def postgres(stores: Stores) -> Samples:
 
 
 async def queues(stores: Stores) -> Samples:
-    if not (streams := stores.profile.queues):
-        return {}
     samples: Samples = {}
-    for name in streams.names:
+    for name, streams in stores.profile.streams.items():
         with contextlib.suppress(*DOWN):
             asked = stores.queue.pipeline().xlen(name).xpending(name, streams.group)
             # The second is an error where the group is gone, and both are for a key of another type.

@@ -58,6 +58,7 @@ class Telemetry:
             fleet.health.samples,
         ]
         self.collector = Collector(self.metrics, logs, self.traces, site.passwords["world"])
+        fleet.runtime.on_report.append(self.collector.take_report)
         self.rules = Rules(self.prometheus, prometheus.rules_file(site), clock)
         self.monitor = Monitor(clock, note, draw("monitor"))
         self.dashboards = Dashboards(boards, self.prometheus, clock)

@@ -18,7 +18,7 @@ def could_be_one(edit: Edit, profile: Profile, from_a_store: bool) -> bool:
     if edit.in_files:
         return edit.before is None or size_in(edit.after) >= size_in(edit.before)
     if edit.object == KEYSPACE:
-        return not from_a_store and not (profile.queues and edit.field in profile.queues.names)
+        return not from_a_store and edit.field not in profile.streams
     return edit.object.startswith("table/") and not from_a_store
 
 

@@ -117,9 +117,8 @@ async def database(stores: Stores) -> State:
 
 async def queues(stores: Stores) -> State:
     """A message is known by its body, since each move gives it a new id."""
-    names = stores.profile.queues.names if stores.profile.queues else ()
     try:
-        held = {name: await stores.messages(name) for name in names}
+        held = {name: await stores.messages(name) for name in stores.profile.streams}
     except DOWN:
         return State(unread=["queue/*"])
     return State(
@@ -129,7 +128,7 @@ async def queues(stores: Stores) -> State:
 
 async def keyspace(stores: Stores) -> State:
     """All that Valkey holds but the queues' messages: its keys, and how far each consumer group has got."""
-    if not (queues := stores.profile.queues):
+    if not (streams := stores.profile.streams):
         return State()
     client, live = stores.queue, dict[str, Fields]()
     try:
@@ -137,14 +136,14 @@ async def keyspace(stores: Stores) -> State:
         names = sorted(
             {*await client.execute_command("KEYS", "*", NEVER_DECODE=True)} - {AUDIT_STREAM.encode()}
         )
-        names = [*(name.encode() for name in queues.names), *names[:MOST_READ]]
+        names = [*(name.encode() for name in streams), *names[:MOST_READ]]
         asked = client.pipeline(transaction=False)
         for name in names:
             asked.type(name).pexpiretime(name).execute_command("DEBUG", "DIGEST-VALUE", name)
         answers, keys = iter(await asked.execute()), Fields()
         for name in (each.decode(errors="backslashreplace") or " " for each in names):
             kind, expires_ms, (digest,) = itertools.islice(answers, 3)
-            is_queue = name in queues.names and kind == "stream"
+            is_queue = name in streams and kind == "stream"
             if kind != "none":
                 keys[name] = kind if is_queue else f"{kind} {str(digest)[:12]}"
                 keys[name] += f"{_EXPIRES}{expires_ms}" if expires_ms > 0 else ""

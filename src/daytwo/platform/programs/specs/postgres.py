@@ -27,6 +27,7 @@ def _command(site: Layout, profile: Profile) -> Server:
     postgres_data.prepare(site.programs, folder, site.unprivileged_user)
     command: list[str | Path] = [site.programs.path("postgres"), "-D", folder / "data", "-k", folder]
     command += ["-h", site.host, "-p", str(PORT)]
+    command += _settings({"MAX_CONNECTIONS": str(profile.database_connections or "")})
     # A greedy statement then fails by itself, before the kernel kills a process of the world for it.
     return Server(
         command, folder, user=site.unprivileged_user, stop_signal=signal.SIGINT, most_bytes=256 << 20
