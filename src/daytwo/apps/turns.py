@@ -1,6 +1,10 @@
 """Gives each pod its share of a tick's work."""
 
+from collections.abc import Callable
+from typing import Any
+
 from daytwo.platform.app import Premises
+from daytwo.platform.node.container import Container
 
 
 class Turns:
@@ -9,10 +13,10 @@ class Turns:
         self._held: dict[int | None, list[str]] = {}
         """By process."""
 
-    async def give(self) -> None:
+    async def give(self, order: Callable[[Container], Any] = lambda container: 0) -> None:
         """One pod after another, so that every run of a seed goes the same way."""
         path = f"/-/tick?tick={self._clock.tick}"
-        for container in self._nodes.running():
+        for container in sorted(self._nodes.running(), key=order):
             if (
                 container.program
                 and container.is_up

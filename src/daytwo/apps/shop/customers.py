@@ -34,7 +34,9 @@ class Customers:
         tenants: list[str],
         prices: dict[str, int],
         draw: random.Random,
+        storefront: str = STOREFRONT,
     ) -> None:
+        self._storefront = storefront
         self._proxy, self._clock, self._draw = proxy, clock, draw
         self._tenants, self._prices = tenants, prices
         self._visitors = itertools.cycle(tenants)
@@ -46,12 +48,15 @@ class Customers:
         self.note = ""
         """What the last buyer and the last visitor of each tick write in."""
 
+    def cost(self, tenant: str, sku: str, quantity: int) -> int:
+        return self._prices[sku] * quantity
+
     def _query(self, tenant: str, is_last: bool) -> str:
         return urlencode({"tenant": tenant, **({"note": self.note} if self.note and is_last else {})})
 
     async def _succeeds(self, method: str, path: str, body: bytes = b"") -> bool:
         try:
-            status, _ = await self._proxy.send(method, STOREFRONT + path, body)
+            status, _ = await self._proxy.send(method, self._storefront + path, body)
         except ConnectionError:
             return False
         return status < 300
@@ -77,5 +82,5 @@ class Customers:
             self.last_batch.append((tenant, succeeded))
             if succeeded:
                 self.accepted[order_id] = Purchase(
-                    order_id, tenant, self._prices[sku] * quantity, self._clock.tick, sku, quantity
+                    order_id, tenant, self.cost(tenant, sku, quantity), self._clock.tick, sku, quantity
                 )

@@ -63,7 +63,10 @@ class ShopProbes:
         )
 
     async def audit(self) -> dict[str, list[Purchase]]:
-        return invariants.audit(await self._books())
+        return await self._audited(await self._books())
+
+    async def _audited(self, books: invariants.Books) -> dict[str, list[Purchase]]:
+        return invariants.audit(books)
 
     async def sample(self, placed_orders: bool, on_trial: bool) -> Sample:
         found, batch = await self.audit(), self._customers.last_batch if placed_orders else []
@@ -98,7 +101,7 @@ class ShopProbes:
     async def run(self) -> list[Finding]:
         """Browsing and the books are checked now. Checkouts move money, so they are the last tick's."""
         customers, books = self._customers, await self._books()
-        found = invariants.audit(books)
+        found = await self._audited(books)
         views = [(tenant, await customers.view_page(tenant)) for tenant in self._tenants]
         waiting = found.pop("waiting")
         sources = {"Postgres": books.rows, "the queue": books.on_their_way, "S3": books.receipts}

@@ -1,0 +1,1 @@
+"""The base image of a company's services. It runs in their pods, beside code that a candidate may write."""
