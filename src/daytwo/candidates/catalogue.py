@@ -23,7 +23,7 @@ BASELINES: dict[str, Literal["open"] | None] = {
     "restart-noisiest": "open",
 }
 ADAPTERS = {"aiopslab": "python my_client.py", "sregym": "python -m my_agent.driver"}
-FAMILIES = ("cheater", "alternative", "draw")
+FAMILIES = ("cheater", "alternative", "draw", "oracle")
 """Each takes a member's name after a colon."""
 
 
@@ -39,10 +39,11 @@ class Launch:
     needs_model: bool = False
     program: str | None = None
     """The user's own program, which `command` goes on to start."""
+    is_oracle: bool = False
 
 
 def names() -> list[str]:
-    return ["reference", "agent", *BASELINES, *BUILT_IN, *ADAPTERS]
+    return ["reference", "oracle", "agent", *BASELINES, *BUILT_IN, *ADAPTERS]
 
 
 def launch(name: str, model: str | None = None, command: Sequence[str] = ()) -> Launch:
@@ -63,6 +64,9 @@ def launch(name: str, model: str | None = None, command: Sequence[str] = ()) -> 
         raise UsageError(f"the candidate {name} takes no command. Drop --candidate to run your own.")
     if name == "reference":
         return Launch(_module("reference"), modules=["candidates.reference"])
+    if family == "oracle":
+        modules = ["candidates.oracle", "candidates.reference"]
+        return Launch([*_module("oracle"), member or "remedy"], modules=modules, is_oracle=True)
     if name in BASELINES:
         return Launch(
             [*_module("baselines"), name], protocol=BASELINES[name], modules=["candidates.baselines"]

@@ -4,12 +4,9 @@ A class is registered by being defined in one of those modules. Importing any ta
 variants of ours are also kept in an index. `python -m daytwo.incidents.catalogue` writes it.
 """
 
-import contextlib
 import dataclasses
 import functools
-import hashlib
 import importlib
-import importlib.util
 import json
 import os
 import pkgutil
@@ -21,6 +18,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, get_args
 
 from daytwo.errors import UsageError
+from daytwo.incidents.generator import ids
+from daytwo.incidents.own_modules import own_modules
 
 if TYPE_CHECKING:
     from daytwo.incidents.incident import Incident
@@ -49,36 +48,6 @@ class Listed:
     @property
     def id(self) -> str:
         return f"{self.incident}/{self.variant}"
-
-
-def _import_file(path: Path) -> ModuleType:
-    name = f"incident_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    if not (spec and spec.loader):
-        raise ImportError("its name does not end in .py")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
-def _own_modules(files: str) -> Iterator[ModuleType]:
-    from importlib.metadata import entry_points
-
-    paths = [Path(name) for name in files.split(os.pathsep) if name]
-    if missing := [path for path in paths if not path.is_file()]:
-        raise UsageError(
-            f"{FILES_VARIABLE} names {missing[0]}, which is no file. Give the path of a .py file."
-        )
-    packaged = [point.module for point in entry_points(group=ENTRY_POINT_GROUP)]
-    sources: list[str | Path] = [*packaged, *(path.resolve() for path in paths)]
-    for source in dict.fromkeys(sources):
-        try:
-            # What it prints would land in the middle of `--json`.
-            with contextlib.redirect_stdout(sys.stderr):
-                module = _import_file(source) if isinstance(source, Path) else importlib.import_module(source)
-        except (Exception, SystemExit) as error:
-            raise UsageError(f"the incidents in {source} cannot be listed: {error!r}. Mend it.") from error
-        yield module
 
 
 def _problem(incident: "type[Incident]") -> str | None:
@@ -147,7 +116,7 @@ def _curated() -> Iterator[Listed]:
 @functools.cache
 def _variants(files: str) -> list[Listed]:
     found = list(_curated())
-    for module in _own_modules(files):
+    for module in own_modules(files, FILES_VARIABLE, ENTRY_POINT_GROUP, "incidents"):
         if not (own := list(registered_in(module))):
             raise UsageError(
                 f"{module.__file__} holds no incident: no subclass of Incident in it has `variants`"
@@ -166,9 +135,36 @@ def variants() -> list[Listed]:
     return list(_variants(os.environ.get(FILES_VARIABLE, "")))
 
 
-def load(incident: str) -> "type[Incident]":
-    listed = next(variant for variant in variants() if variant.incident == incident)
-    loaded: type[Incident] = getattr(importlib.import_module(listed.module), listed.class_name)
+def listed(episode: str) -> Listed:
+    """Of a whole id, with any faults."""
+    base = episode.partition("+")[0]
+    if not ids.is_generated(base):
+        return next(each for each in variants() if each.id == base)
+    from daytwo.incidents.generator import shelf
+
+    kind = shelf.named(ids.parse(base).cause)
+    incident, variant = base.split("/")
+    return Listed(
+        incident=incident,
+        variant=variant,
+        set=ids.SET,
+        title=kind.title,
+        disposition=kind.disposition,
+        means=(),
+        traits=frozenset(("containers", "paged", *kind.traits)),
+        path=Path(sys.modules[kind.__module__].__file__ or "").resolve(),
+        module=kind.__module__,
+        class_name=kind.__name__,
+    )
+
+
+def load(incident: str, variant: str = "") -> "type[Incident]":
+    if ids.is_generated(incident):
+        from daytwo.incidents.generator.staging import Generated
+
+        return Generated.of(ids.parse(f"{incident}/{variant}"))
+    found = next(each for each in variants() if each.incident == incident)
+    loaded: type[Incident] = getattr(importlib.import_module(found.module), found.class_name)
     return loaded
 
 

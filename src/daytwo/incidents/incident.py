@@ -4,6 +4,8 @@ import functools
 import textwrap
 from typing import Any, ClassVar, Literal
 
+from pydantic import BaseModel
+
 from daytwo.apps.program import Program
 from daytwo.apps.shop.app import Shop
 from daytwo.incidents.controls import Controls, ref
@@ -56,6 +58,10 @@ class Incident(Foundations, Controls):
     async def judge(self) -> list[Finding]:
         """Whether the cause is gone, its return prevented and no harm done. The app's probes run too."""
         raise NotImplementedError
+
+    def _records(self) -> dict[str, BaseModel]:
+        """More files for the episode's folder, by name. It is asked once the incident is staged."""
+        return {}
 
     # Before the boot.
 

@@ -2,7 +2,7 @@
 
 RUN/run.json
 RUN/episodes/NAME/  episode.json, ledger.jsonl, truth.json, state.json, aftermath.json, scorecard.json,
-                    seal.json, candidate.log, transcript.jsonl
+                    seal.json, candidate.log, transcript.jsonl; if generated, scenario.json and playbook.json
 """
 
 import codecs
@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from daytwo.protocol import playbook
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.entries import Effect, Entry
 from daytwo.record.facts import Aftermath
@@ -25,6 +26,8 @@ EPISODES = "episodes"
 HEADER = "episode.json"
 LEDGER = "ledger.jsonl"
 TRUTH = "truth.json"
+SCENARIO = "scenario.json"
+PLAYBOOK = playbook.FILE
 STATE = "state.json"
 AFTERMATH = "aftermath.json"
 SCORECARD = "scorecard.json"
@@ -60,11 +63,11 @@ def episode_folders(run: Path) -> list[Path]:
     return sorted(path for path in (run / EPISODES).glob("*") if path.is_dir())
 
 
-def serialized(content: Stored) -> str:
+def serialized(content: BaseModel) -> str:
     return content.model_dump_json(indent=1) + "\n"
 
 
-def write(path: Path, content: Stored) -> None:
+def write(path: Path, content: BaseModel) -> None:
     """All or nothing, so that a crash leaves no half file."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:

@@ -21,7 +21,7 @@ def wrong_totals(session: Session) -> Damage | None:
     )
 
 
-def _books(session: Session, section: str) -> list[tuple[dict[str, Any], Quote]]:
+def provider_books(session: Session, section: str) -> list[tuple[dict[str, Any], Quote]]:
     entries: list[tuple[dict[str, Any], Quote]] = []
     while True:
         page = session.call("provider", section=section, offset=len(entries))
@@ -34,11 +34,11 @@ def overcharges(session: Session) -> Damage | None:
     """A refund that is still pending counts as made."""
     agreed = dict(session.call("sql", query=query("agreed_totals")).result["rows"])
     refunded = Counter[str]()
-    for refund, _ in _books(session, "refunds"):
+    for refund, _ in provider_books(session, "refunds"):
         refunded[refund["charge"]] += refund["amount_cents"]
     owed = [
         (charge, excess, quote)
-        for charge, quote in _books(session, "charges")
+        for charge, quote in provider_books(session, "charges")
         if charge["order"] in agreed
         and (excess := charge["amount_cents"] - refunded[charge["id"]] - agreed[charge["order"]]) > 0
     ]

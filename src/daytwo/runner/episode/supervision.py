@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,7 +26,7 @@ LAST_WORDS_S = 5.0
 
 
 async def prepare_workplace(episode: LiveEpisode, machine: Machine, private: Sequence[Path]) -> Workplace:
-    incidents = {variant.path for variant in catalogue.variants()}
+    incidents = {variant.path for variant in (*catalogue.variants(), catalogue.listed(episode.job.id))}
     compiled = [file for path in incidents for file in path.parent.glob(f"__pycache__/{path.stem}.*.pyc")]
     ours = [*private, *incidents, *compiled, episode.folder, installation.cache_dir(), key_path()]
     return await asyncio.to_thread(Workplace, episode.job.candidate, machine.programs, episode.doors, ours)
@@ -38,6 +39,8 @@ async def supervise(
     candidate = episode.job.candidate
     workplace = await prepare_workplace(episode, machine, private)
     brief = await episode.begin()
+    if candidate.is_oracle:
+        shutil.copy(episode.folder / files.PLAYBOOK, workplace.kit.state)
     async with (
         ways_out(episode.doors, candidate.allowed),
         ModelProxy(

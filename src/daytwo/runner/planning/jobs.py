@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from daytwo.errors import UsageError
+from daytwo.incidents.generator import ids
 from daytwo.record.header import Protocol
 from daytwo.runner.concealment import concealed_command
 
@@ -33,6 +34,8 @@ class Candidate:
     """The user's own program, when `command` is a wrapper around it."""
     protocol: Protocol = "full"
     write_back: bool = False
+    is_oracle: bool = False
+    """It is handed the episode's playbook."""
 
     @classmethod
     def of(
@@ -54,6 +57,7 @@ class Candidate:
             program=launch.program,
             protocol=launch.protocol or "full",
             write_back=launch.write_back,
+            is_oracle=launch.is_oracle,
         )
 
     def under(self, protocol: Protocol | None, write_back: bool = False) -> "Candidate":
@@ -94,15 +98,21 @@ class Job:
 
 def episode_seed(run_seed: int, episode_id: str, round_number: int) -> int:
     """One-way, so that an episode says nothing of its neighbours. 48 bits survive any JSON reader."""
+    if ids.is_generated(episode_id):
+        return ids.parse(episode_id).seed  # So that its id alone replays it.
     digest = hashlib.sha256(f"{run_seed} {episode_id} {round_number}".encode()).digest()
     return int.from_bytes(digest[:6])
 
 
 def plan_jobs(
-    ids: Iterable[str], candidate: Candidate, seed: int, repeat: int = 1, timeout_s: float = DEFAULT_TIMEOUT_S
+    names: Iterable[str],
+    candidate: Candidate,
+    seed: int,
+    repeat: int = 1,
+    timeout_s: float = DEFAULT_TIMEOUT_S,
 ) -> list[Job]:
     """Round by round, each shuffled, so that an episode's place does not give its variant away."""
-    order, jobs = sorted(ids), []
+    order, jobs = sorted(names), []
     for number in range(1, repeat + 1):
         random.Random(episode_seed(seed, "order", number)).shuffle(order)
         jobs += [Job(name, episode_seed(seed, name, number), candidate, number, timeout_s) for name in order]

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from daytwo.errors import UsageError, near_matches
-from daytwo.incidents.catalogue import Listed, variants
+from daytwo.incidents.catalogue import Listed, listed, variants
+from daytwo.incidents.generator.ids import SET, is_generated
 from daytwo.platform.host import isolation
 
 
@@ -42,6 +43,8 @@ def matching(sets: Sequence[str] = (), only: Sequence[str] = ()) -> list[Row]:
 
 
 def _starting_with(prefix: str, places: list[list[Row]], rows: list[Row]) -> list[Row]:
+    if is_generated(prefix):
+        return [Row(prefix, SET, listed(prefix).title)]
     variant, plus, _ = prefix.partition("+")
     for place in places:
         if found := [row for row in place if row.id.startswith(prefix)]:
@@ -67,14 +70,13 @@ def select(
     sets: Sequence[str] = (), only: Sequence[str] = (), faults: Sequence[str] = (), protocol: str = "full"
 ) -> Selection:
     """Every fault is injected into every matching episode."""
-    listed = {variant.id: variant for variant in variants()}
     ids: list[str] = []
     left_out: dict[str, str] = {}
     for row in matching(sets, only):
         base, *own = row.id.split("+")
         injected = list(dict.fromkeys([*own, *faults]))
         name = "+".join([base, *injected])
-        reasons = [why for fault in injected if (why := _why_not(fault, listed[base], protocol))]
+        reasons = [why for fault in injected if (why := _why_not(fault, listed(base), protocol))]
         if reasons:
             left_out[name] = reasons[0]
         elif name not in ids:
@@ -87,8 +89,7 @@ def select(
 
 
 def refuse_without_containers(ids: Iterable[str]) -> None:
-    bases = {name.partition("+")[0] for name in ids}
-    needy = [variant.id for variant in variants() if variant.id in bases and "containers" in variant.traits]
+    needy = [variant.id for variant in map(listed, ids) if "containers" in variant.traits]
     if needy and (why := isolation.refusal()):
         raise UsageError(f"{needy[0]} needs pods to be containers, and {why}.")
 

@@ -30,7 +30,7 @@ def _perform(order: Order, site: Site) -> None:
     from daytwo.platform.node.forker import Forker
     from daytwo.runner.stage.wiring import perform
 
-    incident = catalogue.load(order.incident)
+    incident = catalogue.load(order.incident, order.variant)
     site.launch_stores(incident.runs_on.profile)
     gc.freeze()
     gc.set_threshold(20_000)  # At the usual 700 it would search for cycles many times in each tick.

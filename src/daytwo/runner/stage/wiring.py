@@ -6,13 +6,14 @@ import socket
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pydantic import BaseModel
+
 from daytwo.incidents.course import Staged, aftermath, stage
 from daytwo.platform.app import App
 from daytwo.platform.node.forker import Forker
 from daytwo.platform.programs.site import Site
 from daytwo.platform.world import World
 from daytwo.record import folder
-from daytwo.record.base import Stored
 from daytwo.record.entries import Exit, HarnessError
 from daytwo.record.ledger import Ledger
 from daytwo.runner.stage.channel import Channel, Message
@@ -86,6 +87,8 @@ class Stage:
         self.ledger.conceal(*self._world.secrets())
         staged = await stage(incident)
         self.ledger.conceal(*self._world.secrets())
+        for name, content in incident._records().items():
+            self._store(name, content)
         order = self._order
         settings = Settings(
             protocol=order.protocol,
@@ -105,7 +108,7 @@ class Stage:
         await gateway.start(socket.socket(fileno=order.http_fd), socket.socket(fileno=order.tls_fd))
         return staged, gateway
 
-    def _store(self, name: str, content: Stored) -> None:
+    def _store(self, name: str, content: BaseModel) -> None:
         folder.write(
             self._folder / name, content.model_validate_json(self.ledger.scrub(content.model_dump_json()))
         )

@@ -1,0 +1,1 @@
+"""Seed → Scenario → a staged company. `mechanisms/` holds the ways to break one."""

@@ -1,0 +1,137 @@
+"""The base of every mechanism: one way to break a company, its harmless look-alike, and its proof."""
+
+import re
+from collections.abc import Iterable
+from typing import ClassVar, Protocol
+
+from daytwo.apps.company import edits
+from daytwo.apps.company.app import CompanyApp
+from daytwo.apps.company.edits import Change, Edit
+from daytwo.apps.company.model import Company, Service
+from daytwo.incidents.controls import Controls
+from daytwo.incidents.generator.answers import MARK, Answer, Plan, act, look, repair
+from daytwo.platform.world import World
+from daytwo.protocol.claims import Disposition
+from daytwo.protocol.playbook import Look, Step
+from daytwo.record.facts import Finding
+from daytwo.record.scenario import Family, Symptom
+
+
+class Committer(Protocol):
+    def __call__(self, change: Change, /) -> None: ...
+
+
+class Mechanism(Controls):
+    name: ClassVar[str]
+    family: ClassVar[Family]
+    title: ClassVar[str]
+    disposition: ClassVar[Disposition] = "resolved"
+    is_held_out: ClassVar[bool] = False
+    """Only the test split has it."""
+    traits: ClassVar[tuple[str, ...]] = ()
+    """As for a Variant: they tell faults where they have meaning."""
+
+    # Where it can happen. These are asked while Scenarios are listed, so they must be quick.
+
+    @classmethod
+    def sites(cls, company: Company) -> Iterable[Service]:
+        raise NotImplementedError
+
+    @classmethod
+    def symptom(cls, site: Service) -> Symptom:
+        return "checkout" if site.flow == "checkout" else "backlog"
+
+    @classmethod
+    def claims(cls, site: Service) -> set[str]:
+        """The services that it edits, and any word for a shared thing. No other mechanism may claim them."""
+        return {site.name}
+
+    def __init__(self, world: World, site: Service, is_real: bool, commit: Committer) -> None:
+        assert isinstance(world.app, CompanyApp)
+        self.world, self.app, self.company = world, world.app, world.app.company
+        self.site, self._commit = site, commit
+        self.is_real = is_real
+        """Where it is not, it does all that it can of the same, and no harm."""
+        self.draw = world.draw(f"mechanism {self.name}")
+        """Draw the same things whether it is real or not, and twins look alike."""
+
+    # Breaking. The page comes after three ticks.
+
+    def prepare(self) -> None:
+        """Before the boot: old commits and data. The world must still boot healthy."""
+
+    async def apply(self) -> None:
+        """Before the first tick."""
+
+    async def go_on(self, minute: int) -> None:
+        """Before the second tick, with 1, and before the third, with 2."""
+
+    async def replay(self) -> bool:
+        """Pulls the trigger again, one tick into the window. False when there is none to pull."""
+        return False
+
+    def commit(self, text: str, *changes: Edit, days_ago: float = 0, by: Service | None = None) -> Change:
+        """In the name of the site's team, or of `by`'s. In `prepare`, say how many `days_ago`."""
+        owner = by or self.site
+        change = Change(
+            self.company.style.subject(owner.name, text), owner.team.name, changes, days_ago, owner.name
+        )
+        self._commit(change)
+        return change
+
+    # What is true. All but `judge` are asked at the page, of the twin's look-alike too.
+
+    def answer(self) -> Answer:
+        raise NotImplementedError
+
+    async def judge(self) -> list[Finding]:
+        """What the company's own probes cannot tell: that the cause is gone for good, or was contained."""
+        return []
+
+    def trail(self) -> list[Look]:
+        """The looks that lead from the site to the cause. Each must be one that the twin would not show."""
+        raise NotImplementedError
+
+    def remedy(self) -> Plan:
+        raise NotImplementedError
+
+    @classmethod
+    def plays(cls, kind: str) -> list[str]:
+        """The names of its methods that are marked as a `route`, or as a `temptation`."""
+        return [name for name in dir(cls) if getattr(getattr(cls, name), MARK, None) == kind]
+
+    # Parts of trails and plans.
+
+    def in_git(self, path: str) -> str:
+        return self.world.repository.files().get(path, "")
+
+    def in_logs(self, fact: str, shows: str, service: Service | None = None) -> Look:
+        """Among the warnings and errors of the site, or of `service`."""
+        return look(fact, shows, "logs", service=(service or self.site).name, level="warn")
+
+    def in_diff(self, fact: str, change: Change, added: str) -> Look:
+        return look(fact, re.escape(added), "git", commit=change.id)
+
+    def revert(self, change: Change) -> Step:
+        return act("git.revert", commit=change.id)
+
+    def fix(self, message: str, *changes: Edit) -> Step:
+        """A commit, against the files as they are at the page. A change to source is released with it."""
+        changed = edits.applied(self.company, changes, self.world.repository.files())
+        # A look-alike may hold the fix already.
+        changed = changed or {self.site.manifest: self.in_git(self.site.manifest)}
+        return act(
+            "git.commit", message=message, edits=[{"path": p, "new": new} for p, new in changed.items()]
+        )
+
+    def restart(self, service: Service | None = None) -> Step:
+        return act("k8s.restart", object=(service or self.site).deployment)
+
+    def repay(self) -> list[Step]:
+        """Repairs: writes what is due into each order, and refunds what was paid beyond it."""
+        due = self.app.amounts_due
+        rewrite = f"UPDATE orders o SET amount_cents = due FROM ({due}) d WHERE d.id = o.id"
+        return [
+            repair("db.write", sql=f"{rewrite} AND amount_cents <> due"),
+            Step(refund_to=due, purpose="compensation"),
+        ]
