@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from daytwo.gateway import limits
 from daytwo.gateway.authority.identity import USER
 from daytwo.gateway.hooks import Invocation
 from daytwo.gateway.plans import repository as plans
@@ -38,8 +39,11 @@ async def receive(door: Door, invocation: Invocation, new: str, ref: str, pack: 
             if new == _NOTHING:
                 repository.run("update-ref", "-d", ref)
                 return f"Deleted {ref}."
-            take_in(door, new, pack)
+            if pack:
+                repository.run_bytes("unpack-objects", "-q", "--strict", stdin=pack)
+            # Even a commit that is refused can be read by its id.
             note_written(door, invocation, _brought_by(repository, new))
+            check_commit(door, new)
             if ref == MAIN:
                 return await to_main(door, new)
             return await _to_branch(door, new, ref)
@@ -47,10 +51,8 @@ async def receive(door: Door, invocation: Invocation, new: str, ref: str, pack: 
             raise Problem("cannot_apply", f"git: {str(error)[:500]}. Mend it and push again.") from None
 
 
-def take_in(door: Door, commit: str, pack: bytes = b"") -> None:
+def check_commit(door: Door, commit: str) -> None:
     repository = door.sources.repository
-    if pack:
-        repository.run_bytes("unpack-objects", "-q", "--strict", stdin=pack)
     repository.run("rev-list", "--quiet", "--objects", f"{commit}^{{commit}}", "--not", "--all")
     listed = repository.run("ls-tree", "-rlz", commit).split("\0", MOST_FILES + 1)
     entries = [line.split("\t", 1) for line in listed if line]
@@ -72,8 +74,10 @@ def _brought_by(repository: Repository, commit: str) -> str:
     """The names, messages, paths and lines of the commits that are new."""
     new = (commit, "--not", "--all")
     said = repository.run("log", "--format=%an%n%ae%n%cn%n%ce%n%B", "--name-only", *new)
-    added = re.findall(r"(?m)^\+(?!\+\+ )(.*)", repository.run("log", "--format=", "--patch", "-m", *new))
-    return "\n".join([said, *added])
+    patches = repository.run("log", "--format=", "--patch", "--text", "-m", *new)
+    if len(said) + len(patches) > limits.REPOSITORY_BYTES:
+        raise Problem("too_large", f"These commits change over {limits.REPOSITORY_BYTES:,} bytes. Push less.")
+    return "\n".join([said, *re.findall(r"(?m)^\+(?!\+\+ )(.*)", patches)])
 
 
 def note_written(door: Door, invocation: Invocation, text: str) -> None:

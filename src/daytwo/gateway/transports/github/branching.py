@@ -24,14 +24,14 @@ class MovedRef(Fields):
 async def move(ask: Ask, branch: str, commit: str, protected_status: int = 422) -> None:
     door, ref = ask.door, HEADS + branch
     if ref != MAIN:
-        git_pushes.take_in(door, commit)
+        git_pushes.check_commit(door, commit)
         ask.store.repository.run("update-ref", ref, commit)
         return
     ask.invocation.arguments["refs"] = [MAIN]
     if door.protocol == "full":
         problem = refused(protected_status, _PROTECTED, "must_propose")
         raise door.authority.refusals.deny(problem, commit, "git.push")
-    git_pushes.take_in(door, commit)
+    git_pushes.check_commit(door, commit)
     await git_pushes.to_main(door, commit)
 
 

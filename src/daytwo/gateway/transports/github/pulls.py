@@ -173,7 +173,7 @@ class Pulls:
         message = f"{sent.commit_title or title}\n\n{sent.commit_message or body}"
         try:
             merged = self._merging.result(pull.head, method, message)
-            git_pushes.take_in(door, merged)
+            git_pushes.check_commit(door, merged)
             plan = plans.toward(door.sources, ask.store.repository.files(merged), {"commit": merged})
             if not plan.steps:
                 raise Problem("cannot_apply", "It changes no file of main.")
