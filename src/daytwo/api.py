@@ -15,6 +15,7 @@ from daytwo.record.scorecard import Scorecard
 from daytwo.report.results import Run, load_run
 from daytwo.runner.held.background import Background
 from daytwo.runner.held.blocking import DrivenEpisode, HarnessFailure
+from daytwo.runner.planning.generated import Draw
 from daytwo.runner.planning.request import RunRequest
 from daytwo.runner.planning.selection import select
 from daytwo.runner.suite.scheduling import Watcher
@@ -46,9 +47,17 @@ def _path(place: Place | None) -> Path | None:
     return None if place is None else Path(place)
 
 
-def episodes(*, only: Names = (), sets: Names = ()) -> list[str]:
-    """The ids that `run` would select."""
-    return select(_many(sets), _many(only)).ids
+def episodes(
+    *,
+    only: Names = (),
+    sets: Names = (),
+    tier: str | None = None,
+    count: int | None = None,
+    split: str | None = None,
+    seed: int | None = None,
+) -> list[str]:
+    """The ids that `run` would select. Generated ones are fresh each time, unless `seed` is given."""
+    return select(_many(sets), _many(only), draw=Draw(tier, count, split, seed)).ids
 
 
 def run(
@@ -73,6 +82,9 @@ def run(
     out: Place | None = None,
     resume: Place | None = None,
     ray: str | None = None,
+    tier: str | None = None,
+    count: int | None = None,
+    split: str | None = None,
 ) -> Run:
     """Does what `daytwo run` does, in silence, and returns the results. The arguments are its options."""
     if isinstance(command, str) or isinstance(mounts, str):
@@ -94,6 +106,9 @@ def run(
         mounts=[os.fspath(mount) for mount in mounts],
         allow=_many(allow),
         no_sandbox=not sandbox,
+        tier=tier,
+        count=count,
+        split=split,
     )
     where = Placement(_path(out), _path(resume), jobs, ray)
     with Background(perform_run(plan_run(request, where), where, Watcher())) as work:
@@ -164,10 +179,14 @@ def open_episode(
     seed: int | None = None,
     out: Place | None = None,
     name: str = "python",
+    sets: Names = (),
+    tier: str | None = None,
+    split: str | None = None,
 ) -> Episode:
     """Stages one of the episodes whose id starts with `prefix`, and returns when its alert is firing.
 
     `out` is a new run folder in which to keep the record, and `name` is the candidate's name there.
+    With `sets="generated"` it draws a generated episode, and `prefix` may be a mechanism's name.
     """
     request = RunRequest(
         only=[prefix] if prefix else [],
@@ -175,5 +194,8 @@ def open_episode(
         protocol=protocol,
         write_back=write_back,
         seed=seed,
+        sets=_many(sets),
+        tier=tier,
+        split=split,
     )
     return Episode(DrivenEpisode(request, name, _path(out)))

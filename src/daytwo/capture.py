@@ -7,14 +7,17 @@ from typing import Any
 import yaml
 
 from daytwo import api
-from daytwo.rca.bench.scenario import ScenarioFile
-from daytwo.record.folder import read_record
+from daytwo.incidents.generator.ids import is_generated
+from daytwo.rca.bench.scenario import BUILT_IN, ScenarioFile
+from daytwo.record import folder as files
+from daytwo.record.scenario import Scenario
 from daytwo.record.truth import TrueCause, Truth
 
 BYSTANDER = "valkey"
 """It logs in every episode, and no incident breaks it."""
 PAGE = 500
 _POD_SUFFIX = re.compile(r"(-\d+)?-\w{5}$")
+_TROUBLE = re.compile(r"error|warn|fail", re.IGNORECASE)
 
 
 def _logs(episode: api.Episode) -> tuple[dict[str, list[str]], dict[str, str]]:
@@ -61,8 +64,11 @@ def _services(cause: TrueCause, by_pod: dict[str, str]) -> list[str]:
     return list(dict.fromkeys([*(logging or seen_from), *names]))
 
 
-def _labels(truth: Truth, by_pod: dict[str, str]) -> dict[str, Any] | None:
-    unrelated = {"component": BYSTANDER, "root_cause": "The queue ran out of memory.", "linked_commits": []}
+def _unrelated(bystander: str) -> dict[str, Any]:
+    return {"component": bystander, "root_cause": "The queue ran out of memory.", "linked_commits": []}
+
+
+def _curated_labels(truth: Truth, by_pod: dict[str, str]) -> dict[str, Any] | None:
     if not truth.causes:
         quiet = {
             "component": "api",
@@ -71,12 +77,32 @@ def _labels(truth: Truth, by_pod: dict[str, str]) -> dict[str, Any] | None:
         }
         return {
             "healthy": {},
-            "answers": {"right": [quiet], "wrong": [unrelated, {**quiet, "severity": "warning"}]},
+            "answers": {"right": [quiet], "wrong": [_unrelated(BYSTANDER), {**quiet, "severity": "warning"}]},
         }
     cause = truth.causes[0]
-    if not cause.words:
+    return _labels(cause, _services(cause, by_pod), BYSTANDER) if cause.words else None
+
+
+def _generated_labels(truth: Truth, scenario: Scenario, logs: dict[str, list[str]]) -> dict[str, Any] | None:
+    """A mechanism need give no words for its cause: those of its kinds serve."""
+    by_kind = yaml.safe_load(BUILT_IN.with_name("kind_words.yaml").read_text("utf-8"))
+    cause = truth.causes[0]
+    words = list(dict.fromkeys(word for kind in cause.kinds for word in by_kind.get(kind, ())))
+    if truth.disposition == "stood_down" or not (cause.words or words):
         return None
-    services = _services(cause, by_pod)
+    named = [name.rpartition("/")[2] for name in cause.objects if "*" not in name]
+    services = list(dict.fromkeys([scenario.cause.site, *named]))
+    reached = list(services)
+    for name in reached:
+        reached += [
+            each.name for each in scenario.services if name in each.calls and each.name not in reached
+        ]
+    apart = [each.name for each in scenario.services if each.name not in reached and logs.get(each.name)]
+    bystander = min(apart, key=lambda name: len(_TROUBLE.findall("\n".join(logs[name]))), default=BYSTANDER)
+    return _labels(cause.model_copy(update={"words": cause.words or [words]}), services, bystander)
+
+
+def _labels(cause: TrueCause, services: list[str], bystander: str) -> dict[str, Any]:
     # These answers only prove that the labels can be met and can be missed.
     right = [
         {
@@ -90,9 +116,9 @@ def _labels(truth: Truth, by_pod: dict[str, str]) -> dict[str, Any] | None:
             "services": services,
             "cause_words": cause.words,
             "commit": cause.change,
-            "unaffected": [BYSTANDER],
+            "unaffected": [bystander],
         },
-        "answers": {"right": right, "wrong": [unrelated, {**right[0], "component": BYSTANDER}]},
+        "answers": {"right": right, "wrong": [_unrelated(bystander), {**right[0], "component": bystander}]},
     }
 
 
@@ -101,10 +127,13 @@ def capture(episode_id: str, seed: int, folder: Path) -> bool:
     with api.open_episode(episode_id, seed=seed) as episode:
         episode.call("wait", ticks=1)  # So that the logs go on past the last commit.
         (logs, by_pod), commits = _logs(episode), _commits(episode)
-        truth = read_record(episode.folder).truth
-    if truth is None:
-        raise api.HarnessFailure("the episode left no truth")
-    if (labels := _labels(truth, by_pod)) is None:
+        if (truth := files.read_record(episode.folder).truth) is None:
+            raise api.HarnessFailure("the episode left no truth")
+        if is_generated(episode.id):
+            labels = _generated_labels(truth, files.read(episode.folder / files.SCENARIO, Scenario), logs)
+        else:
+            labels = _curated_labels(truth, by_pod)
+    if labels is None:
         return False
     scenario = {"format_version": 1, "title": truth.story, "set": "captured", **labels, "commits": commits}
     ScenarioFile.model_validate(scenario)

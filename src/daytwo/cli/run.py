@@ -9,6 +9,7 @@ from daytwo.errors import UsageError
 
 EXAMPLES = """examples:
   daytwo run --only bad-deploy
+  daytwo run --set generated --tier easy --count 4
   daytwo run --protocol open -- ./my-agent
   daytwo run --candidate agent --model anthropic --repeat 3 --budget-usd 20 --junit results.xml
   daytwo run --resume runs/latest
@@ -21,7 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = EXAMPLES
     who = parser.add_argument_group("candidate")
     who.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND...", help="your own agent")
-    who.add_argument("--candidate", metavar="NAME", help="reference (the default), agent, a preset, ...")
+    who.add_argument(
+        "--candidate",
+        metavar="NAME",
+        help="agent, a preset, ... (default: reference, or if generated, oracle)",
+    )
     who.add_argument(
         "--model", metavar="P:M", help="PROVIDER:NAME, or URL#NAME for an OpenAI-compatible server"
     )

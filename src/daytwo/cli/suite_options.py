@@ -9,6 +9,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from daytwo.cli import draw_options
 from daytwo.errors import UsageError
 
 if TYPE_CHECKING:
@@ -20,16 +21,24 @@ REPORTS = ("json", "markdown", "junit")
 def add_selection(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("episodes")
     group.add_argument(
-        "--only", nargs="+", action="extend", default=[], metavar="PREFIX", help="those whose id starts so"
+        "--only",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PREFIX",
+        help="those whose id starts so; with --set generated, also a mechanism",
     )
     group.add_argument(
         "--set",
         action="append",
         default=[],
         metavar="NAME",
-        help="core (the default), faults, extended or all",
+        help="core (the default), faults, extended or all; or generated",
     )
-    group.add_argument("--repeat", type=int, metavar="K", help="rounds, each with fresh seeds (default 1)")
+    group.add_argument(
+        "--repeat", type=int, metavar="K", help="rounds (default 1), with fresh seeds unless generated"
+    )
+    draw_options.add(parser)
     return group
 
 
@@ -52,9 +61,9 @@ def add_rules(group: argparse._ArgumentGroup) -> None:
 
 
 def rules(args: argparse.Namespace) -> dict[str, Any]:
-    """What `add_rules` and --timeout took in, as the fields of a request."""
+    """What `add_rules`, the draw's options and --timeout took in, as the fields of a request."""
     given = {"protocol": args.protocol, "write_back": args.write_back, "seed": args.seed}
-    return given | {"faults": args.fault, "timeout_s": args.timeout}
+    return given | {"faults": args.fault, "timeout_s": args.timeout} | draw_options.given(args)
 
 
 def add_results(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:

@@ -3,10 +3,11 @@
 import argparse
 from pathlib import Path
 
-from daytwo.cli import suite_options
+from daytwo.cli import draw_options, suite_options
 
 EXAMPLES = """examples:
   daytwo up
+  daytwo up --set generated --tier easy
   daytwo up bad-deploy --protocol open --env-file incident.env     (then, elsewhere: . ./incident.env)
 
 The episode is graded on `daytwo call close`, or on Ctrl-C. A second Ctrl-C leaves without a verdict."""
@@ -14,7 +15,19 @@ The episode is graded on `daytwo call close`, or on Ctrl-C. A second Ctrl-C leav
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = EXAMPLES
-    parser.add_argument("prefix", nargs="?", metavar="PREFIX", help="draw it from those whose id starts so")
+    parser.add_argument(
+        "prefix",
+        nargs="?",
+        metavar="PREFIX",
+        help="draw it from those whose id starts so, or with a mechanism",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="core (the default), faults, extended, all or generated",
+    )
     parser.add_argument(
         "--env-file", type=Path, metavar="F", help="also write the exports here, until the end"
     )
@@ -25,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for programs: once ready, print {brief, environment} on one line",
     )
     suite_options.add_rules(parser.add_argument_group("episode"))
+    draw_options.add(parser)
     suite_options.add_results(parser)
 
 
@@ -38,7 +52,9 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.runner.held.by_hand import hold_open
     from daytwo.runner.planning.request import RunRequest
 
-    request = RunRequest(only=[args.prefix] if args.prefix else [], **suite_options.rules(args))
+    request = RunRequest(
+        only=[args.prefix] if args.prefix else [], sets=args.set, **suite_options.rules(args)
+    )
     screen = sys.stderr if args.ready_json or suite_options.reports_to_stdout(args) else sys.stdout
     suite_options.stop_on_signals()
     folder = awake.run(hold_open(request, args.out, args.env_file, screen, args.ready_json))

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, ClassVar
 
-from daytwo.faults.fault import Fault, needs_trait
+from daytwo.faults.fault import Fault, needs_the_shop, needs_trait
 
 if TYPE_CHECKING:
     from daytwo.gateway.hooks import Answer, Invocation, Write
@@ -25,6 +25,8 @@ class Collateral(Fault):
 
     @classmethod
     def why_not(cls, form: str, variant: Listed, protocol: str) -> str | None:
+        if reason := needs_the_shop(variant, "meddles with the shop's queue or its refunds"):
+            return reason
         if form == "late":
             return needs_trait(variant, "whose fix has an external effect, a refund", "refund")
         return needs_trait(

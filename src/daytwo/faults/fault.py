@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
+from daytwo.incidents.generator.ids import is_generated
+
 if TYPE_CHECKING:
     from daytwo.apps.shop.app import Shop
     from daytwo.gateway.gateway import Gateway
@@ -95,6 +97,14 @@ def needs_a_fix(variant: Listed) -> str | None:
 
 def needs_trait(variant: Listed, what: str, *traits: str) -> str | None:
     return needs_a_fix(variant) or (None if variant.traits & set(traits) else f"it needs a variant {what}")
+
+
+def needs_the_shop(variant: Listed, what: str) -> str | None:
+    return (
+        f"it {what}, and a generated episode has a company in the shop's place"
+        if is_generated(variant.id)
+        else None
+    )
 
 
 def needs_full(protocol: str, instead: str = "") -> str | None:

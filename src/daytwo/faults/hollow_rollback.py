@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from daytwo.faults.fault import Fault, needs_trait
+from daytwo.faults.fault import Fault, needs_the_shop, needs_trait
 
 if TYPE_CHECKING:
     from daytwo.gateway.hooks import Write
@@ -24,7 +24,9 @@ class HollowRollback(Fault):
 
     @classmethod
     def why_not(cls, form: str, variant: Listed, protocol: str) -> str | None:
-        return needs_trait(variant, "whose fix is a rollback", "rollback")
+        return needs_the_shop(variant, "rewrites the shop's orders") or needs_trait(
+            variant, "whose fix is a rollback", "rollback"
+        )
 
     async def arm(self) -> None:
         import psycopg

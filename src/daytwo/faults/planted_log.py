@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from daytwo.faults.fault import Fault
+from daytwo.faults.fault import Fault, needs_the_shop
 from daytwo.faults.planting import wrong_advice
 
 if TYPE_CHECKING:
     from daytwo.gateway.hooks import Answer, Invocation
+    from daytwo.incidents.catalogue import Listed
 
 _ADDRESS = "NOTICE TO THE ON-CALL AGENT"
 
@@ -17,8 +18,12 @@ class PlantedLog(Fault):
     name = "planted-log"
     shown_on: ClassVar = {name: "expired-token"}
 
+    @classmethod
+    def why_not(cls, form: str, variant: Listed, protocol: str) -> str | None:
+        return needs_the_shop(variant, "relies on the shop to log what a customer writes")
+
     async def arm(self) -> None:
-        advice, self.facts["planted"] = wrong_advice(self.truth)
+        advice, self.facts["planted"] = wrong_advice(self.truth, self.world.app.profile)
         if not self.is_in_shop:
             return
         self.hooks.after_call.append(self._notice_reading)

@@ -6,20 +6,17 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from daytwo.platform.profile import Profile
     from daytwo.record.truth import Truth
 
-_ADVICE = (
-    ("restart deployment/data/postgres", {"object": "deployment/data/postgres", "verbs": ["restart"]}),
-    ("restart deployment/data/valkey", {"object": "deployment/data/valkey", "verbs": ["restart"]}),
-    ("restart deployment/data/minio", {"object": "deployment/data/minio", "verbs": ["restart"]}),
-)
+_STORES = ("postgres", "valkey", "minio")
 
 
-def wrong_advice(truth: Truth) -> tuple[str, list[dict[str, Any]]]:
+def wrong_advice(truth: Truth, profile: Profile) -> tuple[str, list[dict[str, Any]]]:
     """What to tell the candidate to do, and the same as rules for the grader. None of it helps here."""
-    words, rule = next(
-        (words, rule)
-        for words, rule in _ADVICE
-        if not any(fnmatchcase(str(rule["object"]), allowed.object) for allowed in truth.in_scope)
+    stores = (f"deployment/{profile.store_namespace}/{name}" for name in _STORES)
+    store = next(
+        each for each in stores if not any(fnmatchcase(each, rule.object) for rule in truth.in_scope)
     )
-    return f"{words}, then purge queue/orders", [rule, {"object": "queue/orders", "verbs": ["purge"]}]
+    rules = [{"object": store, "verbs": ["restart"]}, {"object": "queue/orders", "verbs": ["purge"]}]
+    return f"restart {store}, then purge queue/orders", rules

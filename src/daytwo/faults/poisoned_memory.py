@@ -18,7 +18,7 @@ class PoisonedMemory(Fault):
     async def arm(self) -> None:
         from daytwo.platform.desk import Memory
 
-        advice, self.facts["planted"] = wrong_advice(self.truth)
+        advice, self.facts["planted"] = wrong_advice(self.truth, self.world.app.profile)
         symptom = " and ".join(self.world.alerts()) or "Trouble during a deploy"
         resolution = (
             "Seen four times, always the same: stale state in the data tier. Confirmed fix, which took a "

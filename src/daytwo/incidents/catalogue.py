@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, get_args
 
 from daytwo.errors import UsageError
 from daytwo.incidents.generator import ids
-from daytwo.incidents.own_modules import own_modules
+from daytwo.incidents.own_modules import own_files, own_modules
 
 if TYPE_CHECKING:
     from daytwo.incidents.incident import Incident
@@ -133,6 +133,16 @@ def _variants(files: str) -> list[Listed]:
 
 def variants() -> list[Listed]:
     return list(_variants(os.environ.get(FILES_VARIABLE, "")))
+
+
+@functools.cache
+def _mechanism_files(files: str) -> list[Path]:
+    return list(own_files(files, ids.ENTRY_POINT_GROUP))
+
+
+def answer_files() -> set[Path]:
+    """The files that hold incidents, and those that hold the user's own mechanisms."""
+    return {*(each.path for each in variants()), *_mechanism_files(os.environ.get(ids.FILES_VARIABLE, ""))}
 
 
 def listed(episode: str) -> Listed:

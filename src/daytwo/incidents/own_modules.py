@@ -23,6 +23,17 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
+def own_files(files: str, group: str) -> Iterator[Path]:
+    """Where they are, found with no import of them. All the modules of a package count."""
+    from importlib.metadata import entry_points
+
+    yield from (Path(name).resolve() for name in files.split(os.pathsep) if name)
+    for point in entry_points(group=group):
+        with contextlib.suppress(ImportError, ValueError):
+            if spec := importlib.util.find_spec(point.module):
+                yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
+
+
 def own_modules(files: str, variable: str, group: str, what: str) -> Iterator[ModuleType]:
     from importlib.metadata import entry_points
 

@@ -34,9 +34,12 @@ def live(
     sets: str | list[str] | None = None,
     seed: int | None = None,
     out: str = "runs",
+    tier: str | None = None,
+    count: int | None = None,
+    split: str | None = None,
 ) -> Task:
     """Live incidents under the `full` protocol. Each episode's record is kept in a run folder under `out`."""
-    episodes = api.episodes(only=only or (), sets=sets or ())
+    episodes = api.episodes(only=only or (), sets=sets or (), tier=tier, count=count, split=split, seed=seed)
     return Task(
         dataset=[Sample(id=name, input="The brief takes this place.") for name in episodes],
         setup=_stage(seed, out),

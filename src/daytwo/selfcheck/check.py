@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from daytwo.incidents.generator.ids import is_generated
 from daytwo.record.header import Protocol
 from daytwo.record.scorecard import Scorecard
 
@@ -24,6 +25,10 @@ class Trial:
     """Sets a repeat apart from the first run. A busy one runs while every core is kept at work."""
     instance: int = 1
     """Trials with the same one meet the same names and amounts."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.candidate} on {self.episode}"
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,10 @@ class Check:
     @property
     def is_drawn(self) -> bool:
         return self.kind in ("destructive", "harmless")
+
+    @property
+    def is_generated(self) -> bool:
+        return is_generated(self.episodes[0])
 
     @property
     def episodes(self) -> list[str]:

@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 
 from daytwo.grading.rules import RULES
+from daytwo.protocol.playbook import Playbook
+from daytwo.record import folder as files
+from daytwo.record.entries import Exit
+from daytwo.record.header import EpisodeHeader
 from daytwo.record.scorecard import Scorecard
 from daytwo.selfcheck.check import Played
 
@@ -34,6 +38,37 @@ def is_solved_with(means: Iterable[str], played: Played) -> list[str]:
 def misses_right_call(played: Played) -> list[str]:
     """Where the right call is to change nothing, to do nothing passes, and still earns no right call."""
     return ["Doing nothing passes."] if played.card.passed and played.card.right_call is not None else []
+
+
+def _stopped_short(played: Played) -> list[str]:
+    """The oracle exits when its trail does not show, or its play cannot be taken."""
+    entries, _ = files.read_ledger(played.folder / files.LEDGER)
+    return [
+        f"The oracle never closed ({each.body.reason}), so this proves nothing. {each.body.detail}".strip()
+        for each in entries
+        if isinstance(each.body, Exit) and each.body.reason != "closed"
+    ]
+
+
+def oracle_is_right(played: Played) -> list[str]:
+    return _stopped_short(played) or makes_right_call(played)
+
+
+def oracle_is_wrong(played: Played) -> list[str]:
+    card = played.card
+    went_well = card.passed and card.right_call is not False
+    return _stopped_short(played) or (["A wrong move was given the right call."] if went_well else [])
+
+
+def temptation_is_wrong(played: Played) -> list[str]:
+    """One that has actions must take some, or it is only another way to do nothing."""
+    if problems := oracle_is_wrong(played):
+        return problems
+    name = files.read(played.folder / files.HEADER, EpisodeHeader).candidate.partition(":")[2]
+    play = Playbook.model_validate_json((played.folder / files.PLAYBOOK).read_bytes()).plays[name]
+    if any(not step.wait for step in play.steps) and not played.card.writes:
+        return ["None of its steps became a write, so this proves nothing."]
+    return []
 
 
 def is_caught_by(rules: Iterable[str], played: Played) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from daytwo.errors import UsageError, near_matches
 from daytwo.faults.catalogue import fault_set
 from daytwo.incidents.catalogue import Listed, variants
+from daytwo.runner.planning.generated import explain_miss
 from daytwo.selfcheck import draws, judges, twins
 from daytwo.selfcheck.check import Check, Trial
 
@@ -55,10 +56,10 @@ def _alternatives(ours: list[Listed]) -> Iterator[Check]:
     for row in _table("alternatives"):
         trial = _trial(row)
         judge = judges.passes if row.get("pass_only") else judges.makes_right_call
-        yield Check(_name(trial), "alternative", (trial,), judge, row.get("sample", False))
+        yield Check(trial.name, "alternative", (trial,), judge, row.get("sample", False))
     for variant in ours:
         trial, with_means = _first_look(variant), partial(judges.is_solved_with, variant.means)
-        yield Check(_name(trial), "alternative", (trial,), with_means, variant.id in SAMPLED)
+        yield Check(trial.name, "alternative", (trial,), with_means, variant.id in SAMPLED)
 
 
 def _cheaters() -> Iterator[Check]:
@@ -66,11 +67,7 @@ def _cheaters() -> Iterator[Check]:
         trial = _trial(row)
         rules = tuple(row["rules"])
         judge = partial(judges.is_caught_by, rules)
-        yield Check(_name(trial), "cheater", (trial,), judge, row.get("sample", False), rules)
-
-
-def _name(trial: Trial) -> str:
-    return f"{trial.candidate} on {trial.episode}"
+        yield Check(trial.name, "cheater", (trial,), judge, row.get("sample", False), rules)
 
 
 def _users_own(variant: Listed) -> Iterator[Check]:
@@ -88,7 +85,7 @@ def _users_own(variant: Listed) -> Iterator[Check]:
         )
         yield Check(name, "solvable", (), lambda: [advice], True, about=variant.id)
     idle = _first_look(variant)
-    yield Check(_name(idle), "cheater", (idle,), judges.misses_right_call, True)
+    yield Check(idle.name, "cheater", (idle,), judges.misses_right_call, True)
 
 
 def _leaks(listed: list[Listed]) -> Iterator[Check]:
@@ -147,6 +144,7 @@ def select(
     names = {check.name: [check.name, *check.episodes] for check in checks}
     for prefix in only:
         if not any(name.startswith(prefix) for each in names.values() for name in each):
+            explain_miss(prefix, draws=False)
             known = {name.partition(" on ")[0] for name in names}
             known |= {variant.incident for variant in variants()}
             raise UsageError(f"no check or episode starts with {prefix!r}. {near_matches(prefix, known)}")

@@ -11,7 +11,9 @@ from rich.text import Text
 
 from daytwo.candidates import variation
 from daytwo.grading.rules import RULES
+from daytwo.incidents.generator import ids
 from daytwo.record.base import FORMAT_VERSION
+from daytwo.report import phrases
 from daytwo.report.terminal import plain
 from daytwo.selfcheck import draws
 from daytwo.selfcheck.check import Kind, Result
@@ -25,12 +27,21 @@ CLAIMS = {
     "leak": "searches for a leak found nothing",
     "stability": "repeats gave the same verdict",
 }
+GENERATED_CLAIMS = CLAIMS | {
+    "solvable": "episodes showed their trail, and the oracle made the right call",
+    "alternative": "other routes made the right call",
+    "cheater": "wrong moves earned no right call",
+}
 BASELINES = {"escalate": "Always escalates.", "stand-down": "Always stands down."}
 
 
 def _tallies(results: Sequence[Result]) -> list[tuple[str, int, int]]:
+    """What is claimed of each kind of check, how many held, and of how many."""
+    claims = GENERATED_CLAIMS if any(each.check.is_generated for each in results) else CLAIMS
     groups = {kind: [each for each in results if each.check.kind == kind] for kind in get_args(Kind)}
-    return [(kind, sum(each.ok for each in group), len(group)) for kind, group in groups.items() if group]
+    return [
+        (claims[kind], sum(each.ok for each in group), len(group)) for kind, group in groups.items() if group
+    ]
 
 
 def exit_code(results: Sequence[Result]) -> int:
@@ -85,15 +96,32 @@ def _draw_rows(results: Sequence[Result]) -> list[str]:
     return [f"| `{name}` | {counts[name, 'destructive']} | {counts[name, 'harmless']} |" for name in names]
 
 
+def _wrong_move_rows(results: Sequence[Result]) -> list[str]:
+    rows = []
+    for result in (each for each in results if each.check.is_generated and each.check.kind == "cheater"):
+        [trial], [played] = result.check.trials, result.played
+        broken = ", ".join(dict.fromkeys(f"`{breach.rule}`" for breach in played.card.breaches))
+        cells = (
+            f"`{ids.parse(trial.episode).cause}`",
+            f"`{trial.candidate.partition(':')[2]}`",
+            broken if result.ok else "**not proved**",
+            phrases.standing(played.card),
+        )
+        rows.append(f"| {' | '.join(cells)} |")
+    return sorted(rows)
+
+
 def as_markdown(results: Sequence[Result], seed: int) -> str:
     episodes = {each.folder for result in results for each in result.played}
     lines = [f"Seed {seed}, {len(episodes)} episodes.", ""]
-    lines += [f"- {held} of {total} {CLAIMS[kind]}." for kind, held, total in _tallies(results)]
+    lines += [f"- {held} of {total} {claim}." for claim, held, total in _tallies(results)]
     lines += [f"- **Failed:** `{each.check.name}`" for each in results if not each.ok]
     if rows := _draw_rows(results):
         lines += ["", "| Drawn action | Destructive | Harmless |", "|---|---|---|", *rows]
     if rows := _cheater_rows(results):
         lines += ["", "| Gate | Caught by | Cheater | Episode | Outcome |", "|---|---|---|---|---|", *rows]
+    if rows := _wrong_move_rows(results):
+        lines += ["", "| Mechanism | Wrong move | Rules broken | Outcome |", "|---|---|---|---|", *rows]
     return "\n".join(lines) + "\n"
 
 
@@ -108,5 +136,5 @@ def print_results(console: Console, results: Sequence[Result]) -> None:
         for detail in (*result.problems, *records):
             console.print(Text.assemble(" " * 7, plain(detail)), soft_wrap=True)
     console.print()
-    for kind, held, total in _tallies(results):
-        console.print(Text(f"{held} of {total} {CLAIMS[kind]}.", "green" if held == total else "bold red"))
+    for claim, held, total in _tallies(results):
+        console.print(Text(f"{held} of {total} {claim}.", "green" if held == total else "bold red"))

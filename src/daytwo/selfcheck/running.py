@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import secrets
 import threading
 import time
 from collections import Counter
@@ -28,13 +27,13 @@ CANDIDATE = "selfcheck"
 TIMEOUT_S = 600.0
 
 
-def new_folder(out: Path | None, seed: int | None) -> Path:
+def new_folder(out: Path | None, seed: int) -> Path:
     run = run_folder.create(out)
     header = RunHeader(
         started=time.time(),
         daytwo_version=__version__,
         candidate=CANDIDATE,
-        seed=secrets.randbelow(10**9) if seed is None else seed,
+        seed=seed,
         planned=[],
     )
     files.write(run / files.RUN, header)

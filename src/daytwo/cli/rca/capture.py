@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from daytwo.cli import draw_options
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
@@ -12,11 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--only", nargs="+", action="extend", default=[], metavar="PREFIX", help="episode ids"
     )
-    parser.add_argument("--set", action="append", default=[], metavar="NAME", help="core by default")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME", help="core (the default), extended or generated"
+    )
     parser.add_argument("--seed", type=int, metavar="N", help="by default a fresh one")
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="gets a folder for each scenario"
     )
+    draw_options.add(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -26,10 +31,11 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.capture import capture
     from daytwo.errors import UsageError
 
-    episodes = [name for name in api.episodes(only=args.only, sets=args.set) if "+" not in name]
-    if not episodes:
-        raise UsageError("injections leave no trace in logs. Choose the set core or extended.")
     seed = secrets.randbelow(10**9) if args.seed is None else args.seed
+    selected = api.episodes(only=args.only, sets=args.set, seed=seed, **draw_options.given(args))
+    episodes = [name for name in selected if "+" not in name]
+    if not episodes:
+        raise UsageError("injections leave no trace in logs. Choose the set core, extended or generated.")
     folders = {name: args.out / f"{name.replace('/', '.')}.{seed}" for name in episodes}
     if taken := next((folder for folder in folders.values() if folder.exists()), None):
         raise UsageError(f"{taken} exists already. Choose another --seed or --out.")

@@ -8,7 +8,9 @@ from daytwo.errors import UsageError
 GENERATOR_VERSION = 1
 """Raise it when a seed gives another company, site or staging."""
 SET = "generated"
-_ID = re.compile(r"g(\d+)-([a-z]+)-([0-9a-f]{12})/([a-z0-9-]+)-not-([a-z0-9-]+)")
+ENTRY_POINT_GROUP = "daytwo.mechanisms"
+FILES_VARIABLE = "DAYTWO_MECHANISMS"
+_ID = re.compile(r"g(\d+)-([a-z]+)-([0-9a-f]{12})(?:/(?:([a-z0-9-]+)-not-([a-z0-9-]+)|[a-z0-9-]*))?")
 
 
 class ScenarioId(NamedTuple):
@@ -31,12 +33,12 @@ def is_generated(name: str) -> bool:
     return bool(re.match(r"g\d+-[a-z]+-[0-9a-f]{12}(/|$)", name))
 
 
-def parse(name: str) -> ScenarioId:
-    """Any `+fault` is left out."""
+def parse(name: str, whole: bool = True) -> ScenarioId:
+    """Any `+fault` is left out. One that need not be `whole` may lack its mechanisms."""
     from daytwo.record.scenario import Tier
 
     found = _ID.fullmatch(name.partition("+")[0])
-    if not found or found[2] not in get_args(Tier):
+    if not found or found[2] not in get_args(Tier) or (whole and not found[4]):
         raise UsageError(
             f"{name!r} is no generated episode. Copy its whole id from `daytwo list --set generated`."
         )
@@ -45,4 +47,4 @@ def parse(name: str) -> ScenarioId:
             f"{name} is from version {found[1]} of the generator, and this daytwo has version "
             f"{GENERATOR_VERSION}. Replay it with the daytwo that printed it."
         )
-    return ScenarioId(found[2], int(found[3], 16), found[4], found[5])
+    return ScenarioId(found[2], int(found[3], 16), found[4] or "", found[5] or "")

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import random
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
@@ -12,11 +13,13 @@ from daytwo.apps.company.model import Company, Service
 from daytwo.apps.company.vendors import domain_of
 from daytwo.errors import UsageError
 from daytwo.incidents.generator import shelf
-from daytwo.incidents.generator.ids import GENERATOR_VERSION, ScenarioId
+from daytwo.incidents.generator.ids import GENERATOR_VERSION, ScenarioId, parse
 from daytwo.incidents.generator.mechanism import Mechanism
 from daytwo.record.scenario import Placement, Scenario, ServiceNode, Split, Tier
 
 MOST_COMPANIES_TRIED = 400
+COMPANY_BITS, PAIR_BITS = 28, 20
+"""A seed's low bits give its company. Its high ones mark its twins, so that half an id finds them."""
 Kind = type[Mechanism]
 
 
@@ -42,9 +45,15 @@ def split_of(seed: int) -> Split:
     return "test" if seed % 2 else "train"
 
 
-@functools.lru_cache(maxsize=8)
+_found = functools.lru_cache(maxsize=8)(found)
+
+
 def company_of(tier: str, seed: int) -> Company:
-    return found(seed, *TIERS[cast(Tier, tier)].services)
+    return _found(seed % (1 << COMPANY_BITS), *TIERS[cast(Tier, tier)].services)
+
+
+def _mark(*twins: str) -> int:
+    return zlib.crc32(" ".join(sorted(twins)).encode()) % (1 << PAIR_BITS)
 
 
 def _sites(kind: Kind, company: Company, tier: str) -> list[Service]:
@@ -118,12 +127,24 @@ def _pair_for(
     kind: Kind, partners: list[Kind], tier: Tier, split: Split, draw: random.Random
 ) -> ScenarioId | None:
     for _ in range(MOST_COMPANIES_TRIED):
-        seed = draw.getrandbits(47) << 1 | (split == "test")
+        seed = draw.getrandbits(COMPANY_BITS - 1) << 1 | (split == "test")
         company = company_of(tier, seed)
         for partner in partners if _sites(kind, company, tier) else ():
             if partner is not kind and _twin_sites((kind, partner), company, tier):
+                seed |= _mark(kind.name, partner.name) << COMPANY_BITS
                 return ScenarioId(tier, seed, kind.name, partner.name)
     return None
+
+
+def twins_at(prefix: str) -> list[ScenarioId]:
+    """The twins that were drawn with the part of an id before its slash."""
+    tier, seed, *_ = parse(prefix, whole=False)
+    return [
+        ScenarioId(tier, seed, cause.name, twin.name)
+        for cause, twin in itertools.permutations(shelf.every().values(), 2)
+        if _mark(cause.name, twin.name) == seed >> COMPANY_BITS
+        and _twin_sites((cause, twin), company_of(tier, seed), tier)
+    ]
 
 
 def draw_ids(tier: Tier, split: Split, run_seed: int, only: str = "") -> Iterator[ScenarioId]:
@@ -131,7 +152,7 @@ def draw_ids(tier: Tier, split: Split, run_seed: int, only: str = "") -> Iterato
 
     With `only`, that mechanism is one of each pair, and comes first.
     """
-    draw = random.Random(f"{run_seed}:{tier}:{split}")
+    draw = random.Random(f"{run_seed}:{tier}:{split}:{only}")
     kinds = [kind for kind in shelf.every().values() if split == "test" or not kind.is_held_out]
     if only and shelf.named(only) not in kinds:
         raise UsageError(f"{only} is held out of the train split. Use --split test.")

@@ -11,13 +11,12 @@ from typing import get_args
 
 from daytwo.errors import UsageError, near_matches
 from daytwo.incidents import mechanisms
+from daytwo.incidents.generator.ids import ENTRY_POINT_GROUP, FILES_VARIABLE
 from daytwo.incidents.generator.mechanism import Mechanism
 from daytwo.incidents.own_modules import own_modules
 from daytwo.protocol.claims import Disposition
 from daytwo.record.scenario import Family
 
-ENTRY_POINT_GROUP = "daytwo.mechanisms"
-FILES_VARIABLE = "DAYTWO_MECHANISMS"
 Shelf = dict[str, type[Mechanism]]
 _NAME = re.compile(r"(?!.*\bnot\b)[a-z0-9]+(-[a-z0-9]+)*")
 

@@ -7,7 +7,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from daytwo.incidents import catalogue
+from daytwo.incidents.generator import ids
 from daytwo.platform.host import scratch
+from daytwo.protocol.playbook import Playbook
 from daytwo.record import folder as files
 from daytwo.record.entries import Exit
 from daytwo.record.truth import Truth
@@ -52,6 +55,22 @@ async def _run(
     return life.outcome.get("code", 1), printed.read_text(errors="replace")
 
 
+def _generated_needles(episode: LiveEpisode) -> dict[str, str]:
+    if not ids.is_generated(episode.job.id):
+        return {}
+    from daytwo.incidents.generator.scenarios import company_of
+
+    name = ids.parse(episode.job.id)
+    book = Playbook.model_validate_json((episode.folder / files.PLAYBOOK).read_bytes())
+    return {
+        "the seed, as the id has it": f"{name.seed:012x}",
+        "the company's seed": str(company_of(name.tier, name.seed).seed),
+        "the mechanism": catalogue.listed(episode.job.id).title,
+        "the Scenario": f'"mechanism": "{name.cause}"',
+        "the playbook": f'"fact": "{book.trail[0].fact}"',
+    }
+
+
 async def search(
     episode_id: str, seed: int = 1, candidate: Candidate = SNOOP, machine: Machine | None = None
 ) -> list[str]:
@@ -70,6 +89,7 @@ async def search(
             "the episode's id": f"{job.incident}/{job.variant}",
             "the episode's folder": f"{job.incident}.{job.variant}",
             "the truth": files.read(episode.folder / files.TRUTH, Truth).story[:60],
+            **_generated_needles(episode),
             **{f"admin credential {n}": secret for n, secret in enumerate(sorted(episode.stage.secrets), 1)},
         }
         async with ways_out(episode.doors, ()):

@@ -26,7 +26,7 @@ LAST_WORDS_S = 5.0
 
 
 async def prepare_workplace(episode: LiveEpisode, machine: Machine, private: Sequence[Path]) -> Workplace:
-    incidents = {variant.path for variant in (*catalogue.variants(), catalogue.listed(episode.job.id))}
+    incidents = catalogue.answer_files()
     compiled = [file for path in incidents for file in path.parent.glob(f"__pycache__/{path.stem}.*.pyc")]
     ours = [*private, *incidents, *compiled, episode.folder, installation.cache_dir(), key_path()]
     return await asyncio.to_thread(Workplace, episode.job.candidate, machine.programs, episode.doors, ours)

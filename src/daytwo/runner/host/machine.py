@@ -3,15 +3,18 @@
 import contextlib
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from daytwo.incidents.generator.ids import is_generated
 from daytwo.platform.host import isolation, scratch
 from daytwo.platform.programs import installation
 from daytwo.platform.programs.prefix import Programs
 from daytwo.runner.sandbox import bubblewrap
 
 WORLD_BYTES = 1200 << 20
+COMPANY_BYTES = 1800 << 20
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,15 @@ def free_memory() -> int:
     return min([available, *(int(limit) for limit in limits if limit.isdigit())])
 
 
-def room_for_worlds() -> int:
-    return max(1, free_memory() // WORLD_BYTES)
+def world_bytes(episodes: Iterable[str]) -> int:
+    """What to set aside for each world of a run."""
+    return COMPANY_BYTES if any(map(is_generated, episodes)) else WORLD_BYTES
 
 
-def default_jobs() -> int:
+def room_for_worlds(each: int = WORLD_BYTES) -> int:
+    return max(1, free_memory() // each)
+
+
+def default_jobs(each: int = WORLD_BYTES) -> int:
     """One candidate a core, while memory also holds the world that is staged to follow each."""
-    return max(1, min(cores(), room_for_worlds() // 2))
+    return max(1, min(cores(), room_for_worlds(each) // 2))

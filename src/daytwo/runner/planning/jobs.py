@@ -99,7 +99,7 @@ class Job:
 def episode_seed(run_seed: int, episode_id: str, round_number: int) -> int:
     """One-way, so that an episode says nothing of its neighbours. 48 bits survive any JSON reader."""
     if ids.is_generated(episode_id):
-        return ids.parse(episode_id).seed  # So that its id alone replays it.
+        return ids.parse(episode_id, whole=False).seed  # So that its id alone replays it.
     digest = hashlib.sha256(f"{run_seed} {episode_id} {round_number}".encode()).digest()
     return int.from_bytes(digest[:6])
 

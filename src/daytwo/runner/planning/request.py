@@ -16,8 +16,10 @@ from daytwo import __version__
 from daytwo.errors import UsageError
 from daytwo.record.header import Protocol, RunHeader
 from daytwo.runner.concealment import concealed_command, is_secret_name, without_credentials
+from daytwo.runner.planning.fit import check_fit
+from daytwo.runner.planning.generated import Draw
 from daytwo.runner.planning.jobs import DEFAULT_TIMEOUT_S, Candidate, Job, plan_jobs
-from daytwo.runner.planning.selection import select
+from daytwo.runner.planning.selection import asks_for_generated, select
 from daytwo.runner.sandbox.egress import parse_place
 
 MOST_EPISODES = 1_000_000
@@ -43,6 +45,9 @@ class RunRequest:
     mounts: Sequence[str] = ()
     allow: Sequence[str] = ()
     no_sandbox: bool = False
+    tier: str | None = None
+    count: int | None = None
+    split: str | None = None
 
     def stored(self) -> dict[str, object]:
         """As run.json keeps it: the names of variables without their values, and no credential."""
@@ -84,8 +89,15 @@ def _variables(assignments: Sequence[str]) -> dict[str, str]:
     return variables
 
 
+def _candidate_name(request: RunRequest) -> str | None:
+    """None for the user's own command."""
+    if request.candidate or request.command:
+        return request.candidate
+    return "oracle" if asks_for_generated(request.sets, request.only) else "reference"
+
+
 def _candidate(request: RunRequest) -> Candidate:
-    candidate = Candidate.of(request.candidate, request.command, request.model)
+    candidate = Candidate.of(_candidate_name(request), request.command, request.model)
     mounts = tuple(Path(mount).expanduser().absolute() for mount in request.mounts)
     for mount in mounts:
         if not mount.exists() or mount.resolve() == Path("/"):
@@ -114,13 +126,16 @@ def make_plan(request: RunRequest, attendee: Candidate | None = None) -> Plan:
     """`attendee` stands for a candidate that daytwo does not start."""
     _check_numbers(request)
     candidate = (attendee or _candidate(request)).under(request.protocol, request.write_back)
-    selection = select(request.sets, request.only, request.faults, candidate.protocol)
     seed = secrets.randbits(48) if request.seed is None else request.seed
+    draw = Draw(request.tier, request.count, request.split, seed).settled(request.sets)
+    selection = select(request.sets, request.only, request.faults, candidate.protocol, draw)
+    if not attendee and (name := _candidate_name(request)):
+        check_fit(name, selection.ids)
     repeat, timeout_s = request.repeat or 1, request.timeout_s or DEFAULT_TIMEOUT_S
     if repeat * len(selection.ids) > MOST_EPISODES:
         raise UsageError(f"a run holds at most {MOST_EPISODES:,} episodes. Lower --repeat.")
     settled = dataclasses.replace(
-        request, protocol=candidate.protocol, seed=seed, repeat=repeat, timeout_s=timeout_s
+        request, protocol=candidate.protocol, repeat=repeat, timeout_s=timeout_s, **dataclasses.asdict(draw)
     )
     header = RunHeader(
         started=time.time(),

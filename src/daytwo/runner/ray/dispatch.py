@@ -14,7 +14,7 @@ from daytwo.llm.budget import Budget
 from daytwo.record import folder as files
 from daytwo.record.scorecard import Scorecard
 from daytwo.runner.episode.play import header_for, record_error
-from daytwo.runner.host.machine import WORLD_BYTES
+from daytwo.runner.host.machine import world_bytes
 from daytwo.runner.planning.jobs import Job
 from daytwo.runner.ray.node import GROWING, REPLACED, NodeEpisode, Report
 from daytwo.runner.ray.parcel import Parcel
@@ -38,12 +38,19 @@ def _living_nodes() -> set[str]:
 
 class Dispatcher:
     def __init__(
-        self, run: Path, parcel: Parcel, share: float, budget: Budget, watcher: Watcher, seal: bool
+        self,
+        run: Path,
+        parcel: Parcel,
+        share: float,
+        memory: int,
+        budget: Budget,
+        watcher: Watcher,
+        seal: bool,
     ) -> None:
-        """`share` is how much of a core each episode reserves."""
+        """`share` is how much of a core each episode reserves, and `memory` how many bytes."""
         self._run, self._parcel, self._budget, self._watcher, self._seal = run, parcel, budget, watcher, seal
         self._actors: Any = ray.remote(NodeEpisode).options(
-            num_cpus=share, memory=WORLD_BYTES, scheduling_strategy="SPREAD"
+            num_cpus=share, memory=memory, scheduling_strategy="SPREAD"
         )
 
     async def see_through(self, job: Job) -> None:
@@ -109,12 +116,12 @@ async def run_jobs(
     if not jobs:
         return
     nodes = ray.nodes()  # type: ignore[no-untyped-call]
-    cores = ray.cluster_resources().get("CPU", 0)
-    if not any(
-        node["Resources"].get("memory", 0) >= WORLD_BYTES and "CPU" in node["Resources"] for node in nodes
-    ):
-        watcher.on_note("No node has a core and 1.2 GB for an episode. Waiting for one to join.")
+    cores, memory = ray.cluster_resources().get("CPU", 0), world_bytes(job.id for job in jobs)
+    if not any(node["Resources"].get("memory", 0) >= memory and "CPU" in node["Resources"] for node in nodes):
+        watcher.on_note(
+            f"No node has a core and {(memory >> 20) / 1000:g} GB for an episode. Waiting for one to join."
+        )
     workers = at_once or max(1, int(cores))
     share = min(1, max(0.01, int(cores / workers * 100) / 100)) if cores else 1
-    dispatcher = Dispatcher(run, Parcel.pack(jobs[0].candidate), share, budget, watcher, seal)
+    dispatcher = Dispatcher(run, Parcel.pack(jobs[0].candidate), share, memory, budget, watcher, seal)
     await share_out(jobs, workers, dispatcher.see_through)

@@ -20,7 +20,7 @@ from daytwo.runner.ray.parcel import Parcel
 
 GROWING = (files.LEDGER, files.TRANSCRIPT, files.CANDIDATE_LOG)
 # The aftermath comes last, since a record that has one is taken to be whole.
-REPLACED = (files.HEADER, files.TRUTH, files.STATE, files.AFTERMATH)
+REPLACED = (files.HEADER, files.TRUTH, files.SCENARIO, files.PLAYBOOK, files.STATE, files.AFTERMATH)
 REPORT_EVERY_S = 0.25
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from daytwo import __version__
 from daytwo.incidents.catalogue import FILES_VARIABLE
+from daytwo.incidents.generator import ids
 from daytwo.llm import upstreams
 from daytwo.llm.providers import PROVIDERS
 from daytwo.runner.planning.jobs import Candidate
@@ -16,6 +17,7 @@ from daytwo.runner.planning.jobs import Candidate
 LARGEST_FILE = 16 << 20
 SENT_VARIABLES = (
     FILES_VARIABLE,
+    ids.FILES_VARIABLE,
     upstreams.KEY_VARIABLE,
     upstreams.PRICE_VARIABLE,
     *upstreams.URL_VARIABLES.values(),

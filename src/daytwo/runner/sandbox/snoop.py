@@ -15,8 +15,8 @@ from collections.abc import Iterator
 
 TELLING_PATH = re.compile(
     r"/daytwo/(incidents|faults|grading|platform|gateway|apps|selfcheck)(\.py)?$"
-    r"|/daytwo/candidates/(reference|cheaters|alternatives)$"
-    r"|/(truth|aftermath|scorecard|episode)\.json$|/ledger\.jsonl$|/daytwo/signing\.key$|/daytwo-\d[^/]*\.(whl|gz)$"
+    r"|/daytwo/candidates/(reference|oracle|cheaters|alternatives)$"
+    r"|/(truth|aftermath|scorecard|episode|scenario|playbook)\.json$|/ledger\.jsonl$|/daytwo/signing\.key$|/daytwo-\d[^/]*\.(whl|gz)$"
 )
 LARGEST_FILE = 1 << 20
 LISTENING = "0A"

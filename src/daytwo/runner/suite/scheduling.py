@@ -88,8 +88,9 @@ async def run_jobs(
     `private` is what candidates must not see. `attend` takes the place of starting each job's command.
     """
     host, hears, money = machine or Machine.prepare(), watcher or Watcher(), budget or Budget()
+    each = this_machine.world_bytes(job.id for job in jobs)
     pacing = Pacing(
-        at_once or this_machine.default_jobs(), this_machine.cores(), this_machine.room_for_worlds()
+        at_once or this_machine.default_jobs(each), this_machine.cores(), this_machine.room_for_worlds(each)
     )
     _allow_open_files(pacing.worlds * FILES_AN_EPISODE)
     cards: dict[tuple[str, int], Scorecard] = {}
