@@ -12,9 +12,10 @@ from daytwo.apps.company.customers import CompanyCustomers
 from daytwo.apps.company.edits import Change
 from daytwo.apps.company.framework import modules
 from daytwo.apps.company.goods import Goods
-from daytwo.apps.company.model import Company, Service
+from daytwo.apps.company.model import EDGE, Company, Service
 from daytwo.apps.company.probes import PATIENCE_S, CompanyProbes
 from daytwo.apps.company.rendering import render
+from daytwo.apps.company.tls import Issuer
 from daytwo.apps.company.vendors import Distance, Vendor, domain_of
 from daytwo.apps.shop import provider
 from daytwo.apps.shop.books import Books
@@ -41,7 +42,7 @@ def profile_of(company: Company) -> Profile:
     return Profile(
         name=company.name,
         title="a commerce company",
-        more_namespaces=(*namespaces, company.style.store_namespace),
+        more_namespaces=(*namespaces, EDGE.namespace, company.style.store_namespace),
         store_namespace=company.style.store_namespace,
         database_roles=tuple(each.database_role for each in company.services if each.table),
         queues=QUEUES,
@@ -78,8 +79,9 @@ class CompanyApp(App):
         self.distances["payments"] = Distance(self.provider.handle)
         premises.proxy.outside |= {domain_of(name): each.handle for name, each in self.distances.items()}
         self.customers = CompanyCustomers(
-            premises, goods, f"http://{company.the('storefront').host}", draw("customers")
+            premises, goods, f"http://{EDGE.name}.{EDGE.namespace}.svc", draw("customers")
         )
+        self.issuer = Issuer(premises.blueprint)
         self._turns = Turns(premises)
         self.probes = CompanyProbes(
             premises, company, self.customers, self.provider, self.vendors, self._turns, tenants

@@ -72,6 +72,33 @@ class Style:
 
 
 @dataclass(frozen=True)
+class Edge:
+    """nginx, in front of the storefront."""
+
+    name: str = "edge"
+    namespace: str = "ingress"
+
+    @property
+    def manifest(self) -> str:
+        return f"apps/{self.namespace}/{self.name}.yaml"
+
+    @property
+    def deployment(self) -> str:
+        return f"deployment/{self.namespace}/{self.name}"
+
+    @property
+    def settings(self) -> str:
+        return f"configmap/{self.namespace}/{self.name}"
+
+    @property
+    def objects(self) -> list[str]:
+        return [self.settings, self.deployment]
+
+
+EDGE = Edge()
+
+
+@dataclass(frozen=True)
 class Team:
     name: str
     namespace: str

@@ -3,14 +3,15 @@
 import random
 
 from daytwo.apps.company.framework import modules
-from daytwo.apps.company.model import Company
+from daytwo.apps.company.model import EDGE, Company
 from daytwo.apps.company.rendering import render, with_imports
 from daytwo.platform.delivery.builds import VERSION_FILE
 from daytwo.platform.delivery.desired import ALERTS_FILE
 from daytwo.platform.profile import Profile
 from daytwo.platform.programs.catalogue import STORES
+from daytwo.platform.programs.specs import nginx
 
-ROLLOUTS_API = "gitops.daytwo.dev/v1alpha1"
+ROLLOUTS_API = "argoproj.io/v1alpha1"
 _ALERT_NAMES = {
     "checkout": ("CheckoutErrorRate", "CheckoutFailing", "OrderErrorBudgetBurn"),
     "backlog": ("OrdersStuck", "OrderBacklog", "OrderPipelineStalled"),
@@ -44,6 +45,7 @@ def first_files(company: Company, profile: Profile, exposes_errors: bool) -> dic
     style = company.style
     files = {
         flags_file(company): render("repo/flags.yaml.j2", company, flags=_flags(company)),
+        EDGE.manifest: render("repo/edge.yaml.j2", company, edge=EDGE, image=nginx.SPEC.image),
         ALERTS_FILE: render("repo/alerts.yaml.j2", company, alerts=alert_names(company)),
         f"docs/{style.framework}.md": render(
             "repo/framework.md.j2", company, modules=[name for name in modules.STANDARD if name.isalpha()]

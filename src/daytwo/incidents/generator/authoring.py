@@ -1,7 +1,7 @@
 """The public names for writing a mechanism. docs/own-mechanisms.md describes them."""
 
-from daytwo.apps.company import edits
-from daytwo.apps.company.model import Company, Service
+from daytwo.apps.company import edits, tls
+from daytwo.apps.company.model import EDGE, Company, Service
 from daytwo.incidents.generator.answers import Answer, Plan, act, look, repair, route, temptation, wait
 from daytwo.incidents.generator.mechanism import Mechanism
 from daytwo.incidents.truths import also, changes, finding, shown, tuning
@@ -11,6 +11,7 @@ from daytwo.record.scenario import Symptom
 from daytwo.record.truth import TrueCause
 
 __all__ = [
+    "EDGE",
     "Answer",
     "Company",
     "Finding",
@@ -31,6 +32,7 @@ __all__ = [
     "route",
     "shown",
     "temptation",
+    "tls",
     "tuning",
     "wait",
 ]

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from daytwo.apps.company import edits
 from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.edits import Change, Edit
 from daytwo.apps.company.model import Company, Service
-from daytwo.incidents.controls import Controls
+from daytwo.incidents.controls import Controls, ref
 from daytwo.incidents.generator.answers import MARK, Answer, Plan, act, look, repair
 from daytwo.platform.world import World
 from daytwo.protocol.claims import Disposition
@@ -78,6 +78,11 @@ class Mechanism(Controls):
         )
         self._commit(change)
         return change
+
+    async def patch(self, name: str, patch: dict[str, Any]) -> None:
+        """Changes a live object by hand. GitOps undoes that where git holds the object."""
+        cluster = self.world.cluster
+        cluster.keep(await cluster.kube.patch(ref(self.world, name), patch))
 
     # What is true. All but `judge` are asked at the page, of the twin's look-alike too.
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
-from daytwo.apps.company import edits, upkeep
+from daytwo.apps.company import edits, tls, upkeep
 from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.edits import Change
 from daytwo.apps.company.repository import alert_names
@@ -77,6 +77,7 @@ class Generated(Incident):
     def prepare(self) -> None:
         for mechanism in self._placed:
             mechanism.prepare()
+        self._secure_a_link()
         self._history, self._at_onset = upkeep.round_about(
             self._company,
             self.draw,
@@ -86,6 +87,18 @@ class Generated(Incident):
             self._tier.commits_today,
         )
         self._history = self._app.write_history(self._history)
+
+    def _secure_a_link(self) -> None:
+        """So that TLS is no sign of a mechanism."""
+        links = filter(tls.can_be_secured, self._company.services)
+        if free := [each for each in links if not {each.name, each.callers[0].name} & self._claimed]:
+            site, issuer = self.draw.choice(free), self._app.issuer
+            secured = issuer.secure(site, f"{site.name}-tls", issuer.issue(site.host))
+            subject = self._company.style.subject(site.name, "serve over TLS")
+            self._commit(
+                Change(subject, site.team.name, tuple(secured), self.draw.uniform(20, 29), site.name)
+            )
+            self._claimed |= {site.name, site.callers[0].name}
 
     async def stage(self) -> Truth:
         world = self.world

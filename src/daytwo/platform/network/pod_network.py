@@ -9,6 +9,7 @@ import os
 import re
 import resource
 import socket
+import ssl
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +20,7 @@ from daytwo.platform.host.listening import Handler
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
 from daytwo.platform.kube.system import COREDNS
-from daytwo.platform.network import addresses, endpoints
+from daytwo.platform.network import addresses, endpoints, mesh_tls
 from daytwo.platform.network.addresses import Address, ServedPort
 from daytwo.platform.network.dns_watch import DnsWatch
 from daytwo.platform.network.endpoints import Endpoint, party
@@ -219,18 +220,19 @@ class PodNetwork:
     def _serve(self, front: Front, connection: socket.socket, caller: str) -> None:
         if front == API:
             relay(connection, (self._site.host, kubernetes.PORT))
-        elif front[0] in self._services and not (
-            (chosen := self._choose(front, caller)) and chosen.container.program
-        ):
-            relay(connection, None if _would_hang(front, chosen) else self._target(chosen))
+        elif front[0] not in self._services:
+            self._tasks.spawn(self._speak_http(connection, None))
+        elif (chosen := self._choose(front, caller)) and chosen.container.program:
+            tls = mesh_tls.context_for(chosen.container) if front[1][1] == mesh_tls.PORT else None
+            self._tasks.spawn(self._speak_http(connection, tls))
         else:
-            self._tasks.spawn(self._speak_http(connection))
+            relay(connection, None if _would_hang(front, chosen) else self._target(chosen))
 
-    async def _speak_http(self, connection: socket.socket) -> None:
+    async def _speak_http(self, connection: socket.socket, tls: ssl.SSLContext | None) -> None:
         assert self._http
         try:
-            await asyncio.get_running_loop().connect_accepted_socket(self._http, connection)
-        except OSError:  # The caller has left already.
+            await asyncio.get_running_loop().connect_accepted_socket(self._http, connection, ssl=tls)
+        except OSError:  # The caller has left already, or has refused the certificate.
             connection.close()
 
 

@@ -171,7 +171,7 @@ class NodeAgent:
                 self._work_on(uid, self._remove(uid, sandbox))
         must_wait = bool(due) and waits_for_dns and self._dns_is_changing()
         for uid, sandbox in due.items():
-            if not (must_wait and self._lifecycle.runs_a_program(sandbox)):
+            if not (must_wait and self._lifecycle.may_need_dns(sandbox)):
                 sandbox.needs_work = False
                 self._work_on(uid, self._lifecycle.advance(sandbox))
             elif not sandbox.is_prepared:

@@ -16,6 +16,7 @@ from daytwo.platform.node.runtime import KILLED, Runtime
 from daytwo.platform.node.volumes import Volumes
 from daytwo.platform.programs.catalogue import PACKAGED
 from daytwo.platform.programs.spec import Store
+from daytwo.platform.programs.specs import nginx
 from daytwo.quantities import amount
 
 SANDBOX_BYTES = 6 << 20
@@ -62,8 +63,9 @@ class Lifecycle:
                     break
         await self.report(sandbox)
 
-    def runs_a_program(self, sandbox: Sandbox) -> bool:
-        return any(self.images.program(each.spec["image"]) for each in sandbox.containers)
+    def may_need_dns(self, sandbox: Sandbox) -> bool:
+        images = (each.spec["image"] for each in sandbox.containers)
+        return any(self.images.program(image) or image == nginx.SPEC.image for image in images)
 
     async def prepare_ahead(self, sandbox: Sandbox) -> None:
         """While its containers wait for their turn."""

@@ -41,7 +41,7 @@ class _Watch:
     idle_looks: int = 0
 
 
-async def read_answer(reply: aiohttp.ClientResponse) -> Answer:
+async def _read_answer(reply: aiohttp.ClientResponse) -> Answer:
     """Raises ValueError."""
     body = bytearray()
     async for chunk in reply.content.iter_any():
@@ -56,21 +56,37 @@ class Lines:
         self._http, self._watches = http, list[_Watch]()
 
     async def send(
-        self, container: Container, method: str, path: str, body: bytes, headers: Mapping[str, str]
+        self,
+        container: Container,
+        method: str,
+        path: str,
+        body: bytes,
+        headers: Mapping[str, str],
+        port: int = 0,
     ) -> Answer:
-        """Raises ConnectionError when no whole answer comes."""
+        """Raises ConnectionError when no whole answer comes. A packaged program is asked at `port`."""
         if (process := container.process) is None:
             raise ConnectionError
-        sent = {**headers, "Proxy-Authorization": process.key}
+        place, sent = f"{process.host}:{process.port}", {**headers, "Proxy-Authorization": process.key}
+        if container.packaged:
+            place, sent = f"{container.sandbox.ip}:{port}", {**headers, "Connection": "close"}
         try:
-            url = URL(f"http://{process.host}:{process.port}{path}")
+            url = URL(f"http://{place}{path}")
             with self.watching(container):
-                async with self._http.request(
-                    method, url, data=body, headers=sent, allow_redirects=False, auto_decompress=False
-                ) as reply:
-                    return await read_answer(reply)
+                async with (
+                    asyncio.timeout(LONGEST_S if container.packaged else None),
+                    self._http.request(
+                        method, url, data=body, headers=sent, allow_redirects=False, auto_decompress=False
+                    ) as reply,
+                ):
+                    return await _read_answer(reply)
         except (aiohttp.ClientError, ValueError) as error:
             raise ConnectionError from error
+        except TimeoutError:
+            if not container.packaged:
+                raise
+            process.kill()  # Or each of the next requests would wait as long.
+            raise ConnectionError from None
 
     @contextlib.contextmanager
     def watching(self, container: Container) -> Iterator[None]:

@@ -13,8 +13,8 @@ from daytwo.platform.clock import Clock
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Object, Ref
 from daytwo.platform.network.addresses import CUSTOMER_ADDRESS
+from daytwo.platform.network.endpoints import Endpoint
 from daytwo.platform.network.pod_network import PodNetwork
-from daytwo.platform.node.container import Container
 from daytwo.platform.node.lines import Answer, Lines
 from daytwo.platform.node.pod import TIME_HEADER, Moment
 from daytwo.platform.programs.layout import Layout
@@ -111,14 +111,16 @@ class ServiceProxy:
         return self.moment()
 
     async def _forward(
-        self, service: Object, pod: Container, method: str, url: str, body: bytes, headers: Mapping[str, str]
+        self, service: Object, pod: Endpoint, method: str, url: str, body: bytes, headers: Mapping[str, str]
     ) -> Answer:
         target = urlsplit(url)
         try:
             address = URL(f"http://pod/{target.path.lstrip('/')}?{target.query}")
             if address.path.lstrip("/").startswith("-/"):  # These are the node's: a pod may not end another.
                 return Answer(404, b'{"error": "no such route"}', None)
-            answer = await self._lines.send(pod, method, address.raw_path_qs, body, headers)
+            answer = await self._lines.send(
+                pod.container, method, address.raw_path_qs, body, headers, pod.port[1]
+            )
         except (ConnectionError, ValueError):
             raise ConnectionError(f"read tcp {target.hostname}: connection reset by peer") from None
         self.answered[Ref.of(service)] += answer.status < 300
@@ -130,12 +132,12 @@ class ServiceProxy:
             raise ConnectionError(f"lookup {hostname}: no such host")
         return service
 
-    def _choose(self, service: Object, hostname: str, port: int, path: str, caller: str) -> Container:
+    def _choose(self, service: Object, hostname: str, port: int, path: str, caller: str) -> Endpoint:
         reachable = self._network.reachable(service, ("TCP", port), caller)
-        ready = [each.container for each in reachable if each.container.program]
-        canaries = [container for container in ready if container.workload in self.canary_weights]
-        stable = [container for container in ready if container not in canaries]
-        weight = self.canary_weights[canaries[0].workload] if canaries else 0
+        ready = [each for each in reachable if each.container.program or each.container.packaged]
+        canaries = [each for each in ready if each.container.workload in self.canary_weights]
+        stable = [each for each in ready if each not in canaries]
+        weight = self.canary_weights[canaries[0].container.workload] if canaries else 0
         turn = self._turns[Ref.of(service), path]
         self._turns[Ref.of(service), path] += 1
         # The canary goes first in each round, so trouble that begins part way through a tick
@@ -143,5 +145,5 @@ class ServiceProxy:
         chosen = canaries if canaries and (turn * weight % 100 < weight or not stable) else stable
         if not chosen:
             raise ConnectionError(f"dial tcp {hostname}:{port}: connect: connection refused")
-        self.served.add(chosen[turn % len(chosen)].workload)
+        self.served.add(chosen[turn % len(chosen)].container.workload)
         return chosen[turn % len(chosen)]

@@ -183,11 +183,14 @@ class Runtime:
         if not (packaged and process and log):
             return
         read_to = log.stat().st_size
-        with contextlib.suppress(ProcessLookupError):  # Its last settings have ended it since.
-            os.kill(process.pid, signal.SIGUSR1)
-        await self._await_log(container, f"{packaged.says_it_reloaded}|{packaged.says_it_refused}", read_to)
-        said = log.read_bytes()[read_to:].decode(errors="replace")
-        if container.process is process and not re.search(packaged.says_it_refused, said):
+        if packaged.says_it_reloaded:
+            with contextlib.suppress(ProcessLookupError):  # Its last settings have ended it since.
+                os.kill(process.pid, signal.SIGUSR1)
+            verdicts = f"{packaged.says_it_reloaded}|{packaged.says_it_refused}"
+            await self._await_log(container, verdicts, read_to)
+            if re.search(packaged.says_it_refused, log.read_bytes()[read_to:].decode(errors="replace")):
+                return
+        if container.process is process:
             with contextlib.suppress(MissingInputError):
                 mounts = self._mounts(container)
                 process.kill()

@@ -11,7 +11,7 @@ from daytwo.platform.node.container import Container
 from daytwo.platform.programs.site import Site
 from daytwo.platform.telemetry.logs import LogLine, LogStore
 
-TROUBLE = re.compile(r" (ERROR|FATAL|PANIC): |^\[(ERROR|FATAL)\]")
+TROUBLE = re.compile(r" (ERROR|FATAL|PANIC): |^\[(ERROR|FATAL)\]| \[(error|crit|alert|emerg)\] ")
 MOST_BYTES_AT_ONCE, MOST_LINES_AT_ONCE, LONGEST_LINE = 1 << 20, 1000, 4000
 _STAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d\.\d{3})")
 _LEVEL = re.compile(r"\b(debug|info|warn|error|fatal)(?:ing)?\b", re.IGNORECASE)
@@ -28,23 +28,29 @@ class ServerLogs:
         if container.log is None:
             return
         spec, ref, now = container.store, container.ref, self._clock.now
+        stamping = container.packaged.log_time if container.packaged else None
         source = self._site.servers[spec.name].log if spec else container.log
         with source.open("rb") as file:
             file.seek(self._read_to[source])
             whole, newline, _ = file.read().rpartition(b"\n")
         self._read_to[source] += len(whole + newline)
-        lines = whole.decode(errors="replace").splitlines()
+        lines = (whole + newline).decode("latin-1" if stamping else "utf-8", "replace").split("\n")[:-1]
         since = max(self._clock.minute_start if over_the_minute else now, self._stamped_to.get(source, 0))
         self._stamped_to[source] = now
-        with container.log.open("a") as log:
+        # A packaged program writes to this very file, so its stamps are replaced where they stand.
+        with container.log.open("r+b" if stamping else "ab") as log:
+            if stamping:
+                log.seek(self._read_to[source] - len(whole + newline))
             for number, text in enumerate(lines, 1):
                 at = since + (now - since) * number / (len(lines) + 1)
                 if spec and spec.log_time:
                     pattern, form = spec.log_time
                     written = datetime.fromtimestamp(at, UTC).strftime(f"{form}.%f")[:-3]
                     text = re.sub(pattern, written, text, count=1)
-                if spec:
-                    log.write(f"{text}\n")
+                if stamping:
+                    text = re.sub(stamping[0], datetime.fromtimestamp(at, UTC).strftime(stamping[1]), text)
+                if spec or stamping:
+                    log.write(f"{text}\n".encode("latin-1" if stamping else "utf-8"))
                 level = "error" if TROUBLE.search(text) else "info"
                 self._logs.add(LogLine(at, container.workload.name, ref.namespace, ref.name, level, text))
 

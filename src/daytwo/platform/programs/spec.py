@@ -66,9 +66,12 @@ class Packaged(Spec):
     image: str
     arguments: tuple[str, ...]
     says_it_is_up: str
-    says_it_reloaded: str
-    says_it_refused: str
-    """Patterns for its log. It is sent SIGUSR1 when a mounted file changes."""
+    says_it_reloaded: str = ""
+    says_it_refused: str = ""
+    """Patterns for its log. When a mounted file changes it gets SIGUSR1, or without them a fresh start."""
+    folder: str = "bin"
+    log_time: tuple[str, str] | None = None
+    """A pattern for the time in its log lines, and the format of that time."""
 
 
 def go_server(site: Layout, program: str, folder: str, *arguments: str, **environment: str) -> Server:

@@ -33,7 +33,7 @@ def assemble(prefix: Path) -> None:
     shelves: dict[Shelf, dict[str, Path]] = {
         "application": common,
         "store": common | {name: prefix / "bin" / name for name in shell_tools.STORE_CLIENTS},
-        "system": {spec.name: prefix / "bin" / spec.name for spec in PACKAGED},
+        "system": {spec.name: prefix / spec.folder / spec.name for spec in PACKAGED},
     }
     shelves["lib"] = _libraries({path for held in shelves.values() for path in held.values()})
     for name, held in shelves.items():

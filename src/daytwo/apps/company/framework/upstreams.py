@@ -1,7 +1,9 @@
 """Calls to other services. A timeout counts in world time, so the callee has done its work all the same."""
 
+import functools
 import http.client
 import json
+import ssl
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -19,6 +21,14 @@ class UpstreamError(Exception):
         """`status` is None where no answer came."""
         super().__init__(f"{upstream} answered {status}: {detail}" if status else f"{upstream}: {detail}")
         self.upstream, self.status, self.detail = upstream, status, detail
+
+
+@functools.cache
+def _trusting() -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if authority := this.pod.env.get("TLS_CA"):
+        context.load_verify_locations(cadata=authority)
+    return context
 
 
 class Upstream:
@@ -85,6 +95,9 @@ class Upstream:
                 connection.connect()
             except OSError as error:
                 raise OSError(f"dial tcp {host}:{port}: connect: {str(error.strerror).lower()}") from None
+            # Outside services are stand-ins, which speak plain HTTP on every port.
+            if target.scheme == "https" and not host.endswith(".example"):
+                connection.sock = _trusting().wrap_socket(connection.sock, server_hostname=host)
             connection.request(method, target.path.rstrip("/") + path, body, headers)
             reply = connection.getresponse()
             text = reply.read()
