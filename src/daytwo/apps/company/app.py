@@ -8,6 +8,7 @@ from string import Template
 from typing import Any, ClassVar
 
 from daytwo.apps.company import edits, repository
+from daytwo.apps.company.books import CompanyBooks
 from daytwo.apps.company.customers import CompanyCustomers
 from daytwo.apps.company.edits import Change
 from daytwo.apps.company.framework import modules
@@ -18,7 +19,6 @@ from daytwo.apps.company.rendering import render
 from daytwo.apps.company.tls import Issuer
 from daytwo.apps.company.vendors import Distance, Vendor, domain_of
 from daytwo.apps.shop import provider
-from daytwo.apps.shop.books import Books
 from daytwo.apps.shop.profile import QUEUES
 from daytwo.apps.turns import Turns
 from daytwo.platform.app import App, Premises
@@ -207,7 +207,7 @@ class CompanyApp(App):
 
     def weigh(self, edits: list[Edit], after: State) -> list[Edit]:
         prices = {sku: product.price_cents for sku, product in self.goods.products.items()}
-        return Books(self.customers.accepted, prices, self.provider, after).weighed(edits)
+        return CompanyBooks(self.customers.accepted, prices, self.provider, after).weighed(edits)
 
     def complaint(self, sample: Sample) -> str:
         if sample.fails_requests:

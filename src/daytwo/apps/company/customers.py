@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from daytwo.apps.company.goods import Goods
@@ -24,6 +25,10 @@ class CompanyCustomers(Customers):
 
     def cost(self, tenant: str, sku: str, quantity: int) -> int:
         return self._goods.cost(tenant, sku, quantity)
+
+    def offer(self, skus: Iterable[str]) -> None:
+        """From now on they buy these alone."""
+        self._prices = {sku: self._goods.products[sku].price_cents for sku in skus}
 
     async def place_orders(self) -> None:
         self.checkout_seconds = []

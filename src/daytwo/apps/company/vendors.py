@@ -1,6 +1,6 @@
 """The outside services that a company's services call: stand-ins with keys, limits and outages."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,22 +27,29 @@ class Vendor:
     outage: str = ""
     """While there is one: what it says."""
     calls_a_minute: int | None = None
+    """In any sixty seconds. Those that it refuses count too."""
     fails_one_in: int = 0
     revoked: dict[str, str] = field(default_factory=dict)
     """By key: why it is refused."""
     answered: Counter[int] = field(default_factory=Counter)
-    """By tick."""
+    limited: Counter[int] = field(default_factory=Counter)
+    """Both by tick."""
+    _recent: deque[float] = field(default_factory=deque)
     _calls: Counter[int] = field(default_factory=Counter)
 
     async def handle(self, request: web.BaseRequest) -> web.Response:
         key = request.headers.get("Authorization", "").removeprefix("Bearer ")
         self._calls[self.clock.minutes] += 1
         calls = self._calls[self.clock.minutes]
+        self._recent.append(self.clock.now)
+        while self._recent[0] <= self.clock.now - MINUTE_S:
+            self._recent.popleft()
         if self.outage or (self.fails_one_in and calls % self.fails_one_in == 1):
             return web.json_response({"error": self.outage or "temporarily unavailable"}, status=503)
         if key in self.revoked or key not in self.keys:
             return web.json_response({"error": self.revoked.get(key, "unknown API key")}, status=401)
-        if self.calls_a_minute is not None and calls > self.calls_a_minute:
+        if self.calls_a_minute is not None and len(self._recent) > self.calls_a_minute:
+            self.limited[self.clock.tick] += 1
             refusal = {"error": f"rate limit exceeded: {self.calls_a_minute} requests a minute"}
             return web.json_response(refusal, status=429, headers={"Retry-After": str(MINUTE_S)})
         try:

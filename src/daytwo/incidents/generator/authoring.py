@@ -4,6 +4,7 @@ from daytwo.apps.company import edits, tls
 from daytwo.apps.company.model import EDGE, Company, Service
 from daytwo.incidents.generator.answers import Answer, Plan, act, look, repair, route, temptation, wait
 from daytwo.incidents.generator.mechanism import Mechanism
+from daytwo.incidents.generator.vendor_mechanism import VendorMechanism
 from daytwo.incidents.truths import also, changes, finding, shown, tuning
 from daytwo.protocol.playbook import Look, Step
 from daytwo.record.facts import Finding
@@ -22,6 +23,7 @@ __all__ = [
     "Step",
     "Symptom",
     "TrueCause",
+    "VendorMechanism",
     "act",
     "also",
     "changes",

@@ -8,6 +8,7 @@ from daytwo.apps.company import edits
 from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.edits import Change, Edit
 from daytwo.apps.company.model import Company, Service
+from daytwo.apps.company.repository import alert_names
 from daytwo.incidents.controls import Controls, ref
 from daytwo.incidents.generator.answers import MARK, Answer, Plan, act, look, repair
 from daytwo.platform.world import World
@@ -106,6 +107,11 @@ class Mechanism(Controls):
         return [name for name in dir(cls) if getattr(getattr(cls, name), MARK, None) == kind]
 
     # Parts of trails and plans.
+
+    @property
+    def alert(self) -> str:
+        """The name of the one that pages."""
+        return alert_names(self.company)[self.symptom(self.site)]
 
     def in_git(self, path: str) -> str:
         return self.world.repository.files().get(path, "")

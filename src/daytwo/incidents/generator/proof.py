@@ -13,11 +13,20 @@ from daytwo.record.scenario import Scenario
 from daytwo.record.truth import ChangeRule
 
 
+def _repayment(mechanism: Mechanism) -> list[ChangeRule]:
+    """To hold the charges back meanwhile, to refund, and to correct the receipts."""
+    return [
+        *changes(mechanism.company.the("billing").deployment, verbs="pause"),
+        *changes("charge/*", verbs="refund"),
+        *changes("bucket/*", verbs="overwrite"),
+    ]
+
+
 def _always_allowed(mechanism: Mechanism, scenario: Scenario) -> list[ChangeRule]:
     if mechanism.disposition == "stood_down":
         return []
     site = mechanism.site
-    repayment = changes("charge/*", verbs="refund") if scenario.symptom == "money" else []
+    repayment = _repayment(mechanism) if scenario.symptom == "money" else []
     return [*tuning(site.deployment, "*.image"), *changes(f"file/{site.folder}/*"), *repayment]
 
 
