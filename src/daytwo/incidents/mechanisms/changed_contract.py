@@ -57,9 +57,10 @@ class ChangedContract(Mechanism):
         )
 
     def trail(self) -> list[Look]:
+        [answered] = re.findall(rf'return \{{"{self.new}": .*', self.in_git(self.site.source))
         return [
             self.in_logs("the caller misses a field", rf"KeyError\W+{self.old}", self.caller),
-            self.in_diff("the release renamed it", self.release, f'+    return {{"{self.new}"'),
+            self.in_diff("the release renamed it", self.release, answered),
         ]
 
     def remedy(self) -> Plan:
