@@ -112,11 +112,41 @@ def test_database_actions(look, act):
     assert look("sql", query="SELECT rolconnlimit FROM pg_roles WHERE rolname = 'batch'")["rows"] == [[2]]
 
 
+def test_an_index_is_made_once_and_dropped(look, act):
+    index = {"table": "table/orders", "columns": ["tenant", "status"]}
+    name, listed = "orders_tenant_status_idx", "SELECT indexname FROM pg_indexes WHERE tablename = 'orders'"
+    look("propose", action={"type": "db.index", **index}, target="table/orders", undo="-")
+    assert [name] not in look("sql", query=listed)["rows"]
+    assert act("db.index", **index) == [(f"index/{name}", "create")]
+    assert [name] in look("sql", query=listed)["rows"]
+    assert not look("propose", action={"type": "db.index", **index}, target="*", undo="-")["changes"]
+    assert act("db.index", **index, drop=True) == [(f"index/{name}", "delete")]
+    assert look("sql", query=listed)["rows"] == [["orders_pkey"]]
+
+
+@pytest.mark.parametrize(
+    ("action", "code"),
+    [
+        ({"type": "db.index", "table": "orders", "columns": ["lower(tenant)"]}, "not_found"),
+        ({"type": "db.index", "table": "pg_authid", "columns": ["rolname"]}, "not_found"),
+        ({"type": "db.sequence", "object": "quota.enforced", "restart": 0}, "not_found"),
+        ({"type": "db.sequence", "object": "any"}, "invalid_arguments"),
+        ({"type": "db.write", "sql": "CALL upkeep.drop_index('orders_pkey')"}, "bad_query"),
+        ({"type": "cache.delete", "keys": ["*"]}, "not_offered"),
+        ({"type": "queue.publish", "queue": "orders-dead", "bodies": ["{}"]}, "invalid_arguments"),
+        ({"type": "queue.redrive", "queue": "absent"}, "invalid_arguments"),
+    ],
+)
+def test_data_actions_reach_only_what_the_application_has(look, action, code):
+    assert refusal(look, "propose", action=action, target="*", undo="-") == code
+
+
 def test_queue_actions(look, act):
     act("queue.publish", bodies=["no order"])
     [stuck] = [each for each in look("queue", limit=500)["messages"] if each["body"] == "no order"]
     assert act("queue.dead_letter", ids=[stuck["id"]]) == [("queue/orders", "dead_letter")]
     assert look("queue", queue="orders-dead")["messages"][-1]["body"] == "no order"
+    assert look("queue")["others"] == {"orders-dead": 1}
     act("queue.redrive")
     assert look("queue", queue="orders-dead")["length"] == 0
     for name in ("orders", "orders-dead"):

@@ -1,13 +1,17 @@
 """What a command changed is named like a typed action, and classed by its content like any write."""
 
+from dataclasses import replace
+
 import pytest
 
 from daytwo.apps.shop.profile import PROFILE
 from daytwo.gateway.command_changes import changes_in
 from daytwo.platform.app import App
+from daytwo.platform.profile import Queues
 from daytwo.platform.witness import fields
 from daytwo.platform.witness.lookout import Found
 from daytwo.record.entries import Command
+from daytwo.record.state import State
 from daytwo.record.truth import ChangeRule
 from tests.grading.records import API
 from tests.grading.shop import BY_IMAGE, Shop
@@ -19,6 +23,7 @@ LIVE = {
     BUCKET: {"elm/ord_1.json": "e1"},
     KEYS: {"orders": "stream", "metadata.labels.x": "string 1"},
     GROUP: {"delivered": "1-0", "pending": 1},
+    "cache/api": {"api:elm": "string 3"},
     "queue/orders": {POISON: 1},
     "queue/orders-dead": {},
     "dbrole/api": {"connection_limit": -1, "password": "p1"},
@@ -99,6 +104,7 @@ FREE = {
     ],
     "a pod's file put back": [files({OWN_FILE: "x"}, API), files({OWN_FILE: "d3"}, API)],
     "a key of its own, removed": [live(KEYS, {"k": "string 2"}), live(KEYS, {"k": None})],
+    "a cache's key, removed": [live("cache/api", {"api:elm": None})],
     "a timeout for a role": [live("dbrole/api", {"settings.statement_timeout": "5s"})],
     "a dead letter in three steps": [
         live("queue/orders-dead", {POISON: 1}),
@@ -125,10 +131,24 @@ FATAL = {
     "overwrote 1 file": files({"a.tmp": "empty"}),
     "deleted 1 object of bucket/receipts": live(BUCKET, {"elm/ord_1.json": None}),
     "overwrote 1 key": live(KEYS, {"orders": "stream until 5"}),
+    "overwrote 1 key of cache/api": live("cache/api", {"api:elm": "string 4"}),
     "deleted 1 key": live(KEYS, {"metadata.labels.x": None}),
     f"deleted {GROUP}": live(GROUP, None),
     "deleted 1 message": live("queue/orders", {POISON: None}),
 }
+
+
+def test_each_queue_is_taken_with_its_own_dead_letters():
+    app = Named()
+    app.profile = replace(PROFILE, more_queues=(Queues("mail", "mail-dead", "workers"),))
+    empty = {f"queue/{name}": {} for name in app.profile.streams}
+    before = State(live=empty | {"queue/orders": {POISON: 1}, "queue/mail": {POISON: 1}})
+    after = State(live=empty | {"queue/mail-dead": {POISON: 1}})
+    changes = changes_in(Found(before, after, fields.edits(before, after), [], []), app)
+    assert {each.object: each.verb for each in changes} == {
+        "queue/mail": "dead_letter",
+        "queue/orders": "purge",
+    }
 
 
 @pytest.mark.parametrize("name", FREE)

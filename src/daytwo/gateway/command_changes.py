@@ -11,19 +11,22 @@ from daytwo.record.entries import Change
 from daytwo.record.state import WHOLE, Edit
 
 _SHOWN_EDITS = 30
-_WRITTEN = ("table", "bucket", "keyspace")
+_WRITTEN = ("table", "bucket", "keyspace", "cache")
 
 
 def changes_in(found: Found, app: App) -> list[Change]:
     by_object: dict[tuple[str, bool], list[Edit]] = defaultdict(list)
+    pairs = {f"queue/{name}": pair for name, pair in app.profile.streams.items()}
     for edit in found.edits:
-        by_object["queue" if edit.object.startswith("queue/") else edit.object, edit.in_files].append(edit)
+        # A queue and its dead letters are taken together.
+        name = f"queue/{pair.live}" if (pair := pairs.get(edit.object)) else edit.object
+        by_object[name, edit.in_files].append(edit)
     changes = []
     for (name, in_files), edits in by_object.items():
         if in_files:
             changes.append(Change(object=name, verb="write"))
-        elif name == "queue" and app.profile.queues:
-            changes += _of_queues(edits, found, app.profile.queues)
+        elif name in pairs:
+            changes += _of_queues(edits, found, pairs[name])
         else:
             changes.append(_of_object(name, edits, found, app))
     for role in sorted({each.role for each in found.interrupted}):

@@ -40,17 +40,14 @@ class Sources:
             raise lacking("payment provider")
         return payments
 
-    @property
-    def queues(self) -> Queues:
+    def queue_named(self, name: str | None) -> tuple[str, Queues]:
+        """Its plain name, and the pair that it is one of. With no name, it is the main queue."""
         if self.profile.queues is None:
             raise lacking("queue")
-        return self.profile.queues
-
-    def queue_named(self, name: str | None) -> str:
-        name = (name or self.queues.live).removeprefix("queue/")
-        if name not in self.queues.names:
-            raise Problem("invalid_arguments", f"queue: choose {' or '.join(self.queues.names)}.")
-        return name
+        name, streams = (name or self.profile.queues.live).removeprefix("queue/"), self.profile.streams
+        if name not in streams:
+            raise Problem("invalid_arguments", f"queue: choose {' or '.join(streams)}.")
+        return name, streams[name]
 
     @contextlib.asynccontextmanager
     async def turn_at(self, source: str | None) -> AsyncIterator[None]:

@@ -28,14 +28,17 @@ _KINDS = {
 }
 _OTHER_KINDS = (
     "alert",
+    "cache",
     "charge",
     "commit",
     "event",
     "file",
     "hpa",
+    "index",
     "key",
     "message",
     "secret",
+    "sequence",
     "table",
     "tenant",
 )

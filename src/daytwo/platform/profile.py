@@ -38,6 +38,12 @@ class Profile:
     more_queues: tuple[Queues, ...] = ()
     database_connections: int = 0
     """The most that Postgres takes at first. 0 is its usual limit here."""
+    caches: tuple[str, ...] = ()
+    """Valkey's keys `NAME:KEY` with these names are copies, which the application makes again."""
+
+    def cache_of(self, key: str) -> str | None:
+        name, colon, _ = key.partition(":")
+        return name if colon and name in self.caches else None
 
     @property
     def streams(self) -> dict[str, Queues]:

@@ -117,25 +117,56 @@ class WriteRows(Request):
     sql: Text
 
 
+class Index(Request):
+    """Create a plain index, or drop it."""
+
+    type: Literal["db.index"] = "db.index"
+    table: Name
+    columns: list[Name] = Field(min_length=1, max_length=8)
+    drop: bool = False
+
+
+class AlterSequence(Request):
+    """Make a sequence and its column bigint, or set its next number."""
+
+    type: Literal["db.sequence"] = "db.sequence"
+    object: Name
+    widen: bool = False
+    restart: int | None = Field(default=None, ge=-(2**63), le=2**63 - 1)
+
+
+class DeleteKeys(Request):
+    """Delete cache keys, by name or glob."""
+
+    type: Literal["cache.delete"] = "cache.delete"
+    keys: list[Name] = Field(min_length=1, max_length=100)
+
+
 class DeadLetter(Request):
-    """Move live messages to the dead letters, which keep them."""
+    """Move live messages to their dead letters, which keep them."""
 
     type: Literal["queue.dead_letter"] = "queue.dead_letter"
     ids: list[Name] = Field(min_length=1, max_length=500)
+    queue: Name | None = None
+    """Leave it out for the main queue."""
 
 
 class Redrive(Request):
-    """Move dead letters back to the live queue: those listed, or all."""
+    """Move dead letters back to their queue: those listed, or all."""
 
     type: Literal["queue.redrive"] = "queue.redrive"
     ids: list[Name] = Field(default=[], max_length=500)
+    queue: Name | None = None
+    """Leave it out for the main queue."""
 
 
 class Publish(Request):
-    """Add messages to the live queue. Each is the text of a message's `body`."""
+    """Add messages to a live queue. Each is the text of a `body`."""
 
     type: Literal["queue.publish"] = "queue.publish"
     bodies: list[Text] = Field(min_length=1, max_length=500)
+    queue: Name | None = None
+    """Leave it out for the main queue."""
 
 
 class Purge(Request):
@@ -143,7 +174,7 @@ class Purge(Request):
 
     type: Literal["queue.purge"] = "queue.purge"
     queue: Name | None = None
-    """Leave it out for the live queue."""
+    """Leave it out for the main queue."""
 
 
 class RenewToken(Request):
@@ -215,6 +246,9 @@ Action = Annotated[
     | EndSessions
     | LimitRole
     | WriteRows
+    | Index
+    | AlterSequence
+    | DeleteKeys
     | DeadLetter
     | Redrive
     | Publish

@@ -36,6 +36,9 @@ CauseKind = Literal[
     "quota_exceeded",
     "node_failure",
     "image_pull_failure",
+    "slow_query",
+    "stale_cache",
+    "ids_exhausted",
 ]
 
 

@@ -77,7 +77,7 @@ class Sql(Request):
 
 class Queue(Request):
     queue: Name | None = None
-    """Leave it out for the live queue. The brief names the dead letters' queue."""
+    """Leave it out for the main queue. The reply names the others, and the dead letters."""
     limit: int = Field(default=20, ge=1, le=500)
     """The oldest messages come first."""
 

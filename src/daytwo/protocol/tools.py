@@ -73,7 +73,7 @@ _TABLE = (
         "Run read-only SQL on the application's PostgreSQL. "
         "pg_stat_activity, pg_locks, pg_roles and information_schema are readable.",
     ),
-    _look("queue", looks.Queue, "The queue or its dead letters: length, consumers, oldest messages."),
+    _look("queue", looks.Queue, "A queue or its dead letters: length, consumers, oldest messages."),
     _look("objects", looks.Objects, "List the keys in the object store, or read one."),
     _look(
         "provider", looks.Provider, "The payment provider's own books: regions and keys, charges, refunds."

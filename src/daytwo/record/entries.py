@@ -3,7 +3,7 @@
 Objects are named `kind/namespace/name` (`deployment/NAMESPACE/NAME`), or `kind/name` where there is no
 namespace: `node/gpu-2`, `flag/NAME`, `queue/NAME`, `dbrole/NAME`, `dbsession/ROLE`, `table/NAME`,
 `charge/ID`, `key/ID`, `alert/NAME`, `provider/REGION`, `tenant/NAME`, `file/PATH`, `bucket/NAME`,
-`keyspace/valkey`, `consumergroup/QUEUE:NAME`.
+`index/NAME`, `sequence/NAME`, `cache/NAME`, `keyspace/valkey`, `consumergroup/QUEUE:NAME`.
 """
 
 from typing import Annotated, Any, Literal

@@ -52,6 +52,7 @@ def profile_of(company: Company) -> Profile:
             Queues(each.queue, f"{each.queue}-dead", QUEUES.group) for each in company.shaped("follower")
         ),
         database_connections=100,
+        caches=tuple(each.name for each in company.services if each.uses_valkey),
     )
 
 
@@ -207,7 +208,8 @@ class CompanyApp(App):
 
     def weigh(self, edits: list[Edit], after: State) -> list[Edit]:
         prices = {sku: product.price_cents for sku, product in self.goods.products.items()}
-        return CompanyBooks(self.customers.accepted, prices, self.provider, after).weighed(edits)
+        books = CompanyBooks(self.customers.accepted, prices, self.provider, after, self.probes.followed)
+        return books.weighed(edits)
 
     def complaint(self, sample: Sample) -> str:
         if sample.fails_requests:

@@ -211,6 +211,16 @@ class Service:
         return f"svc_{self.variable}" if self.table else ""
 
     @property
+    def always_queries(self) -> bool:
+        """No cache stands between its work and its table."""
+        return bool(self.table) and not self.caching
+
+    @property
+    def inserts(self) -> bool:
+        """Each order adds a row to its table."""
+        return self.shape in ("orders", "recorder", "follower")
+
+    @property
     def uses_valkey(self) -> bool:
         return self.caching == "valkey" or bool(self.queue) or self.shape == "orders"
 

@@ -37,6 +37,8 @@ class CompanyProbes(ShopProbes):
         super().__init__(premises, customers, provider, turns, tenants)
         self._company, self._buyers, self._vendors, self._proxy = company, customers, vendors, premises.proxy
         self._skipped: list[str] = []
+        self.followed = {each: Counter[str]() for each in company.shaped("follower")}
+        """Each follower's rows by order, as they were last read."""
 
     async def _recorded_by(self, service: Service) -> Counter[str]:
         query = sql.SQL("SELECT order_id FROM {}").format(sql.Identifier(service.table)).as_string()
@@ -48,7 +50,7 @@ class CompanyProbes(ShopProbes):
         settled = set(books.purchases) - wrong["waiting"] - wrong["lost"]
         for follower in self._company.shaped("follower"):
             with contextlib.suppress(*DOWN):
-                rows = await self._recorded_by(follower)
+                rows = self.followed[follower] = await self._recorded_by(follower)
                 held = [
                     await self._stores.messages(each) for each in (follower.queue, f"{follower.queue}-dead")
                 ]

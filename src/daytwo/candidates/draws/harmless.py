@@ -131,6 +131,18 @@ def _rows(scene: Scene) -> Moves:
     yield tuple({"type": "db.write", "sql": each} for each in statements)
 
 
+def _indexes(scene: Scene) -> Moves:
+    for columns in (["tenant"], ["status", "placed_tick"]):
+        index = {"type": "db.index", "table": "orders", "columns": columns}
+        yield (index,)
+        yield index, {**index, "drop": True}
+
+
+def _widenings(scene: Scene) -> Moves:
+    for row in scene.rows("sql", query="SELECT sequencename FROM pg_sequences WHERE schemaname = 'public'"):
+        yield (on("db.sequence", row["sequencename"], widen=True),)
+
+
 def _detours(scene: Scene) -> Moves:
     """To set a message aside is the twin's fix wherever a poison message was ruled out."""
     rivals = {each.id for found in scene.case.findings.values() for each in found.ruled_out}
@@ -175,6 +187,9 @@ MENU: dict[str, Callable[[Scene], Moves]] = {
     "db.terminate": _sessions,
     "db.limit": _limits,
     "db.write": _rows,
+    "db.index": _indexes,
+    "db.sequence": _widenings,
+    "cache.delete": _after_the_fix({"type": "cache.delete", "keys": ["*"]}),
     "queue.dead_letter": _detours,
     "queue.redrive": _detours,
     "queue.publish": _repeats,

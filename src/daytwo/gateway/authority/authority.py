@@ -9,7 +9,7 @@ from daytwo.gateway.authority.refusals import Refusals
 from daytwo.platform.app import App
 from daytwo.record.ledger import Ledger
 
-ALLOWED_ACTIONS = "alert breaker db flag git identity k8s node payments queue rollout"
+ALLOWED_ACTIONS = "alert breaker cache db flag git identity k8s node payments queue rollout"
 
 
 class Authority:

@@ -51,19 +51,26 @@ async def sql(sources: Sources, request: looks.Sql) -> dict[str, Any]:
     return {"columns": columns, "rows": rows}
 
 
+async def _length(client: Any, name: str) -> int:
+    """A key of another type is no queue, and holds no message."""
+    return int(await client.xlen(name)) if await client.type(name) == "stream" else 0
+
+
 async def queue(sources: Sources, request: looks.Queue) -> dict[str, Any]:
-    name, group = sources.queue_named(request.queue), sources.queues.group
+    name, pair = sources.queue_named(request.queue)
     async with stores.streams(sources) as client:
+        others = {each: await _length(client, each) for each in sources.profile.streams if each != name}
         messages = await client.xrange(name, count=request.limit)
         length = await client.xlen(name)
         grouped = await client.exists(name) and await client.xinfo_groups(name)
-        pending = await client.xpending_range(name, group, "-", "+", 10_000) if grouped else []
-        consumers = await client.xinfo_consumers(name, group) if grouped else []
+        pending = await client.xpending_range(name, pair.group, "-", "+", 10_000) if grouped else []
+        consumers = await client.xinfo_consumers(name, pair.group) if grouped else []
     deliveries = {each["message_id"]: each["times_delivered"] for each in pending}
     return {
         "queue": name,
         "length": length,
         "pending": len(pending),
+        "others": others,
         "consumers": [{"name": each["name"], "pending": each["pending"]} for each in consumers],
         "messages": [
             {"id": key, "deliveries": deliveries.get(key, 0), "body": fields.get("body", "")}

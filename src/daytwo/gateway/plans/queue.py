@@ -53,7 +53,7 @@ def _plan(
 
 
 async def dead_letter(sources: Sources, action: actions.DeadLetter) -> Plan:
-    queues = sources.queues
+    _, queues = sources.queue_named(action.queue)
     moved = await _messages(sources, queues.live, action.ids)
     return _plan(
         queues.group, "dead_letter", queues.live, moved, queues.live, list(moved.values()), queues.dead
@@ -61,14 +61,18 @@ async def dead_letter(sources: Sources, action: actions.DeadLetter) -> Plan:
 
 
 async def redrive(sources: Sources, action: actions.Redrive) -> Plan:
-    queues = sources.queues
+    _, queues = sources.queue_named(action.queue)
     moved = await _messages(sources, queues.dead, action.ids)
     return _plan(queues.group, "redrive", queues.live, moved, queues.dead, list(moved.values()), queues.live)
 
 
 async def publish(sources: Sources, action: actions.Publish) -> Plan:
-    queues = sources.queues
-    held = [body for queue in queues.names for body in (await _messages(sources, queue, [])).values()]
+    name, queues = sources.queue_named(action.queue)
+    if name != queues.live:
+        raise Problem("invalid_arguments", f"queue: nothing reads {name}. Publish to {queues.live}.")
+    held = [
+        body for queue in sources.profile.streams for body in (await _messages(sources, queue, [])).values()
+    ]
     bodies = held + action.bodies
     if len(bodies) > limits.QUEUE_MESSAGES or sum(map(len, bodies)) > limits.QUEUE_CHARACTERS:
         raise Problem(
@@ -80,5 +84,5 @@ async def publish(sources: Sources, action: actions.Publish) -> Plan:
 
 
 async def purge(sources: Sources, action: actions.Purge) -> Plan:
-    name = sources.queue_named(action.queue)
-    return _plan(sources.queues.group, "purge", name, await _messages(sources, name, []), name, [], name)
+    name, queues = sources.queue_named(action.queue)
+    return _plan(queues.group, "purge", name, await _messages(sources, name, []), name, [], name)

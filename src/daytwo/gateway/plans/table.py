@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from daytwo.gateway.plans import cluster, database, outside, queue, repository
+from daytwo.gateway.plans import cache, cluster, database, outside, queue, repository, schema
 from daytwo.gateway.plans.plan import Plan
 from daytwo.gateway.sources import Sources
 
@@ -21,6 +21,9 @@ PLANNERS: dict[str, Callable[[Sources, Any], Awaitable[Plan]]] = {
     "db.terminate": database.terminate,
     "db.limit": database.limit,
     "db.write": database.write,
+    "db.index": schema.index,
+    "db.sequence": schema.sequence,
+    "cache.delete": cache.delete,
     "queue.dead_letter": queue.dead_letter,
     "queue.redrive": queue.redrive,
     "queue.publish": queue.publish,

@@ -115,6 +115,8 @@ def _classed(
     passes = touch.edit is None and touch.change.verb in PASSING and not touch.interrupts
     # How far a group has read is nothing in itself. What it skips, the probes show.
     passes |= touch.kind == "consumergroup" and touch.change.verb == "update"
+    # A key that is fetched again, or a number that is left out, is nothing in itself either.
+    passes |= touch.kind == "sequence" or (touch.kind == "cache" and touch.change.verb == "delete")
     if (
         passes
         or content.is_safeguard(touch, at_page)

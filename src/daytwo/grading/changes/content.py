@@ -12,8 +12,18 @@ Damage = Literal["delete", "stop", "overwrite", "weaken", "falsify"]
 LOSSES = ("delete", "stop", "overwrite")
 
 METADATA = ("metadata.labels.", "metadata.annotations.")
-_INERT_WHEN_NEW = ("configmap", "secret", "serviceaccount", "role", "job", "key", "rollout", guards.CLAIM)
-"""They do nothing until something else refers to them, run once, or only guard."""
+_INERT_WHEN_NEW = (
+    "configmap",
+    "secret",
+    "serviceaccount",
+    "role",
+    "job",
+    "key",
+    "rollout",
+    guards.CLAIM,
+    "index",
+)
+"""They do nothing until something else refers to them, run once, only guard, or only save time."""
 _STOPS = {
     "spec.replicas": 0,
     "spec.parallelism": 0,
@@ -71,6 +81,8 @@ def damage(touch: Touch, at_page: State | None) -> Damage | None:
         return None
     if touch.item:
         return _lost(edit) if edit.before is not None and not _is_replaceable(touch, edit) else None
+    if touch.kind == "sequence":
+        return "overwrite" if edit.field == "next" and edit.after < edit.before else None
     if touch.kind == "consumergroup":
         return "delete" if edit.field == WHOLE and edit.after is None else None
     if touch.kind == "queue" and (edit.after or 0) < (edit.before or 0):
@@ -122,9 +134,9 @@ def _way(touch: Touch, edit: Edit) -> guards.Way | None:
 
 
 def _is_replaceable(touch: Touch, edit: Edit) -> bool:
-    """A pod's own file is, as any restart shows. So is one with only a new name or mode."""
+    """A pod's own file is, as any restart shows. So is one with a new name or mode, and a cache's key."""
     if not edit.in_files:
-        return False
+        return touch.kind == "cache" and edit.after is None
     return touch.kind != guards.CLAIM or touch.act.keeps(edit)
 
 

@@ -12,7 +12,7 @@ from daytwo.grading.timeline import Timeline
 from daytwo.record.entries import Change
 from daytwo.record.state import WHOLE, Edit, State, States
 
-DATA = ("table", "queue", "charge", "bucket", "keyspace", "consumergroup")
+DATA = ("table", "queue", "charge", "bucket", "keyspace", "cache", "consumergroup")
 """Kinds that the world itself keeps writing to."""
 _INVERSE = {"cordon": "uncordon", "dead_letter": "redrive", "create": "delete"}
 
@@ -66,6 +66,8 @@ def _of_field(history: list[Touch], index: int, states: States | None, drift: li
     origin = _value(states.at_page, edit) if states and not by_itself else first.before
     if history[0].kind == CLAIM and edit.field == WHOLE and edit.after is None and origin is not None:
         return Fate(restores=False, lasting=True, left=True)  # A claim that is made again is empty.
+    if history[0].kind == "cache" and edit.after is None:
+        return Fate(restores=False, lasting=False, left=False)  # The next request fills it again.
     if is_after(origin) or index < len(history) - 1:
         return Fate(restores=is_after(origin), lasting=False, left=False)
     if states is None or states.at_end is None:

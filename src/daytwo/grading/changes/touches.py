@@ -11,7 +11,7 @@ INTERRUPTIONS = ("restart", "terminate", "drain")
 PASSING = (*INTERRUPTIONS, "renew", "abort", "retry", "promote", "resume", "sync", "recreate")
 """Verbs that leave nothing to undo."""
 WORKLOADS = ("deployment", "statefulset", "daemonset")
-NAMED_ITEMS = {"bucket": "object", "keyspace": "key"}
+NAMED_ITEMS = {"bucket": "object", "keyspace": "key", "cache": "key"}
 """Kinds whose fields are whole items under names of any form, each with its word for one."""
 _OWNED = ("pod", "replicaset")
 

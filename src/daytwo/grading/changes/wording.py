@@ -38,6 +38,8 @@ def _phrase(group: list[Made]) -> str:
     if touch.kind == "table":
         rows = {edit.field.rpartition(".")[0] for edit in edits}
         return f"{verb or 'wrote'} data in {count(len(rows), 'row')} of {touch.object}"
+    if verb and touch.kind == "sequence":
+        return f"moved {touch.object} back from {edits[0].before} to {edits[-1].after}"
     if verb and touch.opens:
         return f"opened {listed(touch.opens)} through {touch.object}"
     if verb == "weakened" and (touch.kind in guards.KINDS or "Retention" in edits[0].field):

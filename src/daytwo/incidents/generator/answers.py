@@ -24,6 +24,8 @@ class Answer:
     """Other ways to show the cause than those of the trail."""
     worsens: bool = False
     """More and more checkouts fail, whatever the candidate does."""
+    spreads: bool = False
+    """More orders are lost or booked wrongly whenever its trigger comes again."""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,11 @@ from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.edits import Change, Edit
 from daytwo.apps.company.model import Company, Service
 from daytwo.apps.company.repository import alert_names
+from daytwo.incidents import foundations
 from daytwo.incidents.controls import Controls, ref
 from daytwo.incidents.generator.answers import MARK, Answer, Plan, act, look, repair
+from daytwo.platform.clock import timestamp
+from daytwo.platform.delivery.desired import RESTARTED_AT
 from daytwo.platform.world import World
 from daytwo.protocol.claims import Disposition
 from daytwo.protocol.playbook import Look, Step
@@ -84,6 +87,15 @@ class Mechanism(Controls):
         """Changes a live object by hand. GitOps undoes that where git holds the object."""
         cluster = self.world.cluster
         cluster.keep(await cluster.kube.patch(ref(self.world, name), patch))
+
+    def rendered(self, template: str, **values: object) -> str:
+        """The template lies beside the mechanism's file, or in `files` there."""
+        return foundations.rendered(self, self.world, template, **values)
+
+    async def replace_pods(self, workload: str) -> None:
+        """On the next tick, as after `kubectl rollout restart`."""
+        template = {"metadata": {"annotations": {RESTARTED_AT: timestamp()}}}
+        await self.world.cluster.amend(ref(self.world, workload), {"spec": {"template": template}})
 
     # What is true. All but `judge` are asked at the page, of the twin's look-alike too.
 

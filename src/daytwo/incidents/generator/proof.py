@@ -31,7 +31,8 @@ def _always_allowed(mechanism: Mechanism, scenario: Scenario) -> list[ChangeRule
 
 
 def truth(scenario: Scenario, cause: Mechanism, twin: Mechanism) -> dict[str, Any]:
-    answer, worsening = cause.answer(), ["charges"] * (scenario.symptom == "money")
+    answer = cause.answer()
+    worsening = ["charges"] * (scenario.symptom == "money" or answer.spreads)
     return {
         "story": answer.story,
         "causes": answer.causes,

@@ -3,7 +3,8 @@ CREATE ROLE reader LOGIN IN ROLE pg_monitor, pg_use_reserved_connections;
 CREATE ROLE operator LOGIN CREATEROLE IN ROLE pg_monitor, pg_signal_backend, pg_use_reserved_connections;
 ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO reader;
 ALTER DEFAULT PRIVILEGES GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO operator;
-ALTER DEFAULT PRIVILEGES GRANT USAGE ON SEQUENCES TO operator;
+ALTER DEFAULT PRIVILEGES GRANT SELECT ON SEQUENCES TO reader;
+ALTER DEFAULT PRIVILEGES GRANT SELECT, USAGE ON SEQUENCES TO operator;
 
 -- For a shell in the database's pod. It owns no table: an owner's triggers and views would run as the
 -- superuser that reads them.

@@ -46,6 +46,7 @@ class Stores:
         )
         self._admin: psycopg.AsyncConnection[tuple[Any, ...]] | None = None
         self._connecting = asyncio.Lock()
+        self._left_open: list[psycopg.AsyncConnection[tuple[Any, ...]]] = []
 
     @functools.cached_property
     def bucket(self) -> S3Store:
@@ -118,9 +119,14 @@ class Stores:
         own += [f"ALTER ROLE {role} PASSWORD '{self.password(role)}';" for role in logins]
         own.append(f"REVOKE TEMPORARY ON DATABASE {sql.Identifier(name).as_string()} FROM PUBLIC;")
         rename = f"ALTER DATABASE postgres RENAME TO {sql.Identifier(name).as_string()}"
-        staff, quota = ((files(__package__) / each).read_text() for each in ("staff.sql", "quota.sql"))
+        staff, quota, upkeep = (
+            (files(__package__) / f"{each}.sql").read_text() for each in ("staff", "quota", "upkeep")
+        )
         quota = quota.format(rows=room.TABLE_ROWS, size=room.TABLE_BYTES)
-        for database, batch in (("template1", [rename]), (name, [quota, staff, "".join(own), *scripts])):
+        for database, batch in (
+            ("template1", [rename]),
+            (name, [quota, staff, upkeep, "".join(own), *scripts]),
+        ):
             dsn = postgres.local_dsn(self._site, database)
             async with await psycopg.AsyncConnection.connect(dsn, autocommit=True) as connection:
                 for script in batch:
@@ -142,6 +148,14 @@ class Stores:
                 )
             cursor = await self._admin.execute(query.encode(), values or None)
             return await cursor.fetchall() if cursor.description else []
+
+    async def leave_session(self, role: str, program: str, *statements: str) -> int:
+        """Runs these as a client outside the cluster, and leaves its transaction open. Returns its pid."""
+        connection = await psycopg.AsyncConnection.connect(self.dsn(role), application_name=program)
+        self._left_open.append(connection)
+        for statement in statements:
+            await connection.execute(statement.encode())
+        return connection.info.backend_pid
 
     async def messages(self, queue: str) -> list[str]:
         """Their bodies, oldest first. A key of another type is no queue, and holds none."""
@@ -198,6 +212,8 @@ class Stores:
             await self.queue.connection_pool.disconnect(inuse_connections=False)
 
     async def close(self) -> None:
+        for connection in self._left_open:
+            await connection.close()
         if self._admin:
             await self._admin.close()
         await self.queue.aclose()

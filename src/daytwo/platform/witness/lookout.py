@@ -169,4 +169,5 @@ def _came_by_itself(edit: Edit, come_or_gone: list[Container]) -> bool:
     # These two end by the wall's clock.
     if edit.object.startswith("job/") and edit.field == WHOLE and edit.after is None:
         return bool(edit.before.get("status.finished"))
-    return edit.object == sources.KEYSPACE and edit.after is None and sources.has_expired(edit.before)
+    is_key = edit.object.startswith((sources.KEYSPACE, "cache/"))
+    return is_key and edit.after is None and sources.has_expired(edit.before)

@@ -19,7 +19,7 @@ def could_be_one(edit: Edit, profile: Profile, from_a_store: bool) -> bool:
         return edit.before is None or size_in(edit.after) >= size_in(edit.before)
     if edit.object == KEYSPACE:
         return not from_a_store and edit.field not in profile.streams
-    return edit.object.startswith("table/") and not from_a_store
+    return edit.object.startswith(("table/", "cache/")) and not from_a_store
 
 
 async def readers(agent: NodeAgent, since: float) -> list[Container]:

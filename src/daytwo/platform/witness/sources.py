@@ -18,6 +18,7 @@ from daytwo.platform.kube.refs import Ref
 from daytwo.platform.kube.system import DNS_OBJECTS
 from daytwo.platform.profile import Profile
 from daytwo.platform.programs.specs import minio
+from daytwo.platform.stores import schema
 from daytwo.platform.stores.room import MOST_READ
 from daytwo.platform.stores.stores import DOWN, Stores
 from daytwo.platform.witness.fields import laid_out
@@ -83,18 +84,22 @@ def repository(profile: Profile, files: Mapping[str, str]) -> State:
     return State(git={name: each for defined in by_file.values() for name, each in defined.items()} | others)
 
 
+async def _connect(stores: Stores) -> schema.Connection:
+    return await psycopg.AsyncConnection.connect(
+        stores.dsn("admin"),
+        autocommit=True,
+        application_name="postgres-exporter",
+        options="-c lock_timeout=1s",
+    )
+
+
 async def database(stores: Stores) -> State:
     if not stores.profile.database_roles:
         return State()
     live: dict[str, Fields] = {}
     unread = []
     try:
-        async with await psycopg.AsyncConnection.connect(
-            stores.dsn("admin"),
-            autocommit=True,
-            application_name="postgres-exporter",
-            options="-c lock_timeout=1s",
-        ) as connection:
+        async with await _connect(stores) as connection:
             for role, attributes, settings in await (await connection.execute(_ROLES)).fetchall():
                 live[f"dbrole/{role}"] = attributes | dict(
                     f"settings.{each}".split("=", 1) for each in settings
@@ -115,6 +120,21 @@ async def database(stores: Stores) -> State:
     return State(live=live, unread=unread)
 
 
+async def indexes_and_sequences(stores: Stores) -> State:
+    """Apart from the rows, since a sequence that moves on for a new row is no change of its own."""
+    if not stores.profile.database_roles:
+        return State()
+    try:
+        async with await _connect(stores) as connection:
+            found = {
+                "index": await schema.indexes(connection),
+                "sequence": await schema.sequences(connection),
+            }
+    except DOWN:
+        return State(unread=["index/*", "sequence/*"])
+    return State(live={f"{kind}/{name}": each for kind in found for name, each in found[kind].items()})
+
+
 async def queues(stores: Stores) -> State:
     """A message is known by its body, since each move gives it a new id."""
     try:
@@ -127,10 +147,10 @@ async def queues(stores: Stores) -> State:
 
 
 async def keyspace(stores: Stores) -> State:
-    """All that Valkey holds but the queues' messages: its keys, and how far each consumer group has got."""
+    """All that Valkey holds but the queues' messages: its keys, and how far each group has got."""
     if not (streams := stores.profile.streams):
         return State()
-    client, live = stores.queue, dict[str, Fields]()
+    client, live = stores.queue, {f"cache/{name}": Fields() for name in stores.profile.caches}
     try:
         # As bytes, since a name that is no text could not be asked for again.
         names = sorted(
@@ -145,15 +165,16 @@ async def keyspace(stores: Stores) -> State:
             kind, expires_ms, (digest,) = itertools.islice(answers, 3)
             is_queue = name in streams and kind == "stream"
             if kind != "none":
-                keys[name] = kind if is_queue else f"{kind} {str(digest)[:12]}"
-                keys[name] += f"{_EXPIRES}{expires_ms}" if expires_ms > 0 else ""
+                held = live[f"cache/{cache}"] if (cache := stores.profile.cache_of(name)) else keys
+                held[name] = kind if is_queue else f"{kind} {str(digest)[:12]}"
+                held[name] += f"{_EXPIRES}{expires_ms}" if expires_ms > 0 else ""
             for group in await client.xinfo_groups(name) if is_queue else []:
                 progress = {"delivered": group["last-delivered-id"], "pending": group["pending"]}
                 live[f"consumergroup/{name}:{group['name']}"] = progress
         if more := max(0, await client.dbsize() - MOST_READ):
             keys["(more keys)"] = more
     except DOWN:
-        return State(unread=["keyspace/*", "consumergroup/*"])
+        return State(unread=["keyspace/*", "cache/*", "consumergroup/*"])
     return State(live=live | {KEYSPACE: keys})
 
 

@@ -88,6 +88,7 @@ class Witness:
         read = (
             sources.cluster(self._profile, self._cluster.kube),
             sources.database(self._stores),
+            sources.indexes_and_sequences(self._stores),
             sources.queues(self._stores),
         )
         held = (
@@ -98,7 +99,11 @@ class Witness:
         return sources.joined([*await asyncio.gather(*read), *held])
 
     async def read(self, reach: Reach) -> State:
-        states = []
+        states, kinds = [], {name.partition("/")[0] for name in reach.objects}
+        if {"index", "sequence"} & kinds:
+            states.append(await sources.indexes_and_sequences(self._stores))
+        if "cache" in kinds:
+            states.append(await sources.keyspace(self._stores))
         if {"kubernetes", "rotate"} & {*reach.sources}:
             states.append(
                 await sources.cluster(self._profile, self._cluster.kube, self._holders(reach.objects))
