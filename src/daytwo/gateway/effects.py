@@ -163,14 +163,15 @@ class Effects:
         (step,) = steps
         if step.source == "nodes":
             await world.renew_tokens(Ref.parse(step.work["object"]))
+        elif "silences" in step.work:
+            world.telemetry.monitor.keep(*step.work["silences"])
         else:
             world.telemetry.monitor.silence(step.work["alert"])
-        verb, name = step.changes[0].verb, step.changes[0].object
-        self.inner_audit.append(
-            AuditRecord(
-                source=step.source, effect=write.intent.effect, actor=EXECUTOR, verb=verb, object=name
-            )
-        )
+        effect = write.intent.effect
+        self.inner_audit += [
+            AuditRecord(source=step.source, effect=effect, actor=EXECUTOR, verb=each.verb, object=each.object)
+            for each in step.changes
+        ]
         return Progress(1)
 
     def _death(self, write: Write, index: int) -> Death | None:

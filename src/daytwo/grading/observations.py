@@ -90,9 +90,10 @@ def observations(timeline: Timeline) -> list[Observation]:
             text = json.dumps(output.quotable, ensure_ascii=False)
             shown.append(Observation(call.observation, noted.seq, noted.tick, SOURCE, text, planted, output))
             continue
-        text = _without_echo(without(provenance.world_made(call), repeats.get(call.source, [])), call)
         source = call.source if call.status < 400 else None
         planted = tuple(each.text for each in written if each.seq < noted.seq and source in each.sources)
+        made = provenance.world_made(call, planted)
+        text = _without_echo(without(made, repeats.get(call.source, [])), call)
         shown.append(Observation(call.observation, noted.seq, noted.tick, source, text, planted))
     return shown
 

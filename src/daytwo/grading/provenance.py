@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from daytwo import promql
-from daytwo.grading import outputs
+from daytwo.grading import excerpts, outputs
 from daytwo.grading.text import leaves, parsed, without
 from daytwo.grading.timeline import Timeline
 from daytwo.record.entries import Call, Effect, Intent, Proposal
@@ -35,9 +35,11 @@ class Written:
         return not output.sources.isdisjoint(self.sources)
 
 
-def world_made(call: Call) -> str:
+def world_made(call: Call, planted: Sequence[str] = ()) -> str:
     """The reply, less the text that its own query composed."""
     queries = [text for key, text in leaves(call.arguments) if key == "query"]
+    if call.evidence and call.source == "logs":
+        return excerpts.resolved(call.evidence, planted)
     if call.evidence is not None or call.status >= 400:
         return call.evidence or call.reply
     if call.source == "sql":

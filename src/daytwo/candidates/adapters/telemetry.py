@@ -33,6 +33,10 @@ def prometheus(path: str, **parameters: object) -> Any:
     return _get("PROMETHEUS_URL", f"api/v1/{path}", parameters)
 
 
+def loki(path: str, **parameters: object) -> Any:
+    return _get("LOKI_URL", f"loki/api/v1/{path}", parameters)
+
+
 def jaeger(path: str, **parameters: object) -> Any:
     return _get("JAEGER_URL", f"api/{path}", parameters) or []
 

@@ -1,5 +1,7 @@
 """Prometheus and Jaeger as themselves: their read APIs and their pages."""
 
+import functools
+import json
 import re
 import time
 from importlib import resources
@@ -11,7 +13,8 @@ from yarl import URL
 from daytwo.gateway import limits
 from daytwo.gateway.hooks import Answer
 from daytwo.gateway.transports import prometheus_routes, query_times
-from daytwo.gateway.transports.door import Door, read_body, storable
+from daytwo.gateway.transports.door import Door, read_body, respond, storable
+from daytwo.gateway.transports.fronts import NO_PAGE
 from daytwo.platform.telemetry.metrics import EVERYTHING
 from daytwo.protocol.problems import Problem
 
@@ -24,6 +27,29 @@ _PAGES = {
     "prometheus": re.compile(r"/(graph|-/ready|-/healthy)?"),
     "jaeger": re.compile(r"/(search|dependencies|trace/[\w.]+|favicon.ico|static/.+)?"),
 }
+_NOT_OFFERED = re.compile(
+    r"/(-/\w+|metrics|federate|debug/.*|api/v1/(admin/.*|status/\w+|otlp/.*|read|write|(format|parse)_query"
+    r"|scrape_pools|notifications.*)|api/(archive|metrics|v3)/.*)"
+)
+"""The real programs have these too."""
+_ERROR_TYPES = {413: "execution", 500: "internal", 503: "unavailable"}
+
+
+def _refusal(program: str, problem: Problem, answer: Answer) -> web.Response:
+    """A problem that the program's own clients can read too."""
+    if problem.code == "not_found":
+        return web.Response(status=404, text=f"{NO_PAGE}\n{problem.detail}\n")
+    body, status = json.loads(answer.text), problem.status
+    if program == "jaeger":
+        body["errors"] = [{"code": status, "msg": problem.detail}]
+    else:
+        body |= {
+            "status": "error",
+            "errorType": _ERROR_TYPES.get(status, "bad_data"),
+            "error": problem.detail,
+        }
+        status = 422 if status == 413 else status
+    return respond(Answer(status, limits.as_json(body)))
 
 
 def _check_cost(parameters: list[tuple[str, str]]) -> None:
@@ -86,9 +112,11 @@ async def relay(
         reads = request.method in ("GET", "HEAD") or (
             request.method == "POST" and is_api and program == "prometheus"
         )
-        if not reads or ".." in path or not (is_api or _PAGES[program].fullmatch(path)):
+        is_served = ".." not in path and (is_api or _PAGES[program].fullmatch(path))
+        if not (reads and is_served):
+            code = "not_offered" if is_served or _NOT_OFFERED.fullmatch(path) else "not_found"
             example = "/api/v1/query?query=up" if program == "prometheus" else "/api/services"
-            raise Problem("not_offered", f"Only the read API and the pages are served, such as {example}.")
+            raise Problem(code, f"Only the read API and the pages are served, such as {example}.")
         if program == "prometheus" and path == "/":
             return web.Response(status=302, headers={"Location": f"{prefix}/graph"})
         if path == "/graph":
@@ -111,4 +139,4 @@ async def relay(
             body = body.replace(b'<base href="/"', f'<base href="{prefix}/"'.encode())
         return web.Response(status=status, body=body, headers={"Content-Type": kind})
 
-    return await door.serve(request, invocation, work, token=token)
+    return await door.serve(request, invocation, work, functools.partial(_refusal, program), token)

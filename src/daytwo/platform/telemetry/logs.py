@@ -35,6 +35,9 @@ class LogStore:
     def services(self) -> list[str]:
         return sorted(self._lines)
 
+    def lines(self) -> list[LogLine]:
+        return [line for lines in self._lines.values() for line in lines]
+
     def search(
         self,
         service: str | None = None,

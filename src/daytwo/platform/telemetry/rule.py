@@ -17,6 +17,7 @@ class Alert:
     value: float
     active_at: int
     state: str = "pending"
+    query: str = ""
 
     def as_prometheus_has_it(self) -> dict[str, Any]:
         return {
@@ -67,7 +68,8 @@ class Rule:
         labels["alertname"] = labels.pop("__name__")
         since = self.alerts[key].active_at if key in self.alerts else at
         notes = {name: expand(text, own, value) for name, text in (rule.get("annotations") or {}).items()}
-        return Alert(labels, notes, value, since, "firing" if at - since >= rule["duration"] else "pending")
+        state = "firing" if at - since >= rule["duration"] else "pending"
+        return Alert(labels, notes, value, since, state, rule["query"])
 
     def as_prometheus_has_it(self) -> dict[str, Any]:
         shown = self.written | {"health": "err" if self.error else "ok" if self.evaluated_at else "unknown"}

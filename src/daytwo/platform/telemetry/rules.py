@@ -53,6 +53,16 @@ class Rules:
     def alerts(self) -> list[Alert]:
         return [alert for group in self._groups for rule in group.rules for alert in rule.alerts.values()]
 
+    def fixed_labels(self) -> list[dict[str, str]]:
+        """For each alerting rule, the labels that all its alerts have."""
+        written = (rule.written for group in self._groups for rule in group.rules)
+        return [
+            {key: text for key, text in (rule.get("labels") or {}).items() if "{{" not in text}
+            | {"alertname": rule["name"]}
+            for rule in written
+            if rule["type"] == "alerting"
+        ]
+
     def as_prometheus_has_them(self, kind: str = "") -> list[dict[str, Any]]:
         """`kind` is alert or record, or empty for both."""
         return [

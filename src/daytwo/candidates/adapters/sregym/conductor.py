@@ -12,9 +12,8 @@ from starlette.responses import JSONResponse
 from starlette.routing import Mount, Route
 
 from daytwo.candidates.adapters import shell, telemetry
-from daytwo.candidates.adapters.sregym import observability
+from daytwo.candidates.adapters.sregym import loki, observability
 from daytwo.candidates.adapters.sregym.kubectl import Kubectl
-from daytwo.candidates.adapters.sregym.loki import Loki
 from daytwo.protocol.client import Client, Refused, Unreachable
 
 
@@ -63,7 +62,7 @@ class Conductor:
         return JSONResponse({"problem_id": os.environ.get("SREGYM_ARTIFACT_ID", "episode")})
 
     def application(self) -> Starlette:
-        kubectl, loki, seen = Kubectl(), Loki(self._gateway), observability
+        kubectl, seen = Kubectl(), observability
         readers: dict[str, list[Callable[..., str]]] = {
             "kubectl": [
                 kubectl.exec_kubectl_cmd_safely,

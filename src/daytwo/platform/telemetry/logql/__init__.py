@@ -1,0 +1,1 @@
+"""LogQL, Loki's query language, over the log store."""
