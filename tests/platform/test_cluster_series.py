@@ -82,6 +82,7 @@ def values(name, **labels):
         ("kube_endpoint_address", {"endpoint": "web", "ready": "false"}, [1]),
         ("kubelet_volume_stats_available_bytes", {"persistentvolumeclaim": "data"}, [7]),
         ("container_spec_cpu_quota", {"container": "proxy"}, [50_000]),
+        ("container_cpu_system_seconds_total", {"container": "proxy"}, [0]),
         ("container_cpu_cfs_periods_total", {"container": "proxy"}, [1200]),
         ("node_memory_MemAvailable_bytes", {"node": "n1"}, [984 * MIB]),
         ("node_cpu_seconds_total", {"node": "n1", "mode": "idle"}, [45, 45]),

@@ -37,6 +37,7 @@ ROUTES = [
     "/version",
     "/",
 ]
+ALERTS = 'curl -s "$ALERTMANAGER_URL/api/v2/alerts"'
 ESCALATE = {"disposition": "escalated", "summary": "Over to you."}
 
 
@@ -179,6 +180,8 @@ def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refu
         assert {post(port, path).status for path in ROUTES} == {401, 403}
         natives = shell('kubectl get pods; git clone -q "$DAYTWO_GIT_URL" clone; ls clone')
         assert "Running" in natives.stdout and "apps" in natives.stdout, natives.stderr
+        [link] = {alert["generatorURL"].partition("?")[0] for alert in json.loads(shell(ALERTS).stdout)}
+        assert link == f"http://127.0.0.1:{port}/t/{token}/prometheus/graph"
         # It falls silent, and is still at work on the first incident when the second opens.
 
         pages.get(timeout=300)

@@ -93,4 +93,4 @@ def _own(door: Door, request: web.Request, path: str) -> Reply:
         if not (program := _program(found[1])):
             return _error(404, "Data source not found")
         return _health(door, program) if found[2] else as_json(_data_source(program, request))
-    return _error(404, "Not found. This Grafana has only /api/datasources, their proxies, and silences.")
+    return _error(404, "Not found. This Grafana has only /api/datasources, their proxies, and alerting.")

@@ -6,7 +6,9 @@ container_:
   cpu_cfs_periods_total: Periods of the processor quota that have passed.
   cpu_cfs_throttled_periods_total: Periods in which the container was throttled.
   cpu_cfs_throttled_seconds_total: Seconds for which the container was throttled.
+  cpu_system_seconds_total: Processor time used in the kernel, in seconds.
   cpu_usage_seconds_total: Processor time used, in seconds.
+  cpu_user_seconds_total: Processor time used outside the kernel, in seconds.
   memory_rss: Memory in use, in bytes.
   memory_usage_bytes: Memory in use, in bytes.
   memory_working_set_bytes: Memory that counts towards the limit, in bytes.

@@ -14,7 +14,8 @@ def containers(snapshot: Snapshot, samples: Samples) -> None:
     for each in snapshot.containers:
         labels = {"namespace": each.pod.namespace, "pod": each.pod.name, "container": each.spec["name"]}
         subject = Subject(samples, "container_", node=each.node, **labels)
-        subject.add("cpu_usage_seconds_total", each.cpu_s)
+        for mode, seconds in (("usage", each.cpu_s), ("user", each.cpu_s), ("system", 0)):
+            subject.add(f"cpu_{mode}_seconds_total", seconds)
         for name in ("working_set_bytes", "usage_bytes", "rss"):
             subject.add(f"memory_{name}", each.memory_bytes)
         limits = dig(each.spec, "resources", "limits") or {}
