@@ -33,6 +33,8 @@ TUNNELLED_BYTES = 64_000_000
 LOOKS_AT_ONCE = 8
 SQL_LOOKS_AT_ONCE = 3
 """Postgres reserves five connections for the responder, and a write needs one."""
+LOGQL_AT_ONCE = 1
+"""It runs in the world's own process, which must have time left for its ticks."""
 
 TOO_LARGE = f"The body is over {BODY_BYTES:,} bytes. Send less in each call."
 TOO_DEEP = f"The body is nested more than {DEPTH} levels deep. Flatten it."

@@ -55,7 +55,9 @@ class Sources:
         if source is None:
             yield
             return
-        most = limits.SQL_LOOKS_AT_ONCE if source == "sql" else limits.LOOKS_AT_ONCE
+        most = {"sql": limits.SQL_LOOKS_AT_ONCE, "logql": limits.LOGQL_AT_ONCE}.get(
+            source, limits.LOOKS_AT_ONCE
+        )
         async with self._turns.setdefault(source, asyncio.Semaphore(most)):
             yield
 

@@ -1,9 +1,8 @@
 """Label matchers, as Loki and Alertmanager read them."""
 
-import functools
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -11,13 +10,12 @@ class PatternError(Exception):
     pass
 
 
-@functools.lru_cache(maxsize=64)
 def compiled(pattern: str) -> Any:
     """By RE2, which has Go's syntax, and takes linear time whatever a candidate writes."""
     import re2  # Here, so that a world starts without it.
 
     options = re2.Options()
-    options.log_errors = False
+    options.log_errors, options.max_mem = False, 1 << 20
     try:
         return re2.compile(pattern, options)
     except re2.error as error:
@@ -30,10 +28,11 @@ class Matcher:
     operator: str
     """=, !=, =~ or !~."""
     value: str
+    _pattern: Any = field(default=None, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.is_regex:
-            compiled(self.value)
+            object.__setattr__(self, "_pattern", compiled(self.value))
 
     def __str__(self) -> str:
         return f"{self.name}{self.operator}{json.dumps(self.value, ensure_ascii=False)}"
@@ -48,7 +47,7 @@ class Matcher:
 
     def holds(self, labels: Mapping[str, str]) -> bool:
         value = labels.get(self.name, "")
-        found = compiled(self.value).fullmatch(value) is not None if self.is_regex else value == self.value
+        found = self._pattern.fullmatch(value) is not None if self.is_regex else value == self.value
         return found == self.is_equal
 
 

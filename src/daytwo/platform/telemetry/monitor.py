@@ -112,7 +112,8 @@ class Monitor:
                 event_id, name, summary, labels, timestamp(alerts[key].active_at), tick, tick
             )
             self._events = [*self._events[:1], *self._events[1:][-50:], self._open[key]]
-        self._alerts |= {event.id: alerts[key] for key, event in self._open.items()}
+        earlier = {event.id: self._alerts[event.id] for event in self._events if event.id in self._alerts}
+        self._alerts = earlier | {event.id: alerts[key] for key, event in self._open.items()}
         self._mark_silenced()
 
     def hear_customers(self, complaint: str | None) -> None:

@@ -32,7 +32,7 @@ def routes(door: Door) -> list[web.RouteDef]:
 
 
 async def handle(door: Door, request: web.Request, path: str) -> web.StreamResponse:
-    path = "/" + path.lstrip("/")
+    path, asked_at = "/" + path.lstrip("/"), time.time()
     invocation = door.invocation("loki", "logs" if _READS.fullmatch(path) else None, request, path)
 
     async def answer() -> Reply:
@@ -51,8 +51,9 @@ async def handle(door: Door, request: web.Request, path: str) -> web.StreamRespo
         # Only now, so that a world starts without the parser.
         replies = await asyncio.to_thread(importlib.import_module, f"{__package__}.replies")
         world = door.sources.world
-        asked = replies.Parameters(given, world.telemetry.logs.lines(), world.clock.now, time.time())
-        reply: Reply = await asyncio.to_thread(replies.to, path.removeprefix(API), asked)
+        async with door.calls.turn_at("logql"):
+            asked = replies.Parameters(given, world.telemetry.logs.lines(), world.clock.now, asked_at)
+            reply: Reply = await asyncio.to_thread(replies.to, path.removeprefix(API), asked)
         return reply
 
     return await fronts.serve(door, request, invocation, answer, lambda p: Reply(p.status, f"{p.detail}\n"))

@@ -10,7 +10,7 @@ from daytwo.platform.telemetry.logql.entry import Entry, Stage
 from daytwo.platform.telemetry.matchers import compiled
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_]")
-_PAIR = re.compile(r'([^\s="]++)(?:=(?:"((?:[^"\\]|\\.)*+)"|([^\s"]*+)))?(?!\S)|\S++')
+_PAIR = re.compile(r'([^\s="]++)(?:=(?:"((?>(?:[^"\\]|\\.)*))"|([^\s"]*+)))?(?!\S)|\S++')
 _STEP = re.compile(r'(?:^|\.)([A-Za-z_][\w-]*)|\[([0-9]+)\]|\["([^"]*)"\]')
 _CAPTURE = re.compile(r"<([A-Za-z_][A-Za-z0-9_]*)>")
 

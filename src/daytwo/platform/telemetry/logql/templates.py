@@ -14,7 +14,7 @@ from daytwo.platform.telemetry.logql.entry import Entry, Pieces, surviving
 Value = tuple[Any, Pieces]
 Term = Callable[[Entry], Value]
 _NONE: Pieces = frozenset()
-_ACTION = re.compile(r'\{\{(-\s)?((?:"(?:[^"\\]|\\.)*+"|`[^`]*+`|[^"`])*?)(\s-)?\}\}')
+_ACTION = re.compile(r'\{\{(-\s)?((?:"(?>(?:[^"\\]|\\.)*)"|`[^`]*+`|[^"`])*?)(\s-)?\}\}')
 _CONTROL = re.compile(r"(else\s+if|if|else|end|range|with|define|template|block)\b(.*)", re.DOTALL)
 _VERB = re.compile(r"%(-?[0-9]{0,3}(?:\.[0-9]{1,3})?)([svdfq%])")
 
