@@ -18,9 +18,10 @@ from daytwo.platform.host.certificates import Authority
 from daytwo.platform.programs import installation
 from daytwo.protocol.client import Client, Refused
 from daytwo.runner.serving.access import Address, prepare_access
-from daytwo.runner.serving.frontdoor import open_front_door
+from daytwo.runner.serving.frontdoor import Visit, open_front_door
 from daytwo.runner.serving.intent import intent_of
 from daytwo.runner.serving.pager import page_for
+from tests.gateway.watched_world import WatchedWorld
 from tests.runner.commands import DAYTWO, EXAMPLES, bodies, free_port, started
 from tests.runner.processes import until
 
@@ -37,7 +38,6 @@ ROUTES = [
     "/version",
     "/",
 ]
-ALERTS = 'curl -s "$ALERTMANAGER_URL/api/v2/alerts"'
 ESCALATE = {"disposition": "escalated", "summary": "Over to you."}
 
 
@@ -100,6 +100,24 @@ def test_with_tls_one_port_refuses_strangers_and_shakes_hands_before_any_page(tm
 
     strangers, listed, refusal = asyncio.run(knock())
     assert strangers == {401, 403} and '"execute"' in listed and refusal["code"] == "closed"
+
+
+def test_a_link_in_a_reply_leads_back_through_the_front_door(tmp_path):
+    world = WatchedWorld(tmp_path)
+    access = prepare_access(Address("127.0.0.1", free_port()), tmp_path / "access")
+
+    async def alerts():
+        async with open_front_door("127.0.0.1", access) as door:
+            with door.opened_to(Visit(world.admission)):
+                url = f"{access.environment['ALERTMANAGER_URL']}/api/v2/alerts"
+                async with world.gateway.sources.http.get(url) as reply:
+                    return await reply.json()
+
+    try:
+        links = {alert["generatorURL"].partition("?")[0] for alert in world.run(alerts())}
+    finally:
+        world.stop()
+    assert links == {f"{access.environment['PROMETHEUS_URL']}/graph"}
 
 
 def test_the_example_agent_runs_its_command_for_a_page():
@@ -180,8 +198,6 @@ def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refu
         assert {post(port, path).status for path in ROUTES} == {401, 403}
         natives = shell('kubectl get pods; git clone -q "$DAYTWO_GIT_URL" clone; ls clone')
         assert "Running" in natives.stdout and "apps" in natives.stdout, natives.stderr
-        [link] = {alert["generatorURL"].partition("?")[0] for alert in json.loads(shell(ALERTS).stdout)}
-        assert link == f"http://127.0.0.1:{port}/t/{token}/prometheus/graph"
         # It falls silent, and is still at work on the first incident when the second opens.
 
         pages.get(timeout=300)
