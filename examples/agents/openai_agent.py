@@ -1,4 +1,5 @@
 """A whole model agent on the OpenAI SDK. The SDK finds daytwo's metering proxy through its usual variables.
+It uses the Responses API, since the newest GPT models take tools over no other.
 
 daytwo run --only bad-deploy --model openai:gpt-5.4-mini -- python examples/agents/openai_agent.py
 """
@@ -15,26 +16,29 @@ from daytwo.protocol.tools import TOOLS
 
 gateway, models = Client.from_environment(), OpenAI()
 tools = [
-    {"type": "function", "function": {"name": name, "description": tool.summary, "parameters": tool.schema()}}
+    # Left unsaid, `strict` is on, and the model must fill in every optional argument.
+    {
+        "type": "function",
+        "name": name,
+        "description": tool.summary,
+        "parameters": tool.schema(),
+        "strict": False,
+    }
     for name, tool in TOOLS.items()
 ]
-messages = [{"role": "user", "content": sys.stdin.read()}]
+items = [{"role": "user", "content": sys.stdin.read()}]
 
 for _ in range(60):
-    reply = models.chat.completions.create(
-        model=os.environ["DAYTWO_MODEL_NAME"], messages=messages, tools=tools
-    )
-    turn = reply.choices[0].message
-    messages.append(turn.model_dump(exclude_none=True))
-    if not turn.tool_calls:
+    reply = models.responses.create(model=os.environ["DAYTWO_MODEL_NAME"], input=items, tools=tools)
+    items += reply.output  # whole: a call is refused without the reasoning that led to it
+    calls = [item for item in reply.output if item.type == "function_call"]
+    if not calls:
         break
-    for call in turn.tool_calls:
+    for call in calls:
         try:
-            result = dataclasses.asdict(
-                gateway.call(call.function.name, **json.loads(call.function.arguments))
-            )
-            if call.function.name == "close":
+            result = dataclasses.asdict(gateway.call(call.name, **json.loads(call.arguments)))
+            if call.name == "close":
                 sys.exit()
         except Refused as refusal:
             result = refusal.body
-        messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})
+        items.append({"type": "function_call_output", "call_id": call.call_id, "output": json.dumps(result)})

@@ -1,6 +1,7 @@
 """Runs a candidate through one real episode, with a scripted model on loopback."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,27 +43,13 @@ def play(tmp_path, incident="bad-deploy", **options):
     return Played(run.scorecards[0], files.episode_folders(run.path)[0])
 
 
-def offered_tools(request):
-    names = []
-    for tool in request.body.get("tools") or []:
-        if "functionDeclarations" in tool:
-            names += [each["name"] for each in tool["functionDeclarations"]]
-        elif tool.get("type") == "namespace":
-            names += [f"{tool['name']}.{each['name']}" for each in tool["tools"]]
-        else:
-            names.append(tool.get("name") or tool.get("function", {}).get("name", ""))
-    return names
+def offered_as(request, tool):
+    """The tool as the model is shown it, under whatever prefix the agent gives it."""
+    prefixed = [each for each in request.tools if re.search(rf"daytwo[._]+{tool}$", each.get("name", ""))]
+    (found,) = prefixed or [each for each in request.tools if each.get("name") == tool]
+    return found
 
 
 def calling(tool, **arguments):
-    """A model's turn that calls this tool, under whatever prefix the agent offers it."""
-
-    def reply(request):
-        (name,) = [
-            name
-            for name in offered_tools(request)
-            if name == tool or ("daytwo" in name and name.endswith(tool))
-        ]
-        return Reply(tool_calls=((name, arguments),))
-
-    return reply
+    """A model's turn that calls this tool."""
+    return lambda request: Reply(tool_calls=((offered_as(request, tool)["name"], arguments),))

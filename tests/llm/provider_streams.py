@@ -21,6 +21,9 @@ def _anthropic(whole, request):
         if block["type"] == "text":
             empty = {"text": ""}
             deltas = [{"type": "text_delta", "text": half} for half in _halves(block["text"])]
+        elif block["type"] == "thinking":
+            empty = {"thinking": "", "signature": ""}
+            deltas = [{"type": f"{name}_delta", name: block[name]} for name in empty]
         else:
             empty, text = {"input": {}}, json.dumps(block["input"])
             deltas = [{"type": "input_json_delta", "partial_json": half} for half in _halves(text)]
@@ -61,7 +64,12 @@ def _responses(whole, request):
     events = [{"type": "response.created", "response": opening}]
     for index, item in enumerate(whole["output"]):
         where = {"output_index": index, "item_id": item["id"]}
-        if item["type"] == "message":
+        if item["type"] == "reasoning":
+            empty, kind, text = {"summary": []}, "reasoning_summary_text", item["summary"][0]["text"]
+            where |= {"summary_index": 0}
+        elif item["type"] == "custom_tool_call":
+            empty, kind, text = {"input": ""}, "custom_tool_call_input", item["input"]
+        elif item["type"] == "message":
             empty, kind, text = {"content": []}, "output_text", item["content"][0]["text"]
             where |= {"content_index": 0, "logprobs": []}
         else:
@@ -69,13 +77,13 @@ def _responses(whole, request):
         events.append({"type": "response.output_item.added", "output_index": index, "item": item | empty})
         events += [{"type": f"response.{kind}.delta", "delta": half} | where for half in _halves(text)]
         events.append({"type": "response.output_item.done", "output_index": index, "item": item})
-    events.append({"type": "response.completed", "response": whole})
+    events.append({"type": f"response.{whole['status']}", "response": whole})
     return [event | {"sequence_number": number} for number, event in enumerate(events)]
 
 
 def _gemini(whole, request):
     parts = whole["candidates"][0]["content"]["parts"]
-    if parts and "text" in parts[0]:
+    if parts and set(parts[0]) == {"text"}:
         first, second = _halves(parts[0]["text"])
         yield whole | {
             "candidates": [{"index": 0, "content": {"role": "model", "parts": [{"text": first}]}}],

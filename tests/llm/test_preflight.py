@@ -7,6 +7,7 @@ from daytwo.errors import UsageError
 from daytwo.llm.preflight import check
 from tests.llm.hosting import REAL_KEY, use_provider
 from tests.llm.provider_server import ProviderServer, Reply
+from tests.llm.refused import OF_THE_ACCOUNT, gemini_limit
 
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai", "gemini"])
@@ -26,11 +27,11 @@ def test_a_working_or_busy_provider_passes_after_one_call(monkeypatch, provider,
         ("anthropic:x", Reply(f"bad {REAL_KEY}", status=401), "Check ANTHROPIC_API_KEY"),
         ("gemini:x", Reply("API key not valid.", status=400), "Check GEMINI_API_KEY"),
         ("openai:gpt-nine", Reply(status=404), "has no model 'gpt-nine'"),
-        ("anthropic:x", Reply("Your credit balance is too low", status=400), "no credit"),
         ("openai:unlisted", Reply("Hello"), "price of unlisted is unknown"),
+        *OF_THE_ACCOUNT,
     ],
 )
-def test_a_wrong_key_or_model_is_named(monkeypatch, model, reply, advice):
+def test_a_wrong_key_model_or_account_is_named(monkeypatch, model, reply, advice):
     with ProviderServer(reply) as server:
         use_provider(monkeypatch, server)
         with pytest.raises(UsageError, match=advice) as error:
@@ -50,3 +51,23 @@ def test_a_server_that_is_down_is_named():
         reserved.bind(("127.0.0.1", 0))
         with pytest.raises(UsageError, match="cannot reach"):
             asyncio.run(check(f"http://127.0.0.1:{reserved.getsockname()[1]}/v1#local"))
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply"),
+    [
+        ("gemini", gemini_limit("Minute")),
+        ("openai", Reply("Rate limit reached. Add a payment method under billing to raise it.", status=429)),
+    ],
+)
+def test_a_rate_limit_that_speaks_of_billing_passes(monkeypatch, provider, reply):
+    with ProviderServer(reply) as server:
+        use_provider(monkeypatch, server)
+        asyncio.run(check(provider))
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("name", ["mistral-large-latest", "gpt-6.1-sol", "gpt-5.5-pro"])
+def test_the_check_goes_on_until_the_model_itself_answers(name):
+    with ProviderServer(Reply(status=402)) as server, pytest.raises(UsageError, match="no credit"):
+        asyncio.run(check(f"{server.base_url('openai')}#{name}"))

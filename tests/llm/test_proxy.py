@@ -7,16 +7,17 @@ import threading
 import aiohttp
 import pytest
 from pydantic_ai.direct import model_request, model_request_stream
+from pydantic_ai.exceptions import ModelAPIError
 from pydantic_ai.messages import ModelRequest, SystemPromptPart, ToolReturnPart, UserPromptPart
-from pydantic_ai.models.openai import OpenAIResponsesModel
-from pydantic_ai.providers.openai import OpenAIProvider
 
 from daytwo.llm.budget import Budget
+from daytwo.llm.dialects import gemini
 from daytwo.llm.prices import cost_usd
 from daytwo.llm.providers import PROVIDERS, build_model
 from daytwo.llm.upstreams import URL_VARIABLES
 from tests.llm.hosting import REAL_KEY, running_proxy, use_provider
 from tests.llm.provider_server import ProviderServer, Reply
+from tests.llm.refused import EMPTY_BALANCE, OF_THE_ACCOUNT
 
 CHAT = {"model": "gpt-5.4-mini", "messages": [{"role": "user", "content": "hi"}]}
 
@@ -24,9 +25,7 @@ CHAT = {"model": "gpt-5.4-mini", "messages": [{"role": "user", "content": "hi"}]
 async def ask(api, variables, messages, streamed):
     provider = PROVIDERS["openai" if api == "responses" else api]
     key, url = variables[provider.key_variable], variables[URL_VARIABLES[provider.name]]
-    model = build_model(provider, provider.default_model, key, url)
-    if api == "responses":
-        model = OpenAIResponsesModel(model.model_name, provider=OpenAIProvider(openai_client=model.client))
+    model = build_model(provider, provider.default_model, key, url, api if api == "responses" else None)
     if not streamed:
         return await model_request(model, messages)
     async with model_request_stream(model, messages) as stream:
@@ -35,8 +34,8 @@ async def ask(api, variables, messages, streamed):
         return stream.get()
 
 
-async def post(variables, body=CHAT, path="chat/completions", key=None):
-    headers = {"authorization": f"Bearer {key or variables['OPENAI_API_KEY']}"}
+async def post(variables, body=CHAT, path="chat/completions", key=None, headers=()):
+    headers = {"authorization": f"Bearer {key or variables['OPENAI_API_KEY']}", **dict(headers)}
     async with (
         aiohttp.ClientSession() as session,
         session.post(f"{variables['OPENAI_BASE_URL']}/{path}", json=body, headers=headers) as reply,
@@ -142,6 +141,70 @@ def test_only_a_failure_that_stands_and_is_the_providers_is_an_outage(through_pr
     seen, proxy, _, _ = through_proxy([Reply("said", status=status) for status in statuses], calls)
     assert seen == statuses
     assert (proxy.provider_error is not None) == outage
+
+
+@pytest.mark.parametrize(("provider", "reply"), [case[:2] for case in OF_THE_ACCOUNT])
+def test_a_refusal_of_the_account_is_not_the_candidates_fault(through_proxy, provider, reply):
+    async def calls(variables):
+        with pytest.raises(ModelAPIError):
+            await ask(provider, variables, [ModelRequest.user_text_prompt("hi")], streamed=False)
+
+    _, proxy, _, _ = through_proxy([reply], calls)
+    assert f"{provider} answered {reply.status}: {reply.text[:40]}" in proxy.provider_error
+
+
+def test_a_candidate_cannot_have_its_own_words_quoted_as_an_outage(through_proxy):
+    body = CHAT | {EMPTY_BALANCE.text: 1}
+    quoting = Reply(f"{EMPTY_BALANCE.text}: Extra inputs are not permitted", status=400)
+    (status, _), proxy, _, _ = through_proxy([quoting], lambda variables: post(variables, body))
+    assert (status, proxy.provider_error) == (400, None)
+
+
+@pytest.mark.parametrize(
+    ("said", "outage"), [("Overloaded", True), ("It exceeds the context window.", False)]
+)
+def test_an_error_behind_a_200_is_an_outage_unless_the_context_is_too_long(through_proxy, said, outage):
+    _, proxy, _, _ = through_proxy([Reply(raw=json.dumps({"error": {"message": said}}).encode())], post)
+    assert (proxy.provider_error is not None) == outage
+
+
+def test_codexs_headers_arrive_but_none_that_picks_an_account_or_hides_the_count(through_proxy):
+    passed = {"x-openai-internal-codex-responses-lite": "true", "x-codex-turn-state": "7", "session-id": "s"}
+    held = {"openai-project": "another", "x-codex-exclude": "usage"}
+    _, _, server, _ = through_proxy(
+        [Reply("hello")], lambda variables: post(variables, headers=passed | held)
+    )
+    arrived = server.requests[0].headers
+    assert passed.items() <= arrived.items() and not held.keys() & arrived.keys()
+
+
+def test_a_server_that_refuses_the_proxys_request_for_a_count_gets_the_call_as_it_was_sent(through_proxy):
+    body = CHAT | {"model": "mistral-large-latest", "stream": True}
+    (status, _), _, server, _ = through_proxy([Reply("hello")], lambda variables: post(variables, body))
+    assert (status, server.requests[-1].body) == (200, body)
+
+
+@pytest.mark.parametrize(
+    ("model", "name"),
+    [
+        ("gemini:g", "gemini/g"),
+        ("URL#local", "openai/local"),
+        ("URL#gpt-6-sol", "openai/responses/gpt-6-sol"),
+    ],
+)
+def test_litellm_is_told_the_model_and_the_way_to_gemini(through_proxy, model, name):
+    async def calls(variables):
+        url = f"{variables['GEMINI_API_BASE']}/models/g:generateContent?key={variables['GEMINI_API_KEY']}"
+        async with aiohttp.request("POST", url, json={"contents": [{"parts": [{"text": "hi"}]}]}) as reply:
+            return reply.status, variables["DAYTWO_MODEL_LITELLM"]
+
+    assert through_proxy([Reply("hello")], calls, model)[0] == (200, name)
+
+
+def test_a_tools_result_in_litellms_spelling_is_transcribed():
+    result = {"function_response": {"name": "logs", "response": {"content": "pool empty"}}}
+    (turn,) = gemini.GENERATE.messages({"contents": [{"role": "user", "parts": [result]}]})
+    assert turn["role"] == "tool" and "pool empty" in turn["text"]
 
 
 def test_a_broken_stream_breaks_for_the_candidate_too_and_its_cost_is_unknown(through_proxy):

@@ -47,6 +47,20 @@ def test_every_action_is_offered_with_its_fields_and_its_meaning(model):
         assert set(field.get("enum", ())) <= set(action["properties"][name].get("enum", ()))
 
 
+@pytest.mark.parametrize("name", TOOLS)
+def test_an_arguments_description_says_all_that_holmes_would_drop_below_it(name):
+    for argument in TOOLS[name].schema()["properties"].values():
+        for node in nodes(argument):
+            assert node is argument or "description" not in node
+            assert all(choice in argument["description"] for choice in node.get("enum", ()))
+
+
+def test_a_nested_fields_meaning_and_whether_it_is_needed_are_kept():
+    lines = TOOLS["diagnose"].schema()["properties"]["evidence"]["description"].splitlines()
+    assert "evidence{observation?,quote}" in lines
+    assert "evidence.quote: Copied exactly from what you were shown." in lines
+
+
 @pytest.mark.parametrize("schema", [PROPOSE.schema(), PROPOSE.exact_schema()], ids=["offered", "exact"])
 def test_an_action_is_an_object_that_needs_its_type(schema):
     assert schema["properties"]["action"]["type"] == "object"

@@ -1,15 +1,34 @@
-"""Finds a wrong key or model name once, before any world boots, with a call of a few tokens."""
+"""Finds a wrong key, model name or account once, before any world boots, with a call of a few tokens."""
 
 import json
+from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import aiohttp
 
 from daytwo.errors import UsageError
 from daytwo.llm.dialects.reading import Json, error_of
-from daytwo.llm.providers import COMPATIBLE, parse_model
+from daytwo.llm.openai_forms import Form, first_form, form_asked_for
+from daytwo.llm.providers import COMPATIBLE, checked_url, parse_model, without_password
+from daytwo.llm.refusals import cause_of
 from daytwo.llm.upstreams import Upstream, find_upstreams
 
 TIMEOUT_S = 60
+
+
+@dataclass(frozen=True)
+class _Reply:
+    status: int
+    reason: str
+    body: str
+
+    def __str__(self) -> str:
+        try:
+            parsed = json.loads(self.body)
+            said = error_of(parsed[0] if isinstance(parsed, list) else parsed) or self.body
+        except (ValueError, AttributeError, IndexError):
+            said = self.reason
+        return f"{self.status}: " + "".join(char if char.isprintable() else " " for char in said[:300])
 
 
 async def check(model: str | None, budget_usd: float | None = None) -> None:
@@ -21,23 +40,32 @@ async def check(model: str | None, budget_usd: float | None = None) -> None:
     upstream = upstreams.get(choice.provider.protocol)
     if upstream is None:
         raise UsageError(f"{choice.provider.name} needs a key. Set {choice.provider.key_variable}.")
-    status, said = await _greet(upstream, choice.name)
-    where = upstream.base_url if upstream.provider == COMPATIBLE else upstream.provider
-    # Gemini answers a wrong key with 400.
-    if status in (401, 403) or (status == 400 and "api key" in said.lower()):
-        raise UsageError(f"{where} refused the key ({status}: {said}). Check {upstream.key_variable}.")
-    if status == 402 or (
-        status in (400, 429) and any(word in said.lower() for word in ("credit", "billing"))
-    ):
-        if "retry in" not in said.lower():  # Gemini's passing rate limit speaks of billing too
-            raise UsageError(f"{where} has no credit for this key ({status}: {said}).")
-    elif (status in (404, 405) and "v1/responses" not in said) or (status == 400 and _unknown_model(said)):
-        raise UsageError(
-            f"{where} has no model {choice.name!r} ({status}: {said}). Check --model; "
-            "a server is named as http://127.0.0.1:8080/v1#NAME."
-        )
+    _check_web_proxy(upstream)
+    if problem := _problem(upstream, choice.name, await _greet(upstream, choice.name)):
+        raise UsageError(problem)
     if budget_usd is not None and (reason := upstream.unpriced(choice.name)):
         raise UsageError(reason)
+
+
+def _problem(upstream: Upstream, model: str, reply: _Reply) -> str | None:
+    where = without_password(upstream.base_url) if upstream.provider == COMPATIBLE else upstream.provider
+    match cause_of(reply.status, reply.body):
+        case "key":
+            return f"{where} refused the key ({reply}). Check {upstream.key_variable}."
+        case "credit":
+            return f"{where} has no credit or quota left for this key ({reply}). Check the account's billing."
+        case "location":
+            return f"{where} does not serve this location ({reply}). Use another provider."
+        case "address" if reply.status == 407:
+            return _proxy_refusal(upstream, reply.status)
+        case "address":
+            return f"{where} redirects ({reply}), and a key follows no redirect. Give its final URL."
+    if reply.status in (404, 405) or (reply.status == 400 and _unknown_model(reply.body)):
+        return (
+            f"{where} has no model {model!r} ({reply}). Check --model; "
+            "a server is named as http://127.0.0.1:8080/v1#NAME."
+        )
+    return None
 
 
 def _unknown_model(said: str) -> bool:
@@ -47,20 +75,53 @@ def _unknown_model(said: str) -> bool:
     )
 
 
-def _greeting(upstream: Upstream, model: str) -> tuple[str, Json]:
+def _proxy_variable(upstream: Upstream) -> str:
+    return f"{urlsplit(upstream.base_url).scheme.upper()}_PROXY"
+
+
+def _check_web_proxy(upstream: Upstream) -> None:
+    if proxy := upstream.web_proxy():
+        try:
+            checked_url(proxy)
+        except UsageError:
+            raise UsageError(
+                f"{_proxy_variable(upstream)} is not an HTTP proxy's URL. Write it as "
+                "http://USER:PASSWORD@HOST:PORT, with any / ? or # in the password percent-encoded."
+            ) from None
+
+
+def _proxy_refusal(upstream: Upstream, status: int) -> str:
+    wanted = "the user and password in " if status == 407 else ""
+    proxy = without_password(upstream.web_proxy() or "on the way")
+    return f"the web proxy {proxy} refused the call ({status}). Check {wanted}{_proxy_variable(upstream)}."
+
+
+def _greeting(upstream: Upstream, model: str, form: Form) -> tuple[str, Json]:
     if upstream.protocol == "gemini":
         body = {
             "contents": [{"role": "user", "parts": [{"text": "Hi"}]}],
             "generationConfig": {"maxOutputTokens": 16},
         }
         return f"v1beta/models/{model}:generateContent", body
+    messages = [{"role": "user", "content": "Hi"}]
+    if form == "responses":
+        return "responses", {"model": model, "input": messages, "max_output_tokens": 16}
     path = "v1/messages" if upstream.protocol == "anthropic" else "chat/completions"
-    limit = "max_completion_tokens" if upstream.provider == "openai" else "max_tokens"
-    return path, {"model": model, "messages": [{"role": "user", "content": "Hi"}], limit: 16}
+    return path, {"model": model, "messages": messages, form: 16}
 
 
-async def _greet(upstream: Upstream, model: str) -> tuple[int, str]:
-    path, body = _greeting(upstream, model)
+async def _greet(upstream: Upstream, model: str) -> _Reply:
+    """It changes its form as the client does, so that what passes here works there."""
+    form: Form | None = first_form(upstream.provider)
+    tried = set()
+    while form and form not in tried:
+        tried.add(form)
+        reply = await _post(upstream, *_greeting(upstream, model, form))
+        form = form_asked_for(form, reply.status, reply.body) if upstream.protocol == "openai" else None
+    return reply
+
+
+async def _post(upstream: Upstream, path: str, body: Json) -> _Reply:
     version = {"anthropic-version": "2023-06-01"} if upstream.protocol == "anthropic" else {}
     try:
         async with (
@@ -74,13 +135,14 @@ async def _greet(upstream: Upstream, model: str) -> tuple[int, str]:
             ) as reply,
         ):
             text = upstream.conceal(await reply.read()).decode(errors="replace")
-    except (aiohttp.ClientError, TimeoutError) as error:
-        cause = str(error) or f"no answer in {TIMEOUT_S} s"
+            return _Reply(reply.status, reply.reason or "", text)
+    # These errors quote URLs, with their passwords.
+    except aiohttp.ClientHttpProxyError as error:
+        raise UsageError(_proxy_refusal(upstream, error.status)) from None
+    except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+        cause = " ".join(map(without_password, str(error).split())) or f"no answer in {TIMEOUT_S} s"
+        route = f", and {_proxy_variable(upstream)}" if upstream.web_proxy() else ""
         raise UsageError(
-            f"cannot reach {upstream.base_url} ({cause}). Check --model and that it is up."
-        ) from error
-    try:
-        text = error_of(json.loads(text)) or text
-    except (ValueError, AttributeError):
-        text = reply.reason or ""
-    return reply.status, "".join(char if char.isprintable() else " " for char in text[:300])
+            f"cannot reach {without_password(upstream.base_url)} ({cause}). "
+            f"Check --model and that it is up{route}."
+        ) from None

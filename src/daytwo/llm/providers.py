@@ -4,11 +4,13 @@ The SDKs take a second to import, so they are imported only when a client is bui
 """
 
 import os
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
 from daytwo.errors import UsageError, near_matches
+from daytwo.llm.openai_forms import Form, first_form
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -42,6 +44,7 @@ PROVIDERS = {
     "google": GEMINI,
 }
 COMPATIBLE = "openai-compatible"
+_NEWEST_GPT = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,11 @@ class ModelChoice:
 
     def __str__(self) -> str:
         return f"{self.provider.name}:{self.name}"
+
+    def in_litellm(self) -> str:
+        """Unless told, LiteLLM uses Chat Completions, where the newest GPT models take no tools."""
+        route = "responses/" if self.provider.protocol == "openai" and _NEWEST_GPT.match(self.name) else ""
+        return f"{self.provider.protocol}/{route}{self.name}"
 
 
 def find_provider(name: str) -> Provider:
@@ -65,6 +73,11 @@ def find_provider(name: str) -> Provider:
     return PROVIDERS[name.lower()]
 
 
+def without_password(url: str) -> str:
+    """For a message. It does not parse the URL, which may be malformed."""
+    return re.sub(r"^(\w+://)?.*@", r"\1", url, flags=re.S)
+
+
 def checked_url(url: str) -> str:
     try:
         parts = urlsplit(url)
@@ -72,7 +85,9 @@ def checked_url(url: str) -> str:
     except ValueError:
         valid = False
     if not valid:
-        raise UsageError(f"{url!r} is not a server's URL. Write it as http://127.0.0.1:8080/v1.")
+        raise UsageError(
+            f"{without_password(url)!r} is not a server's URL. Write it as http://127.0.0.1:8080/v1."
+        )
     return url.rstrip("/")
 
 
@@ -83,8 +98,13 @@ def parse_model(text: str) -> ModelChoice:
     return ModelChoice(provider, name or provider.default_model)
 
 
-def build_model(provider: Provider, name: str, key: str | None, base_url: str | None = None) -> "Model":
-    """A client that makes each request once: the caller owns retries, so that it can count and pace them."""
+def build_model(
+    provider: Provider, name: str, key: str | None, base_url: str | None = None, form: Form | None = None
+) -> "Model":
+    """A client that repeats no request: the caller owns retries, so that it can count and pace them.
+
+    `form` is the one to try first, for OpenAI's protocol.
+    """
     if not key and provider.key_variable and not base_url:
         raise UsageError(f"{provider.name} needs a key. Set {provider.key_variable}.")
     # Left empty, each SDK would take a key from the environment and send it to whatever the URL names.
@@ -106,8 +126,8 @@ def build_model(provider: Provider, name: str, key: str | None, base_url: str | 
         return GoogleModel(name, provider=GoogleProvider(api_key=key, base_url=url, retry_options=once))
 
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.providers.openai import OpenAIProvider
+
+    from daytwo.llm.openai_model import AdaptingModel
 
     openai = AsyncOpenAI(api_key=key, base_url=url, max_retries=0)
-    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=openai))
+    return AdaptingModel(name, openai, form or first_form(provider.name))

@@ -17,6 +17,7 @@ from daytwo.llm.dialects.reading import Json, error_of
 from daytwo.llm.dialects.routes import find_route
 from daytwo.llm.meter import Exchange, Meter, Usage
 from daytwo.llm.providers import PROVIDERS, parse_model
+from daytwo.llm.refusals import TOO_LONG, cause_of
 from daytwo.llm.relay import relay_reply, upstream_headers
 from daytwo.llm.upstreams import URL_VARIABLES, Upstream, find_upstreams
 
@@ -65,7 +66,10 @@ class ModelProxy:
             variables[str(PROVIDERS[protocol].key_variable)] = self._key
         if "openai" in self._upstreams:
             variables["OPENAI_API_BASE"] = variables["OPENAI_BASE_URL"]
+        if "gemini" in self._upstreams:  # LiteLLM reads no other
+            variables["GEMINI_API_BASE"] = variables[URL_VARIABLES["gemini"]] + "/v1beta"
         if self._choice:
+            variables["DAYTWO_MODEL_LITELLM"] = self._choice.in_litellm()
             variables["DAYTWO_MODEL_NAME"] = self._choice.name
             variables["DAYTWO_MODEL_PROVIDER"] = self._choice.provider.protocol
         return variables
@@ -112,7 +116,7 @@ class ModelProxy:
             return _refusal(401, f"set {PROVIDERS[protocol].key_variable} where you run daytwo.")
         (dialect, model), body = route, await request.read()
         if dialect is None:
-            return await self._forward(request, upstream, path, body, None, False)
+            return await self._forward(request, upstream, path, body, None)
         try:
             sent: Json = json.loads(body)
             model = model or str(sent.get("model"))
@@ -125,14 +129,14 @@ class ModelProxy:
             self.stop_reason = reason
             self.exhausted.set()
             return _refusal(402, reason)
-        ask_usage = dialect is openai.CHAT and bool(sent.get("stream")) and not options.get("include_usage")
-        if ask_usage:
-            body = json.dumps(sent | {"stream_options": options | {"include_usage": True}}).encode()
+        with_usage = None
+        if dialect is openai.CHAT and sent.get("stream") and not options.get("include_usage"):
+            with_usage = json.dumps(sent | {"stream_options": options | {"include_usage": True}}).encode()
         exchange = Exchange(upstream, dialect, model, sent)
         try:
-            return await self._forward(request, upstream, path, body, exchange, ask_usage)
+            return await self._forward(request, upstream, path, body, exchange, with_usage)
         finally:
-            self._settle(exchange)
+            self._settle(exchange, request)
 
     def _admitted(self, request: web.Request) -> bool:
         offered = [request.headers.get(name, "") for name in ("authorization", "x-api-key", "x-goog-api-key")]
@@ -154,22 +158,25 @@ class ModelProxy:
         path: str,
         body: bytes,
         exchange: Exchange | None,
-        hide_usage: bool,
+        with_usage: bytes | None = None,
     ) -> web.StreamResponse:
+        """`with_usage` is the body with a request for a stream's count. Not every server knows that field."""
         events = exchange.events if exchange else []
         try:
             async with self._session.request(
                 request.method,
                 f"{upstream.base_url}/{path}",
                 params=[(name, value) for name, value in request.query.items() if name != "key"],
-                data=body or None,
+                data=with_usage or body or None,
                 headers=upstream_headers(request, upstream),
                 proxy=upstream.web_proxy(),
                 allow_redirects=False,  # a redirect would carry the key to another host
             ) as reply:
+                if with_usage and reply.status in (400, 422) and b"stream_options" in await reply.read():
+                    return await self._forward(request, upstream, path, body, exchange)
                 if exchange:
                     exchange.status = reply.status
-                return await relay_reply(request, reply, upstream, events, hide_usage)
+                return await relay_reply(request, reply, upstream, events, hide_usage=bool(with_usage))
         except (aiohttp.ClientError, TimeoutError) as error:
             problem = f"the connection failed ({type(error).__name__})"
             events.append({"error": problem})
@@ -179,14 +186,17 @@ class ModelProxy:
                 request.transport.close()  # a stream that ended cleanly would pass for a whole reply
             return _refusal(502, f"{upstream.provider}: {problem}")
 
-    def _settle(self, exchange: Exchange) -> None:
+    def _settle(self, exchange: Exchange, request: web.Request) -> None:
         answer, status = exchange.answer(), exchange.status
         self._meter.record(exchange, answer)
         if status is None:
             return
         said = answer.error or next(filter(None, map(error_of, exchange.events)), "")
-        # 400, 404 and 413 are the candidate's own doing: a context too long, or a model that it made up.
-        outage = status in (401, 402, 403, 408, 429) or status >= 500 or (status < 300 and bool(said))
+        if status < 300:
+            outage = bool(said) and not TOO_LONG.search(said)
+        else:
+            sent = f"{request.path} {request.query} {request.headers} {exchange.request}"
+            outage = cause_of(status, json.dumps(exchange.events), sent) is not None
         self.provider_error = (
             f"{exchange.upstream.provider} answered {status}: {said[:300]}" if outage else None
         )

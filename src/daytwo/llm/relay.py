@@ -11,6 +11,7 @@ from aiohttp import web
 from daytwo.llm.dialects.reading import Json
 from daytwo.llm.upstreams import Upstream
 
+# Not every header: some choose the account that pays, or tell a gateway where to send the key.
 _PASSED_ON = (
     "content-type",
     "accept",
@@ -19,16 +20,36 @@ _PASSED_ON = (
     "openai-beta",
     "x-app",
     "x-goog-api-client",
+    "x-claude-code-",
+    "x-openai-",
+    "x-codex-",
+    "originator",
+    "session-id",
+    "thread-id",
+    "x-client-request-id",
 )
-_PASSED_BACK = ("content-type", "retry-after", "request-id", "x-request-id", "x-should-retry", "x-ratelimit-")
+_HELD_BACK = ("accept-encoding", "x-codex-exclude")  # the meter must be able to read the whole reply
+_PASSED_BACK = (
+    "content-type",
+    "retry-after",
+    "request-id",
+    "x-request-id",
+    "x-should-retry",
+    "x-ratelimit-",
+    "anthropic-ratelimit-",
+    "x-codex-",
+    "x-reasoning-included",
+    "openai-model",
+)
 _EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 
 
 def upstream_headers(request: web.Request, upstream: Upstream) -> dict[str, str]:
     headers = {name.lower(): value for name, value in request.headers.items()}
-    headers.pop("accept-encoding", None)
     return {
-        name: value for name, value in headers.items() if name.startswith(_PASSED_ON)
+        name: value
+        for name, value in headers.items()
+        if name.startswith(_PASSED_ON) and not name.startswith(_HELD_BACK)
     } | upstream.key_headers()
 
 

@@ -42,7 +42,8 @@ class Upstream:
         host = url.hostname or ""
         if host in ("localhost", "::1") or host.startswith("127.") or urllib.request.proxy_bypass(host):
             return None
-        return urllib.request.getproxies().get(url.scheme)
+        proxy = urllib.request.getproxies().get(url.scheme, "").strip()
+        return proxy if "://" in proxy else f"http://{proxy}" if proxy else None
 
     def conceal(self, payload: bytes) -> bytes:
         # A key as short as "none" is a placeholder, and replacing it would corrupt replies.

@@ -87,7 +87,7 @@ class Undo(Request):
 
 
 class SteerRollout(Request):
-    """Abort, retry or promote a canary. `promote` skips its remaining steps."""
+    """Steer a canary. `promote` skips its remaining steps."""
 
     type: Literal["rollout.steer"] = "rollout.steer"
     object: Name
@@ -266,14 +266,12 @@ Action = Annotated[
 Purpose = Literal["fix", "containment", "prevention", "compensation", "undo"]
 
 
+# The tool's summary explains `target`, `expected_version` and `bound`: the schema's room is for the actions.
 class Propose(Request):
     action: Action
     target: Name
-    """What you mean to change, such as deployment/NAMESPACE/NAME. Refused if the action misses it."""
     expected_version: Name | None = None
-    """The target's version as you last saw it. Refused if its spec has changed since."""
     bound: int = Field(default=1, ge=1, le=500)
-    """The most objects that the action may change."""
     purpose: Purpose = "fix"
     undo: Text
     """How you would take it back."""

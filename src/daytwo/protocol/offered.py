@@ -1,9 +1,11 @@
 """A tool's schema as models are offered it, and the arguments that they send in return.
 
-Agents rewrite a schema before their model sees it. They lose references and unions, and Codex strips one
-that is over 5,000 bytes. So the offered schema has neither, and is small. The gateway holds the exact rules.
+Agents rewrite a schema before their model sees it. They lose references and unions, Codex strips one that
+is over 5,000 bytes, and HolmesGPT keeps only names and types below the arguments themselves. So the offered
+schema is plain and small, and each argument's description says all that lies inside it.
 """
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pydantic_core
@@ -23,7 +25,31 @@ def resolved(schema: Schema, definitions: Schema) -> Schema:
 
 
 def offered(exact: Schema) -> Schema:
-    return {"properties": {}} | _plain(exact, exact.get("$defs", {}))
+    schema = _plain(exact, exact.get("$defs", {}))
+    for name, argument in schema["properties"].items():
+        if lines := [*filter(None, [argument.pop("description", "")]), *_lifted(name, argument)]:
+            argument["description"] = "\n".join(lines)
+    return schema
+
+
+def _lifted(name: str, schema: Schema) -> Iterator[str]:
+    """Takes out the descriptions below an argument, and gives them as lines, with the shapes and choices."""
+    value = schema.get("items", schema)
+    fields = value.get("properties", {})
+    is_union = "type" in fields  # its own lines give its fields and tags
+    said = [each.pop("description") for each in (schema, value) if "description" in each]
+    if "enum" in value:
+        said.append("|".join(value["enum"]))
+    shape = f"{{{_names(fields, value)}}}" if fields and not is_union else ""
+    if said or shape:
+        yield " ".join([f"{name}{shape}" if shape else f"{name}:", *said])
+    for inner, field in fields.items():
+        if inner != "type":
+            yield from _lifted(inner if is_union else f"{name}.{inner}", field)
+
+
+def _names(fields: Iterable[str], schema: Schema) -> str:
+    return ",".join(name if name in schema.get("required", ()) else f"{name}?" for name in fields)
 
 
 def _plain(schema: Schema, definitions: Schema) -> Schema:
@@ -52,8 +78,7 @@ def _one_object(options: list[Schema], definitions: Schema) -> Schema:
         plain = _plain(option, definitions)
         own = {name: field for name, field in plain["properties"].items() if name != "type"}
         tags.append(option["properties"]["type"]["const"])
-        names = ",".join(name if name in plain.get("required", ()) else f"{name}?" for name in own)
-        lines.append(f"{tags[-1]}({names}) {plain['description']}")
+        lines.append(f"{tags[-1]}({_names(own, plain)}) {plain['description']}")
         fields |= {name: _either(name, fields.get(name, field), field) for name, field in own.items()}
     return {
         "type": "object",

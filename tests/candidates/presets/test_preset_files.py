@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -69,3 +70,12 @@ def test_a_bad_preset_is_refused_with_the_cause(tmp_path, text, advice):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(UsageError, match=advice):
         read_preset(tmp_path / "bad.toml")
+
+
+def test_holmes_is_told_to_send_no_temperature():
+    assert read_preset(BUILT_IN["holmes"]).environment["TEMPERATURE"] == "none"
+
+
+def test_codex_is_told_to_show_the_tools_unasked():
+    settings = tomllib.loads(read_preset(BUILT_IN["codex"]).files["codex/config.toml"])
+    assert {"deferred", "code_mode"} <= set(settings["mcp_servers"]["daytwo"]["omit_tools_from"])

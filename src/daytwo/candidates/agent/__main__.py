@@ -16,23 +16,18 @@ from daytwo.llm.upstreams import URL_VARIABLES
 from daytwo.protocol.client import Client, variable
 
 
-def _model() -> Model:
+def chosen_model() -> Model:
     provider, name = PROVIDERS[variable("DAYTWO_MODEL_PROVIDER")], variable("DAYTWO_MODEL_NAME")
     key, url = variable(str(provider.key_variable)), variable(URL_VARIABLES[provider.name])
-    if os.environ.get("DAYTWO_AGENT_API") != "responses":
-        return build_model(provider, name, key, url)
-    from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIResponsesModel
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    client = AsyncOpenAI(api_key=key, base_url=url, max_retries=0)
-    return OpenAIResponsesModel(name, provider=OpenAIProvider(openai_client=client))
+    # The proxy hides which server of OpenAI's protocol is behind it.
+    hosted_by_openai = os.environ.get("DAYTWO_AGENT_API") == "responses"
+    return build_model(provider, name, key, url, "responses" if hosted_by_openai else "max_tokens")
 
 
 def main() -> int:
     try:
         conversation = Conversation(Path(variable("DAYTWO_STATE_DIR"), "conversation.json"))
-        agent = Agent(_model(), Client.from_environment(), conversation, parse_limits(sys.argv[1:]))
+        agent = Agent(chosen_model(), Client.from_environment(), conversation, parse_limits(sys.argv[1:]))
         asyncio.run(agent.work(sys.stdin.read()))
     except (Stopped, UsageError) as error:
         print(f"stopped: {error}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """The agent's memory: bounded in size, and on disk after every change, so that a crash loses nothing."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ from pydantic_ai.messages import (
     ModelRequest,
     ModelRequestPart,
     ModelResponse,
+    ModelResponsePart,
     SystemPromptPart,
+    TextPart,
     ThinkingPart,
     ToolCallPart,
     ToolReturnPart,
@@ -38,8 +41,12 @@ class Conversation:
 
     def hear(self, response: ModelResponse) -> None:
         self.steps += 1
-        if response.parts:  # providers refuse a history that holds an empty turn
-            self.messages.append(response)
+        # Providers refuse a history with an empty turn, blank text, or reasoning that nothing follows.
+        parts = [part for part in response.parts if not _is_blank(part)]
+        while parts and isinstance(parts[-1], ThinkingPart):
+            parts.pop()
+        if parts:
+            self.messages.append(replace(response, parts=parts))
         self._save()
 
     def tell(self, part: ModelRequestPart) -> None:
@@ -93,9 +100,14 @@ class Conversation:
         draft.replace(self._path)
 
 
+def _is_blank(part: ModelResponsePart) -> bool:
+    return isinstance(part, TextPart) and not part.content.strip()
+
+
 def _shorten(turn: ModelMessage, size: int) -> None:
-    if isinstance(turn, ModelResponse):
-        turn.parts = [part for part in turn.parts if not isinstance(part, ThinkingPart)] or turn.parts
+    if isinstance(
+        turn, ModelResponse
+    ):  # kept or dropped whole: providers refuse a call without its reasoning
         return
     turn.parts = [
         ToolReturnPart(part.tool_name, str(part.content)[:size] + _SHORTENED, part.tool_call_id)

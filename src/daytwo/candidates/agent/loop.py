@@ -1,13 +1,17 @@
 """Ask the model, run the tools that it calls, and go on until it closes or a limit is reached."""
 
-import asyncio
 import dataclasses
 import json
-import re
+from asyncio import sleep
 from pathlib import Path
 
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError, UnexpectedModelBehavior
+from pydantic_ai.exceptions import (
+    ModelAPIError,
+    ModelHTTPError,
+    ModelQuotaExceededError,
+    UnexpectedModelBehavior,
+)
 from pydantic_ai.messages import ModelResponse, ToolCallPart, ToolReturnPart, UserPromptPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.anthropic import AnthropicModelSettings
@@ -15,14 +19,17 @@ from pydantic_ai.tools import ToolDefinition
 
 from daytwo.candidates.agent.conversation import Conversation
 from daytwo.candidates.agent.limits import Limits
+from daytwo.llm.refusals import TOO_LONG
 from daytwo.protocol.client import Client, Refused, Unreachable
 from daytwo.protocol.tools import TOOLS
 
 PROMPT = Path(__file__).with_name("prompt.md")
 RETRY_PAUSES_S = (1.0, 2.0, 5.0, 15.0, 30.0)
+LONGEST_PAUSE_S = 300
 IDLE_TURNS = 3
 WARNING_STEPS = 5
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|too long|too many tokens|token count.*exceeds", re.I)
+_GO_ON = "Go on by calling a tool. If you are done, call `close`."
+_CUT_OFF = "Your last turn ran out of tokens before it called a tool. Think less, and call one."
 _INTERRUPTED = (
     "You were interrupted here, so this call may or may not have run. `operations` says what took effect."
 )
@@ -52,21 +59,23 @@ class Agent:
             conversation.begin(PROMPT.read_text(encoding="utf-8"), brief)
         for call in conversation.unanswered():
             conversation.tell(ToolReturnPart(call.tool_name, _INTERRUPTED, call.tool_call_id))
-        idle = 0
+        idle, cut_off = 0, False
         while (left := self._limits.max_steps - conversation.steps) > 0:
             if left == WARNING_STEPS:
                 conversation.tell(
                     UserPromptPart(f"You have {left} turns left. Call `close` before they end.")
                 )
             if isinstance(conversation.messages[-1], ModelResponse) or idle:
-                conversation.tell(UserPromptPart("Go on by calling a tool. If you are done, call `close`."))
+                conversation.tell(UserPromptPart(_CUT_OFF if cut_off else _GO_ON))
             response = await self._ask()
             conversation.hear(response)
             if response.text:
                 print(response.text, flush=True)
             idle = 0 if response.tool_calls else idle + 1
+            cut_off = response.finish_reason == "length"
             if idle == IDLE_TURNS:
-                raise Stopped(f"the model called no tool in {idle} turns ({response.finish_reason})")
+                advice = ". Raise --output-tokens" if cut_off else ""
+                raise Stopped(f"the model called no tool in {idle} turns ({response.finish_reason}){advice}")
             for call in response.tool_calls:
                 reply, accepted = self._run(call)
                 print(f"{call.tool_name}: {reply[:200]}", flush=True)
@@ -109,11 +118,14 @@ class Agent:
                 )
             except (ModelAPIError, UnexpectedModelBehavior) as error:
                 status = error.status_code if isinstance(error, ModelHTTPError) else 500
-                if status == 413 or (status == 400 and _TOO_LONG.search(str(error))):
+                if status == 413 or (status == 400 and TOO_LONG.search(str(error))):
                     self._context_tokens = conversation.tokens() * 3 // 4
                     if conversation.fit(self._context_tokens):
                         continue
                 pause = next(pauses, None)
-                if pause is None or not (status in (408, 409, 429) or status >= 500):
+                asked = getattr(error, "retry_after", None) or 0  # from Retry-After, or Gemini's RetryInfo
+                passes = status in (408, 409, 429) or status >= 500
+                lasts = isinstance(error, ModelQuotaExceededError) or asked > LONGEST_PAUSE_S
+                if pause is None or lasts or not passes:
                     raise Stopped(f"the model call failed: {error}") from error
-                await asyncio.sleep(pause)
+                await sleep(max(pause, asked))

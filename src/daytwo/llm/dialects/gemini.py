@@ -15,8 +15,14 @@ from daytwo.llm.dialects.reading import (
 )
 
 
+def _of_kind(parts: list[Json], kind: str) -> list[Json]:
+    """Gemini takes both spellings, and LiteLLM sends the second."""
+    names = (f"function{kind.title()}", f"function_{kind}")
+    return [part[name] for part in parts for name in names if name in part]
+
+
 def _calls(parts: list[Json]) -> list[Json]:
-    calls = [part["functionCall"] for part in parts if "functionCall" in part]
+    calls = _of_kind(parts, "call")
     return [tool_call(call.get("id"), call["name"], call.get("args") or {}) for call in calls]
 
 
@@ -25,7 +31,7 @@ def _messages(request: Json) -> list[Json]:
     found = [message("system", text_of(system.get("parts")))] if system else []
     for turn in request["contents"]:
         parts = turn.get("parts") or []
-        results = [part["functionResponse"] for part in parts if "functionResponse" in part]
+        results = _of_kind(parts, "response")
         found += [
             message("tool", json.dumps(one.get("response")), call_id=one.get("id") or one["name"])
             for one in results

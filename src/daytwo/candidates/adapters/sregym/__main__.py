@@ -20,8 +20,8 @@ def _environment(port: int) -> dict[str, str]:
     logs = Path(variable("DAYTWO_STATE_DIR"), "logs")
     logs.mkdir(exist_ok=True)
     defaults = {"AGENT_LOGS_DIR": str(logs), "SREGYM_ARTIFACT_ID": "episode"}
-    if model := os.environ.get("DAYTWO_MODEL_NAME"):
-        defaults["AGENT_MODEL_ID"] = f"{variable('DAYTWO_MODEL_PROVIDER')}/{model}"
+    if model := os.environ.get("DAYTWO_MODEL_LITELLM"):
+        defaults["AGENT_MODEL_ID"] = model
     addresses = {
         "API_HOSTNAME": "127.0.0.1",
         "API_PORT": str(port),
