@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import Any, ClassVar
 
-from daytwo.apps.company import edits, repository
+from daytwo.apps.company import edits, papers, repository
 from daytwo.apps.company.books import CompanyBooks
 from daytwo.apps.company.customers import CompanyCustomers
 from daytwo.apps.company.edits import Change
@@ -87,6 +87,7 @@ class CompanyApp(App):
         self.probes = CompanyProbes(
             premises, company, self.customers, self.provider, self.vendors, self._turns, tenants
         )
+        premises.desk.memory += papers.memories(company)
         self._fill_repository()
         self._fill_stores()
 
@@ -110,12 +111,7 @@ class CompanyApp(App):
             style.source_folder, style.entry, importable, RUNNER, (style.framework, style.entry)
         )
         blueprint.files |= repository.first_files(self.company, self.profile, self.exposes_errors)
-        blueprint.founding = [
-            (f"{style.source_folder}/", "Move the services into one repository", "platform-team"),
-            ("db/", "Add the schemas", "platform-team"),
-            ("apps/", "Put the workloads under GitOps", "platform-team"),
-            ("", "Add alert rules, runbooks and docs", "sre-team"),
-        ]
+        blueprint.founding = papers.founding(self.company)
         blueprint.nodes = dict.fromkeys(self.company.nodes, 0)
         blueprint.dashboards |= documents("dashboards", (HERE / "dashboards.yaml").read_text())[0]
 
@@ -143,10 +139,11 @@ class CompanyApp(App):
         """Call it once, before the boot. Returns those that changed something, oldest first."""
         blueprint, made = self._premises.blueprint, []
         files = dict(blueprint.files)
-        for change in sorted(changes, key=lambda each: -each.days_ago):
+        written = papers.changes(self.company, self._premises.clock.origin)
+        for change in sorted([*changes, *written], key=lambda each: -each.days_ago):
             if changed := edits.applied(self.company, change.edits, files):
                 whole = tuple((path, files.get(path, ""), text) for path, text in changed.items())
-                blueprint.history.append((change.days_ago, Commit(change.subject, change.author, whole)))
+                blueprint.history.append((change.days_ago, Commit(change.message, change.author, whole)))
                 files |= changed
                 made.append(change)
         return made

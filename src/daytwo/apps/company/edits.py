@@ -24,6 +24,11 @@ class Change:
     days_ago: float = 0
     service: str = ""
     id: str = ""
+    body: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"{self.subject}\n\n{self.body}".strip()
 
 
 def text(path: str, old: Sought, new: str) -> Edit:

@@ -60,15 +60,15 @@ class Style:
     store_namespace: str
     ticket_prefix: str
 
-    def subject(self, scope: str, text: str) -> str:
-        """`text` begins in lower case."""
+    def subject(self, scope: str, text: str, kind: str = "") -> str:
+        """`text` begins in lower case. Its first word gives a conventional commit's `kind`, by default."""
         if self.commits == "scoped":
             return f"{scope}: {text}"
         if self.commits == "ticket":
             number = 1000 + zlib.crc32(f"{scope} {text}".encode()) % 4000
             return f"{self.ticket_prefix}-{number} {text[0].upper()}{text[1:]} ({scope})"
         kinds = {"add": "feat", "fix": "fix", "document": "docs", "simplify": "refactor", "tidy": "refactor"}
-        return f"{kinds.get(text.split()[0], 'chore')}({scope}): {text}"
+        return f"{kind or kinds.get(text.split()[0], 'chore')}({scope}): {text}"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import random
 
 from daytwo.apps.company.framework import modules
+from daytwo.apps.company.habits import Habits
 from daytwo.apps.company.model import EDGE, Company
 from daytwo.apps.company.rendering import render, with_imports
 from daytwo.platform.delivery.builds import VERSION_FILE
@@ -42,7 +43,7 @@ def _flags(company: Company) -> dict[str, dict[str, object]]:
 
 
 def first_files(company: Company, profile: Profile, exposes_errors: bool) -> dict[str, str]:
-    style = company.style
+    style, habits = company.style, Habits.of(company)
     files = {
         flags_file(company): render("repo/flags.yaml.j2", company, flags=_flags(company)),
         EDGE.manifest: render("repo/edge.yaml.j2", company, edge=EDGE, image=nginx.SPEC.image),
@@ -56,7 +57,9 @@ def first_files(company: Company, profile: Profile, exposes_errors: bool) -> dic
             "repo/store.yaml.j2", company, store=store, connections=profile.database_connections
         )
     for service in company.services:
-        source = with_imports(render(f"source/{service.shape}.py.j2", company, s=service), style.framework)
+        source = habits.dressed(service, render(f"source/{service.shape}.py.j2", company, s=service))
+        source = with_imports(source, style.framework)
+        files |= habits.tests(service)
         files |= {service.source: source, f"{service.folder}/{VERSION_FILE}": f"{service.version}\n"}
         files[service.manifest] = render(
             "repo/service.yaml.j2",

@@ -72,7 +72,7 @@ class Generated(Incident):
             return
         self._committed_at = max(self._committed_at, world.clock.minute_start) + SECONDS_BETWEEN_COMMITS
         changed = edits.applied(self._company, change.edits, world.repository.files())
-        change.id = world.repository.commit(changed, change.subject, change.author, self._committed_at)
+        change.id = world.repository.commit(changed, change.message, change.author, self._committed_at)
 
     def prepare(self) -> None:
         for mechanism in self._placed:
@@ -82,9 +82,11 @@ class Generated(Incident):
             self._company,
             self.draw,
             self._history,
-            self._claimed,
+            self._claimed | {each.site.name for each in self._placed},
             self._tier.commits,
             self._tier.commits_today,
+            self.world.blueprint.files,
+            self.scenario.symptom,
         )
         self._history = self._app.write_history(self._history)
 
