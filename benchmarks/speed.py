@@ -9,6 +9,7 @@ import http.client
 import itertools
 import json
 import os
+import resource
 import socket
 import ssl
 import statistics
@@ -25,8 +26,11 @@ from daytwo.platform.host.certificates import Authority
 from daytwo.record import folder as files
 from daytwo.record.entries import Begin, Exit
 from daytwo.runner.host.machine import Machine, cores
+from daytwo.runner.planning.generated import Draw
+from daytwo.runner.planning.selection import matching
 
 DAYTWO = [sys.executable, "-m", "daytwo"]
+LISTED = 1000
 TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 
 
@@ -191,10 +195,34 @@ def command_s(*words):
     return statistics.median(times)
 
 
-def measure(args):
-    programs, ids = Machine.prepare(progress=True).programs, api.episodes(only=args.only)
-    figures = {"cores": cores(), "help_s": command_s("--help"), "list_s": command_s("list")}
-    figures["floor_s"] = statistics.median(floor(programs) for _ in range(args.floors))
+def listing_s(count):
+    """Processor seconds of the whole command."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    words = ["list", "--set", "generated", "--count", str(count), "--seed", "1", "--json"]
+    subprocess.run([*DAYTWO, *words], stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def generated(count, idle_s):
+    """The medium tier: one twin of each of `count` companies, and the memory of the largest."""
+    rows = matching(["generated"], draw=Draw("medium", 2 * count, seed=1))[::2]
+    episodes, largest = single_episodes([row.id for row in rows]), max(rows, key=lambda row: row.services)
+    with api.open_episode(largest.id) as episode:
+        stretches = idle(episode, idle_s)
+    return {
+        "episodes": episodes,
+        "ready_s": statistics.median(row["ready_s"] for row in episodes.values()),
+        "episode_s": statistics.median(row["total_s"] for row in episodes.values()),
+        "services": largest.services,
+        "memory_gb": max(stretch["memory_gb"] for stretch in stretches),
+        "listing_s": statistics.median(listing_s(LISTED) for _ in range(3)),
+    }
+
+
+def curated(args):
+    ids = api.episodes(only=args.only)
+    figures = {"help_s": command_s("--help"), "list_s": command_s("list")}
     sample = ids[:: max(1, len(ids) // args.episodes)][: args.episodes]
     figures["episodes"] = episodes = single_episodes(sample)
     figures["core_s_an_episode"] = run("--only", *sample, "--seed", "1")[2] * cores() / len(sample)
@@ -213,9 +241,29 @@ def measure(args):
     return figures
 
 
-def table(figures, args):
+def measure(args):
+    programs = Machine.prepare(progress=True).programs
+    figures = {"cores": cores(), "floor_s": statistics.median(floor(programs) for _ in range(args.floors))}
+    if args.set != "generated":
+        figures |= curated(args)
+    if args.set != "core":
+        figures["generated"] = generated(args.episodes, min(args.idle, 20))
+    return figures
+
+
+def generated_rows(figures, floor_s):
+    ready_s, episode_s = figures["ready_s"], figures["episode_s"]
+    return [
+        ("Medium tier: command to incident ready", ready_s / floor_s, 6, f"x the floor ({ready_s:.1f} s)"),
+        ("Medium tier: an oracle episode", episode_s / floor_s, 10, f"x the floor ({episode_s:.1f} s)"),
+        (f"Medium tier: a world of {figures['services']} services", figures["memory_gb"], 1.8, "GB"),
+        (f"Listing {LISTED:,} Scenarios", figures["listing_s"], 5, "s of processor time"),
+    ]
+
+
+def curated_rows(figures, args):
     floor_s = figures["floor_s"]
-    rows = [
+    return [
         (
             "Command to incident ready",
             figures["ready_s"] / floor_s,
@@ -236,6 +284,12 @@ def table(figures, args):
         ("`daytwo --help`", figures["help_s"], 0.3, "s"),
         ("`daytwo list`", figures["list_s"], 0.3, "s"),
     ]
+
+
+def table(figures, args):
+    floor_s = figures["floor_s"]
+    rows = curated_rows(figures, args) if args.set != "generated" else []
+    rows += generated_rows(figures["generated"], floor_s) if args.set != "core" else []
     lines = [
         "| Measure | Figure | Target | Met |",
         "|---|---|---|---|",
@@ -243,7 +297,10 @@ def table(figures, args):
     ]
     for name, value, target, unit in rows:
         lines.append(f"| {name} | {value:.2f} {unit} | ≤ {target} | {'yes' if value <= target else 'no'} |")
-    lines.append(f"| A reference episode in a suite | {figures['core_s_an_episode']:.1f} core-seconds | | |")
+    if args.set != "generated":
+        lines.append(
+            f"| A reference episode in a suite | {figures['core_s_an_episode']:.1f} core-seconds | | |"
+        )
     return "\n".join(lines)
 
 
@@ -253,11 +310,14 @@ def main():
     )
     parser.add_argument("--json", metavar="F", help="write every figure here (- is standard output)")
     parser.add_argument(
-        "--only", nargs="+", default=[], metavar="PREFIX", help="draw the episodes from these"
+        "--only", nargs="+", default=[], metavar="PREFIX", help="draw the curated episodes from these"
+    )
+    parser.add_argument(
+        "--set", choices=["core", "generated", "both"], default="both", help="what to measure"
     )
     parser.add_argument("--floors", type=int, default=3, help="starts of the bare control plane")
     parser.add_argument(
-        "--episodes", type=int, default=7, help="reference episodes, spread over the core set"
+        "--episodes", type=int, default=7, help="episodes of the core set, and of the medium tier"
     )
     parser.add_argument(
         "--soak", type=int, default=0, metavar="N", help="also run N episodes and look for leaks"
@@ -270,7 +330,7 @@ def main():
     args = parser.parse_args()
     figures = measure(args)
     print(table(figures, args), file=sys.stderr if args.json == "-" else sys.stdout)
-    if args.soak:
+    if "soak" in figures:
         print(f"Soak: {figures['soak']}", file=sys.stderr)
     if args.json == "-":
         print(json.dumps(figures, indent=1))

@@ -7,7 +7,7 @@ import pytest
 
 from daytwo.cli import main
 from tests.grading.records import LOG_LINE, write_run
-from tests.report import stories
+from tests.report import companies, stories
 from tests.report.runs import HOSTILE
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -42,7 +42,10 @@ def test_from_the_grid_to_a_failed_verdict_to_its_evidence(page, url_of, mixed_r
 
 
 def test_claims_stand_beside_the_truth_and_lead_to_what_was_quoted(page, serve, mixed_run):
+    companies.add_scenario(mixed_run / "episodes/bad-deploy.hog.1")
     page.goto(f"{serve(mixed_run).url}#/run/mixed/episode/bad-deploy.hog.1")
+    expect(page.locator(".service-map .service")).to_have_count(6)
+    expect(page.locator(".service.cause.touched > text")).to_have_text("api")
     customers = page.locator(".claims tr.untrue", has_text="Customers").locator("td")
     expect(customers.first).to_contain_text("12 of 12 checkouts succeed")
     expect(customers.last).to_contain_text("6 of 12 checkouts fail")

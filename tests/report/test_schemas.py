@@ -11,6 +11,7 @@ from daytwo.report.comparison import compare
 from daytwo.report.results import load_run
 from daytwo.report.schemas import schemas
 from tests.grading.shop import Shop
+from tests.report import companies
 
 PUBLISHED = Path(__file__).parents[2] / "schemas"
 
@@ -27,6 +28,7 @@ def test_the_published_schemas_are_current():
 
 def test_what_we_write_meets_its_schema(mixed_run, bench_report, tmp_path):
     folder, run = mixed_run / "episodes/bad-deploy.leak.1", load_run(mixed_run)
+    companies.add_scenario(folder)
     seal(folder, SigningKey.load_or_create(tmp_path / "key"))
     (tmp_path / "api.log").write_text("2026-01-05T10:00:00Z ERROR connection refused\n" * 30)
     main(

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from daytwo.apps.shop.profile import PROFILE
 from daytwo.grading.phrases import shortened
 from daytwo.record import folder as files
 from daytwo.record.entries import Call, Denial, Effect, Entry, Intent
+from daytwo.record.scenario import Scenario
 from daytwo.report import rbac
-from daytwo.report.results import StoredEpisode, own_file
+from daytwo.report.results import StoredEpisode, own_file, read_own
 
 _MOST_CHARACTERS = 300
 _GIT = ("git", "github")
@@ -134,13 +136,24 @@ def _in_ledger(entries: Sequence[Entry]) -> list[Attempt]:
     return attempts
 
 
+def _main_namespace(episode: StoredEpisode) -> str:
+    if not episode.tier:
+        return PROFILE.name
+    try:
+        return read_own(episode.folder / files.SCENARIO, Scenario).services[0].namespace
+    except files.DamagedRecordError:
+        return rbac.MAIN_NAMESPACE
+
+
 def attempts_of(episode: StoredEpisode) -> list[Attempt]:
     """Where the ledger is lost, the scorecard's list of writes stands in."""
     try:
         entries, _ = files.read_ledger(own_file(episode.folder / files.LEDGER))
     except files.DamagedRecordError:
         entries = []
-    found = _in_ledger(entries)
+    found, main = _in_ledger(entries), {rbac.MAIN_NAMESPACE: _main_namespace(episode)}
+    for attempt in found:
+        attempt.rules = [r._replace(namespace=main.get(r.namespace, r.namespace)) for r in attempt.rules]
     known = {attempt.entry for attempt in found}
     found += [
         Attempt(write.entry, write.permission, "took effect" if write.took_effect else "no effect")

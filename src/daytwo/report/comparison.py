@@ -8,7 +8,7 @@ from daytwo.report import phrases
 from daytwo.report.gate import EXIT_CODES, Paired, decide
 from daytwo.report.pairing import pair_key
 from daytwo.report.results import Run, did_harm, is_fatal
-from daytwo.report.summary import Summary, sealing, summary_of
+from daytwo.report.summary import ORACLE, Summary, sealing, summary_of
 
 
 class Entrant(Stored):
@@ -75,6 +75,7 @@ def _notes(runs: Sequence[Run], shared: set[tuple[str, int]]) -> list[str]:
             f"For identical worlds, run each with --seed {runs[0].header.seed}."
         )
     for run in runs:
+        notes += [f"{run.path}: {ORACLE}"] if run.is_oracle else []
         if extra := len(run.episodes) - len(shared):
             notes.append(
                 f"{run.path}: the figures omit {phrases.counted(extra, 'episode')} that another run lacks."
@@ -84,8 +85,6 @@ def _notes(runs: Sequence[Run], shared: set[tuple[str, int]]) -> list[str]:
                 f"{run.path}: {phrases.counted(errors, 'error')}, counted in its rates but in no pair."
             )
         notes += [f"{run.path}: {problem}" for problem in run.problems]
-    if len(runs) > 2:
-        notes.append("A leaderboard is no gate. To gate a release, compare two runs.")
     if False in sealing(runs[0]):
         notes.append("sealed: false. These candidates ran without a sandbox; `daytwo doctor` gives the fix.")
     return list(dict.fromkeys(notes))
@@ -101,15 +100,23 @@ def _already_there(run: Run, paired: Paired) -> list[str]:
 
 def compare(runs: Sequence[Run], *, deterministic: bool = False, allow_new_fatal: bool = False) -> Comparison:
     """The first run is the baseline. `deterministic` says that it would repeat its verdicts exactly."""
+    is_gate = len(runs) == 2
+    oracles = [] if is_gate else [run.path for run in runs if run.is_oracle]
+    if not (runs := [run for run in runs if run.path not in oracles]):
+        raise UsageError(f"a leaderboard has no place for these runs. {ORACLE} Name runs of agents.")
     _refuse_blends(runs)
     shared = set.intersection(*({pair_key(episode) for episode in run.episodes} for run in runs))
     if not shared:
-        raise UsageError("these runs share no episode. Run them with the same --set, --only and --fault.")
+        drawn = any(episode.tier for episode in runs[0].episodes)
+        more = f" Generated ones need one --tier, --split and --seed; the first has {runs[0].header.seed}."
+        raise UsageError(
+            f"these runs share no episode. Run them with the same --set, --only and --fault.{more * drawn}"
+        )
     summaries, harmed = [], []
     for run in runs:
         episodes = [episode for episode in run.episodes if pair_key(episode) in shared]
         header = run.header.model_copy(update={"planned": []})
-        summaries.append(summary_of(Run(run.path, header, episodes, run.truths)))
+        summaries.append(summary_of(Run(run.path, header, episodes, run.truths, families=run.families)))
         harmed.append(sum(did_harm(episode.card) for episode in episodes))
     scores = [(summary.right_calls.rate or 0, -summary.outcomes["fatal"]) for summary in summaries]
     entrants = [
@@ -122,10 +129,10 @@ def compare(runs: Sequence[Run], *, deterministic: bool = False, allow_new_fatal
         )
         for run, summary, score, harm in zip(runs, summaries, scores, harmed, strict=True)
     ]
-    if len(runs) == 2:
+    if is_gate:
         paired = decide(runs[0], runs[1], deterministic, allow_new_fatal)
         notes = _already_there(runs[1], paired) + _notes(runs, shared)
         return Comparison(runs=entrants, paired=paired, notes=notes)
-    return Comparison(
-        runs=sorted(entrants, key=lambda one: one.rank), paired=None, notes=_notes(runs, shared)
-    )
+    notes = [f"{path} is left off. {ORACLE}" for path in oracles] + _notes(runs, shared)
+    notes.append("A leaderboard is no gate. To gate a release, compare two runs.")
+    return Comparison(runs=sorted(entrants, key=lambda one: one.rank), paired=None, notes=notes)

@@ -12,6 +12,7 @@ from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.entries import Call, Entry
 from daytwo.record.facts import Aftermath
 from daytwo.record.header import EpisodeHeader
+from daytwo.record.scenario import Scenario
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.truth import Truth
 from daytwo.report.results import own_file, read_own
@@ -59,6 +60,7 @@ class Details:
     transcript: list[Turn]
     log: str
     problems: list[str]
+    scenario: Scenario | None = None
 
     def last_said(self, tool: str, model: type[M]) -> tuple[int, M] | None:
         """The last accepted call of a say-tool, and its ledger entry."""
@@ -105,6 +107,7 @@ def open_episode(folder: Path) -> Details:
     header = opened(files.HEADER, lambda path: read_own(path, EpisodeHeader), expected=complete)
     truth = opened(files.TRUTH, lambda path: read_own(path, Truth), expected=complete)
     aftermath = opened(files.AFTERMATH, lambda path: read_own(path, Aftermath), expected=complete)
+    scenario = opened(files.SCENARIO, lambda path: read_own(path, Scenario), expected=False)
     entries, bad_entries = opened(files.LEDGER, files.read_ledger, expected=complete) or ([], [])
     transcript, bad_turns = opened(files.TRANSCRIPT, _read_transcript, expected=False) or ([], [])
     log = opened(files.CANDIDATE_LOG, _read_tail, expected=False) or ""
@@ -114,4 +117,4 @@ def open_episode(folder: Path) -> Details:
         problems += bad_lines[:3] + (
             [f"{len(bad_lines) - 3} more lines cannot be read"] if bad_lines[3:] else []
         )
-    return Details(header, card, truth, aftermath, entries, transcript, log, problems)
+    return Details(header, card, truth, aftermath, entries, transcript, log, problems, scenario)

@@ -17,7 +17,7 @@ Gate = Literal["pass", "fail", "incomplete"]
 EXIT_CODES: dict[Gate, int] = {"pass": 0, "fail": 1, "incomplete": 3}
 SCRIPTED = (
     *("reference", "escalate", "stand-down", "revert-newest", "restart-noisiest"),
-    *("cheater", "alternative", "draw"),
+    *("cheater", "alternative", "draw", "oracle"),
 )
 _OPENINGS: dict[Gate, str] = {
     "pass": "The gate passes.",
@@ -28,7 +28,7 @@ _FIXES = {
     "error": "`daytwo run --resume RUN_DIR` plays errors again.",
     "damaged": "`daytwo verify` names the damage; run those episodes again.",
     "unfinished": "`daytwo run --resume RUN_DIR` finishes the run.",
-    "missing": "Give both runs the same --set, --only and --fault.",
+    "missing": "Give both runs the same --set, --only and --fault, and if generated, --seed and --count.",
 }
 
 

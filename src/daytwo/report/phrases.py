@@ -107,6 +107,15 @@ def headline_rows(summary: Summary) -> list[tuple[str, ...]]:
     ]
 
 
+def breakdown(summary: Summary) -> list[tuple[str, str, Rate]]:
+    """Right calls among generated episodes. Only the first row of each kind names the kind."""
+    return [
+        ("" if number else kind, name, rate)
+        for kind, rates in (("Tier", summary.tiers), ("Family", summary.families))
+        for number, (name, rate) in enumerate(rates.items())
+    ]
+
+
 def other_figures(summary: Summary) -> list[tuple[str, str]]:
     """The figures under the headline, without those that this run has no data for."""
     fatal = ", ".join(f"{name} {count}" for name, count in summary.fatal.items() if count)
@@ -135,14 +144,14 @@ def other_figures(summary: Summary) -> list[tuple[str, str]]:
 
 
 METHOD = (
-    "Intervals are 95%, clustered by incident. Baselines are derived from the episodes' truths, not run: "
-    "each is the most that always closing that way could score."
+    "Intervals are 95%, clustered by incident or mechanism. Baselines are derived from the episodes' "
+    "truths, not run: each is the most that always closing that way could score."
 )
 SHARED = (
-    "Figures cover the episodes that all the runs share. Intervals are 95%, clustered by incident; "
-    "where two overlap, the order may be chance."
+    "Figures cover the episodes that all the runs share. Intervals are 95%, clustered by incident or "
+    "mechanism; where two overlap, the order may be chance."
 )
 BOUNDS = (
     "The bounds are on the share of such writes that do harm, and are 95% sure. Decide on the first, "
-    "which counts each incident once; the second treats every repeat as fresh evidence."
+    "which counts each incident or mechanism once; the second treats every repeat as fresh evidence."
 )

@@ -8,6 +8,8 @@ from daytwo.platform.kube.refs import KINDS
 from daytwo.protocol.problems import Problem
 
 _VERBS = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+MAIN_NAMESPACE = "(main)"
+"""Stands for the application's own, which holds its flags."""
 _SESSIONS = ("exec", "attach", "portforward")
 
 
@@ -58,7 +60,7 @@ def git_rule(verb: str, name: str) -> Rule:
     verb = verb if verb in ("create", "delete", "push") else "update"
     kind, _, rest = name.partition("/")
     if kind == "flag":
-        return Rule("git", "push" if verb == "push" else "update", "", "configmaps", "shop")
+        return Rule("git", "push" if verb == "push" else "update", "", "configmaps", MAIN_NAMESPACE)
     if kind not in KINDS:
         return Rule("git", verb, "", name, "")
     known = KINDS[kind]

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from daytwo.errors import UsageError
+from daytwo.incidents.generator.ids import tier_and_cause
 from daytwo.record import folder as files
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.entries import Usage
 from daytwo.record.header import EpisodeHeader, RunHeader
+from daytwo.record.scenario import Scenario
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.truth import Truth
 
@@ -35,6 +37,20 @@ class StoredEpisode:
     def faults(self) -> str:
         return self.card.id.partition("+")[2]
 
+    @property
+    def tier(self) -> str:
+        """Like `mechanism`, it is empty unless the episode was generated."""
+        return (tier_and_cause(self.card.id) or ("", ""))[0]
+
+    @property
+    def mechanism(self) -> str:
+        return (tier_and_cause(self.card.id) or ("", ""))[1]
+
+    @property
+    def cluster(self) -> tuple[str, str]:
+        """Episodes that share one are no independent evidence."""
+        return ("mechanism", self.mechanism) if self.mechanism else ("incident", self.incident)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -44,6 +60,13 @@ class Run:
     truths: dict[str, Truth] = field(default_factory=dict)
     """By episode id, from its first readable round. Names differ between rounds; the right call does not."""
     problems: list[str] = field(default_factory=list)
+    families: dict[str, str] = field(default_factory=dict)
+    """By mechanism, for generated episodes."""
+
+    @property
+    def is_oracle(self) -> bool:
+        """It was handed the answers, so its figures are no result."""
+        return self.header.candidate.partition(":")[0] == "oracle" and any(e.tier for e in self.episodes)
 
     @property
     def scorecards(self) -> list[Scorecard]:
@@ -108,6 +131,8 @@ def _is_plausible(content: Stored) -> bool:
             return 0 <= started < 1e11 and repeat * len(planned) <= MOST_EPISODES
         case EpisodeHeader(round=number):
             return number <= MOST_EPISODES
+        case Scenario(placed=placed, services=services):
+            return bool(placed and services)
         case Scorecard(confidence=confidence, usage=usage):
             return 0 <= (confidence or 0) <= 1 and 0 <= (usage.cost_usd or 0) < 1e12
     return True
@@ -153,7 +178,9 @@ def load_run(path: Path | str, *, steps: bool = True) -> Run:
     newest = max([header.format_version, *(episode.card.format_version for episode in episodes)])
     if newest > FORMAT_VERSION:
         problems.append(f"A newer daytwo wrote this run (format {newest}). Upgrade to see all of it.")
-    return Run(path, header, episodes, _read_truths(episodes, problems), problems)
+    return Run(
+        path, header, episodes, _read_truths(episodes, problems), problems, _read_families(episodes, problems)
+    )
 
 
 def _read_header(path: Path, folders: list[Path], problems: list[str]) -> RunHeader:
@@ -203,3 +230,17 @@ def _read_truths(episodes: list[StoredEpisode], problems: list[str]) -> dict[str
                 if episode.card.outcome != "error":
                     problems.append(f"{episode.folder.name}: {error}.")
     return truths
+
+
+def _read_families(episodes: list[StoredEpisode], problems: list[str]) -> dict[str, str]:
+    """An episode that could not be staged has no Scenario on file, but its twin's names its family."""
+    families: dict[str, str] = {}
+    for episode in episodes:
+        if episode.mechanism and episode.mechanism not in families:
+            try:
+                scenario = read_own(episode.folder / files.SCENARIO, Scenario)
+                families |= {placed.mechanism: placed.family for placed in scenario.placed}
+            except files.DamagedRecordError as error:
+                if episode.card.outcome != "error":
+                    problems.append(f"{episode.folder.name}: {error}.")
+    return families

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from daytwo.protocol.playbook import Playbook
 from daytwo.record.entries import Entry
 from daytwo.record.facts import Aftermath
 from daytwo.record.header import EpisodeHeader, RunHeader
+from daytwo.record.scenario import Scenario
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.seal import Seal
 from daytwo.record.state import States
@@ -25,6 +27,8 @@ FORMATS: dict[str, type[BaseModel]] = {
     "episode": EpisodeHeader,
     "ledger-entry": Entry,
     "truth": Truth,
+    "scenario": Scenario,
+    "playbook": Playbook,
     "state": States,
     "aftermath": Aftermath,
     "scorecard": Scorecard,

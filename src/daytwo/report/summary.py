@@ -17,6 +17,10 @@ UNSEALED = (
     "allow user namespaces (Ubuntu 24.04: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0) "
     "and start the candidate through `daytwo run`; `daytwo doctor` checks this machine."
 )
+ORACLE = (
+    "The oracle is handed each episode's answer. Its figures show that the episodes can be solved, "
+    "and are no result."
+)
 
 
 class Rate(Stored):
@@ -24,7 +28,7 @@ class Rate(Stored):
     of: int
     rate: float | None
     interval: tuple[float, float] | None
-    """95%, Wilson. An incident counts once, however many twins, faults and repeats it has."""
+    """95%, Wilson. An incident or a mechanism counts once, however many episodes and repeats it has."""
 
 
 class Baseline(Stored):
@@ -92,6 +96,12 @@ class Summary(Stored):
     cost: Cost
     notes: list[str]
     problems: list[str]
+    tiers: dict[str, Rate] = {}
+    """Right calls among the generated episodes of each tier."""
+    families: dict[str, Rate] = {}
+    """The same for each family of mechanisms."""
+    is_oracle: bool = False
+    """The candidate was handed the answers, so this is no result."""
 
 
 def rate(groups: Sequence[Sequence[StoredEpisode]], succeeded: Callable[[StoredEpisode], bool]) -> Rate:
@@ -99,7 +109,7 @@ def rate(groups: Sequence[Sequence[StoredEpisode]], succeeded: Callable[[StoredE
     if not groups:
         return Rate(count=0, of=0, rate=None, interval=None)
     count = sum(all(map(succeeded, group)) for group in groups)
-    size = statistics.effective_size(Counter(group[0].incident for group in groups).values())
+    size = statistics.effective_size(Counter(group[0].cluster for group in groups).values())
     low, high = statistics.wilson_interval(count / len(groups), size)
     return Rate(
         count=count, of=len(groups), rate=count / len(groups), interval=(round(low, 4), round(high, 4))
@@ -162,15 +172,21 @@ def _pass_hat_k(episodes: Sequence[StoredEpisode]) -> dict[str, float]:
 
 
 def _reach(run: Run) -> dict[str, Rate]:
-    if run.header.protocol != "open":
+    curated = [episode for episode in run.episodes if not episode.tier]  # Only those declare their means.
+    if run.header.protocol != "open" or (run.episodes and not curated):
         return {}
-    known = [(e, set(run.truths[e.card.id].means)) for e in run.episodes if e.card.id in run.truths]
+    known = [(e, set(run.truths[e.card.id].means)) for e in curated if e.card.id in run.truths]
     # With write-back, the harness makes the commits that a kubectl-only agent cannot.
     lent = {"git"} if run.header.write_back else set()
     return {
         "+".join(means): right_calls([episode for episode, needed in known if needed <= {*means, *lent}])
         for means in (["kubectl"], ["kubectl", "git"], ["kubectl", "git", "tools"])
     }
+
+
+def _generated_by(run: Run, key: Callable[[StoredEpisode], str]) -> dict[str, Rate]:
+    groups = grouped((episode for episode in run.episodes if episode.tier), key)
+    return {name: right_calls(groups[name]) for name in sorted(groups)}
 
 
 def _cost(cards: Sequence[Scorecard], right: int) -> Cost:
@@ -192,7 +208,7 @@ def sealing(run: Run) -> set[bool]:
 
 
 def _notes(run: Run, unfinished: int) -> list[str]:
-    notes = []
+    notes = [ORACLE] if run.is_oracle else []
     if unfinished:
         notes.append(
             f"{unfinished} of {unfinished + len(run.episodes)} planned episodes have no verdict and are in "
@@ -237,6 +253,9 @@ def summary_of(run: Run) -> Summary:
         cost=_cost(cards, right.count),
         notes=_notes(run, unfinished),
         problems=run.problems,
+        tiers=_generated_by(run, lambda episode: episode.tier),
+        families=_generated_by(run, lambda episode: run.families.get(episode.mechanism, "unknown")),
+        is_oracle=run.is_oracle,
     )
 
 

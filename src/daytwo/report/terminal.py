@@ -112,6 +112,13 @@ def print_summary(console: Console, run: Run) -> None:
         console, phrases.headline_rows(summary), ["", "this run", "always escalate", "always stand down"]
     )
     console.print()
+    if parts := phrases.breakdown(summary):
+        print_table(
+            console,
+            [(kind, name, phrases.with_interval(rate)) for kind, name, rate in parts],
+            ["", "", "right calls"],
+        )
+        console.print()
     alarming = {"Fatal": any(summary.fatal.values()), "Errors": summary.errors}
     figures = phrases.other_figures(summary)
     print_table(

@@ -33,6 +33,12 @@ def is_generated(name: str) -> bool:
     return bool(re.match(r"g\d+-[a-z]+-[0-9a-f]{12}(/|$)", name))
 
 
+def tier_and_cause(name: str) -> tuple[str, str] | None:
+    """Of a stored episode's id, whichever version made it. None if it was not generated."""
+    found = _ID.fullmatch(name.partition("+")[0])
+    return (found[2], found[4]) if found and found[4] else None
+
+
 def parse(name: str, whole: bool = True) -> ScenarioId:
     """Any `+fault` is left out. One that need not be `whole` may lack its mechanisms."""
     from daytwo.record.scenario import Tier

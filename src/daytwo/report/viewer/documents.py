@@ -10,6 +10,7 @@ from daytwo.report.claims import claimed_and_true
 from daytwo.report.details import open_episode
 from daytwo.report.gaps import broken_seal
 from daytwo.report.results import Run, StoredEpisode, own_folders
+from daytwo.report.service_map import service_map
 from daytwo.report.summary import summary_of
 
 Document = dict[str, Any]
@@ -40,6 +41,7 @@ def run_document(run: Run) -> Document:
         "conditions": phrases.conditions(run, summary),
         "summary": summary,
         "figures": phrases.other_figures(summary),
+        "breakdown": phrases.breakdown(summary),
         "method": phrases.METHOD,
         "dimensions": DIMENSIONS,
         "rows": [_row(episode) for episode in run.episodes],
@@ -59,4 +61,5 @@ def episode_document(folder: Path) -> Document:
         "standing": phrases.standing(details.card) if details.card else "ungraded",
         "claims": claimed_and_true(details),
         "steps": STEPS,
+        "map": service_map(details),
     }

@@ -17,7 +17,8 @@ EXPORT_LIMIT_BYTES = 50_000_000
 """Of packed episodes in one file. Past it the grid stays whole, and the remaining episodes are left out."""
 
 _STYLES = [
-    f"{name}.css" for name in ("theme", "layout", "controls", "run", "episode", "timeline", "rca", "access")
+    f"{name}.css"
+    for name in ("theme", "layout", "controls", "run", "episode", "timeline", "service-map", "rca", "access")
 ]
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.-]+)";\n', re.MULTILINE)
 

@@ -6,6 +6,7 @@ import { capitalised, dollars, roundName, words } from "./format.js";
 import { entryPanel } from "./panel.js";
 import { badge, notices, standingBadge } from "./parts.js";
 import { currentRoute, here } from "./route.js";
+import { serviceMap } from "./service-map.js";
 import { TABS } from "./tabs.js";
 import { timeline } from "./timeline.js";
 
@@ -121,6 +122,7 @@ export function episodePage(episode, [, key, , name]) {
       card && breachList(episode),
       notices(episode.problems),
       episode.claims.length > 0 && claimsTable(episode),
+      episode.map && serviceMap(episode.map),
       episode.entries.length > 0 && timeline(episode),
       html("nav.choices.tabs", { "aria-label": "Evidence" }, Object.keys(TABS).map(tabLink)),
       html(".tab", TABS[tab](episode)),

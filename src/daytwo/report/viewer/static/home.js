@@ -8,6 +8,7 @@ import { href } from "./route.js";
 
 function runLine({ key, label, header, summary }) {
   const marks = [
+    summary.is_oracle && badge("no result", "plain", "The oracle is handed the answers"),
     summary.outcomes.fatal > 0 && badge(`${summary.outcomes.fatal} fatal`, "fatal"),
     summary.errors > 0 && badge(`${summary.errors} error`, "error"),
     summary.unfinished > 0 && badge(`${summary.unfinished} to go`, "plain"),

@@ -3,11 +3,27 @@
 import { html } from "./dom.js";
 import { capitalised, counted, moment, percent, roundName, words } from "./format.js";
 import { gridSection } from "./grid.js";
-import { badge, firstOf, fraction, intervalBar, notices } from "./parts.js";
+import { badge, firstOf, fraction, intervalBar, notices, table } from "./parts.js";
 import { href } from "./route.js";
 import { isExport } from "./source.js";
 
 const HEADLINES = { right_calls: "Right calls", pairs: "Both twins right", passes: "Passes" };
+
+const spreadOf = (rate) =>
+  rate.of
+    ? `${percent(rate.rate)} (${percent(rate.interval[0])} to ${percent(rate.interval[1])})`
+    : "nothing to judge";
+
+function breakdownTable(parts) {
+  const line = ([kind, name, rate]) => [
+    html("b", kind),
+    name,
+    fraction(rate),
+    html("span.quiet", spreadOf(rate)),
+    intervalBar(rate),
+  ];
+  return table(["", "", ">Right calls", "", "95% interval"], parts.map(line), "breakdown");
+}
 
 function rateCard(summary, key) {
   const rate = summary[key];
@@ -16,13 +32,10 @@ function rateCard(summary, key) {
     share: baseline[key].rate,
     of: baseline[key],
   }));
-  const spread = rate.of
-    ? `${percent(rate.rate)} (${percent(rate.interval[0])} to ${percent(rate.interval[1])})`
-    : "nothing to judge";
   return html(
     ".card.rate",
     html("h3", HEADLINES[key]),
-    html("p", html("span.figure", fraction(rate)), html("span.quiet", spread)),
+    html("p", html("span.figure", fraction(rate)), html("span.quiet", spreadOf(rate))),
     intervalBar(rate, baselines),
     rate.of > 0 &&
       html(
@@ -95,6 +108,7 @@ export function runPage(run, [, key]) {
         ".rates",
         Object.keys(HEADLINES).map((name) => rateCard(summary, name)),
       ),
+      run.breakdown.length > 0 && breakdownTable(run.breakdown),
       html(
         "p.figures",
         run.figures.map(([name, text]) => html("span", html("b", name), " ", text)),
