@@ -17,7 +17,7 @@ from daytwo import api
 from daytwo.platform.host.certificates import Authority
 from daytwo.platform.programs import installation
 from daytwo.protocol.client import Client, Refused
-from daytwo.runner.serving.access import Address, prepare_access
+from daytwo.runner.serving.access import ANY_COMPANY, Address, prepare_access
 from daytwo.runner.serving.frontdoor import Visit, open_front_door
 from daytwo.runner.serving.intent import intent_of
 from daytwo.runner.serving.pager import page_for
@@ -118,6 +118,19 @@ def test_a_link_in_a_reply_leads_back_through_the_front_door(tmp_path):
     finally:
         world.stop()
     assert links == {f"{access.environment['PROMETHEUS_URL']}/graph"}
+
+
+def test_one_set_of_settings_reaches_any_companys_repository(tmp_path):
+    environment = prepare_access(Address("127.0.0.1", 7400), tmp_path, ANY_COMPANY).environment
+    rewritten = subprocess.run(
+        ["git", "ls-remote", "--get-url", "http://git.platform.svc/fernlane.git"],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert rewritten.stdout.strip() == environment["DAYTWO_GIT_URL"].replace("default.git", "fernlane.git")
+    assert '"namespace": "default"' in (tmp_path / "kubeconfig").read_text()
 
 
 def test_the_example_agent_runs_its_command_for_a_page():

@@ -46,13 +46,16 @@ def run(args: argparse.Namespace) -> int:
     suite_options.report_files(args)
     suite_options.require_linux()
 
+    from daytwo.apps.shop.profile import PROFILE
     from daytwo.runner.held import directions
     from daytwo.runner.host import signing
     from daytwo.runner.planning.jobs import DEFAULT_TIMEOUT_S, Candidate
     from daytwo.runner.planning.request import RunRequest
-    from daytwo.runner.serving.access import Address, prepare_access
+    from daytwo.runner.planning.selection import asks_for_generated
+    from daytwo.runner.serving.access import ANY_COMPANY, Address, prepare_access
     from daytwo.runner.serving.frontdoor import open_front_door
     from daytwo.runner.serving.pager import Pager, checked_webhook
+    from daytwo.runner.suite import resume
     from daytwo.runner.suite.scheduling import Watcher
     from daytwo.runner.whole_run import Placement, perform_run, plan_run
 
@@ -61,7 +64,11 @@ def run(args: argparse.Namespace) -> int:
         only=args.only, sets=args.set, repeat=args.repeat, no_sandbox=True, **suite_options.rules(args)
     )
     folder = args.access or signing.key_path().with_name("serve")
-    access = prepare_access(Address(args.host, args.port, args.tls_cert, args.tls_key, args.url), folder)
+    address = Address(args.host, args.port, args.tls_cert, args.tls_key, args.url)
+    asked = resume.completed(request, resume.read_header(args.resume)) if args.resume else request
+    access = prepare_access(
+        address, folder, ANY_COMPANY if asks_for_generated(asked.sets, asked.only) else PROFILE
+    )
     # The front door cannot swap the credential inside a command's input, so the ledger must conceal it.
     plan = plan_run(request, where, Candidate(args.name, environment={"DAYTWO_TOKEN": access.token}))
 

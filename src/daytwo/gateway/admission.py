@@ -16,7 +16,7 @@ class Admission:
 def admission(profile: Profile, token: str, http_url: str, kube_url: str, ca_pem: bytes) -> Admission:
     name, private = profile.name, f"{http_url}/t/{token}"
     git = {
-        f"url.{private}/{name}.git.insteadOf": profile.repository_url,
+        f"url.{private}/.insteadOf": profile.repository_url.removesuffix(f"{name}.git"),
         "user.name": "responder",
         "user.email": f"responder@{profile.domain}",
     }

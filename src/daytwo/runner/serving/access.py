@@ -14,10 +14,13 @@ from daytwo.apps.shop.profile import PROFILE
 from daytwo.errors import UsageError
 from daytwo.gateway.admission import admission
 from daytwo.platform.host.certificates import Authority
+from daytwo.platform.profile import Profile
 from daytwo.runner.held import directions
 
 RENEW_AFTER_S = 20 * 24 * 3600
 SHORTEST_TOKEN = 24
+ANY_COMPANY = Profile("default", "a company")
+"""Companies share no namespace but this one. The gateway serves its repository under any name."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ def _own_certificate(folder: Path, host: str) -> tuple[Path, Path, Path]:
     return authority, folder / "server.crt", folder / "server.key"
 
 
-def prepare_access(address: Address, folder: Path) -> Access:
+def prepare_access(address: Address, folder: Path, profile: Profile = PROFILE) -> Access:
     """Writes the agent's settings into `folder`: env, kubeconfig and mcp.json."""
     address.check()
     folder, tls = folder.absolute(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -101,7 +104,7 @@ def prepare_access(address: Address, folder: Path) -> Access:
             http_url, kube_url = address.at("http", address.port), address.at("https", address.port + 1)
             listeners = {address.port: None, address.port + 1: tls}
         _load(tls, certificate, key)
-        given = admission(PROFILE, token, http_url, kube_url, _certificates_in(trusted))
+        given = admission(profile, token, http_url, kube_url, _certificates_in(trusted))
         environment = given.environment | {"KUBECONFIG": str(folder / "kubeconfig")}
         directions.write_private(folder / "kubeconfig", given.kubeconfig)
         directions.write_private(folder / "mcp.json", directions.mcp_configuration(environment) + "\n")

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import datetime
 import hashlib
+import json
 import os
 from typing import Any
 
@@ -34,9 +35,11 @@ def checked_webhook(text: str) -> URL:
     raise UsageError("--webhook takes the agent's URL, such as http://127.0.0.1:9000/alerts.")
 
 
-def page_for(name: str, alerts: list[str], brief: str, gateway_url: str) -> dict[str, Any]:
+def page_for(
+    name: str, alerts: list[str], brief: str, gateway_url: str, namespace: str = PROFILE.name
+) -> dict[str, Any]:
     """Version 4 of Alertmanager's webhook. The `episode` label keeps it from passing for a repeat."""
-    shared = {"episode": name, "namespace": PROFILE.name, "severity": "critical" if alerts else "info"}
+    shared = {"episode": name, "namespace": namespace, "severity": "critical" if alerts else "info"}
     names = alerts or [WATCH]
     return {
         "version": "4",
@@ -88,9 +91,10 @@ class Pager:
         visit, gone = Visit(await episode.admit(), suspect=self._suspect), asyncio.Event()
         entries, _ = files.read_ledger(episode.folder / files.LEDGER)
         alerts = next(entry.body.alerts for entry in entries if isinstance(entry.body, Begin))
+        namespace = json.loads(visit.admission.kubeconfig)["contexts"][0]["context"]["namespace"]
         with self._door.opened_to(visit):
             watching = asyncio.create_task(
-                self._until_gone(page_for(visit.name, alerts, brief, self._gateway_url))
+                self._until_gone(page_for(visit.name, alerts, brief, self._gateway_url, namespace))
             )
             watching.add_done_callback(lambda _: gone.set())
             try:

@@ -5,22 +5,26 @@ import { counted, shortened } from "./format.js";
 import { badge } from "./parts.js";
 import { here } from "./route.js";
 
-const BOX = { width: 116, height: 24, across: 142, down: 32, top: 40, left: 16 };
+const BOX = { width: 116, height: 24, across: 142, down: 34, top: 40, left: 16 };
 const LEAST_MAP_WIDTH = 1140;
 const PARTS = { cause: "The cause", twin: "The twin's look-alike", decoy: "A look-alike" };
 
 const cornerOf = (node) => [BOX.left + node.column * BOX.across, BOX.top + node.row * BOX.down];
 
-function callLine(caller, called) {
+const curve = (x, y, toX, toY) => `C${(x + toX) / 2} ${y} ${(x + toX) / 2} ${toY} ${toX} ${toY}`;
+
+function serviceLink(caller, called) {
   const [[fromX, fromY], [toX, toY]] = [caller, called].map(cornerOf);
-  const [start, middle] = [fromX + BOX.width, BOX.height / 2];
-  // It turns in the gap after the caller, or for a long call in the one before the called.
-  const turn = called.row < caller.row ? toX - (BOX.across - BOX.width) : start;
-  const bend = turn + (BOX.across - BOX.width) / 2;
-  const [y, endY] = [fromY + middle, toY + middle];
+  const [x, y, endY] = [fromX + BOX.width, fromY + BOX.height / 2, toY + BOX.height / 2];
+  // A call that skips a column runs between two rows, or it would vanish behind a box.
+  const [gap, lane] = [BOX.across - BOX.width, toY + (BOX.height + BOX.down) / 2];
+  const way =
+    called.column - caller.column > 1
+      ? `${curve(x, y, x + gap, lane)}H${toX - gap}${curve(toX - gap, lane, toX, endY)}`
+      : curve(x, y, toX, endY);
   return svg("path.link", {
     class: caller.leads_to_cause && called.leads_to_cause && "to-cause",
-    d: `M${start} ${y}H${turn}C${bend} ${y} ${bend} ${endY} ${2 * bend - turn} ${endY}H${toX}`,
+    d: `M${x} ${y}${way}`,
   });
 }
 
@@ -72,7 +76,7 @@ function mapLegend({ nodes, elsewhere }) {
 export function serviceMap(map) {
   const { nodes, page } = map;
   const named = new Map(nodes.map((node) => [node.name, node]));
-  const links = nodes.flatMap((node) => node.calls.map((name) => callLine(node, named.get(name))));
+  const links = nodes.flatMap((node) => node.calls.map((name) => serviceLink(node, named.get(name))));
   const leadsToCause = (link) => link.classList.contains("to-cause");
   const [right, bottom] = [0, 1].map((axis) => Math.max(...nodes.map((node) => cornerOf(node)[axis])));
   const width = Math.max(LEAST_MAP_WIDTH, right + BOX.width + BOX.left);
