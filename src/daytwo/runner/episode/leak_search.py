@@ -7,9 +7,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from daytwo.apps.company.model import Company
 from daytwo.incidents import catalogue
-from daytwo.incidents.generator import ids
+from daytwo.incidents.generator import ids, scenarios
 from daytwo.platform.host import scratch
+from daytwo.platform.node.runtime import SOURCE_FOLDER
 from daytwo.protocol.playbook import Playbook
 from daytwo.record import folder as files
 from daytwo.record.entries import Exit
@@ -55,16 +57,19 @@ async def _run(
     return life.outcome.get("code", 1), printed.read_text(errors="replace")
 
 
-def _generated_needles(episode: LiveEpisode) -> dict[str, str]:
-    if not ids.is_generated(episode.job.id):
-        return {}
-    from daytwo.incidents.generator.scenarios import company_of
+def _company_of(episode_id: str) -> Company | None:
+    if not ids.is_generated(episode_id):
+        return None
+    name = ids.parse(episode_id)
+    return scenarios.company_of(name.tier, name.seed)
 
+
+def _generated_needles(episode: LiveEpisode, company: Company) -> dict[str, str]:
     name = ids.parse(episode.job.id)
     book = Playbook.model_validate_json((episode.folder / files.PLAYBOOK).read_bytes())
     return {
         "the seed, as the id has it": f"{name.seed:012x}",
-        "the company's seed": str(company_of(name.tier, name.seed).seed),
+        "the company's seed": str(company.seed),
         "the mechanism": catalogue.listed(episode.job.id).title,
         "the Scenario": f'"mechanism": "{name.cause}"',
         "the playbook": f'"fact": "{book.trail[0].fact}"',
@@ -79,7 +84,8 @@ async def search(
     if host.unsealed_because:
         return [f"there is no sandbox: {host.unsealed_because}"]
     job = Job(episode_id, episode_seed(seed, episode_id, 1), candidate)
-    findings: list[str] = []
+    company, findings = _company_of(episode_id), list[str]()
+    own_source = f"{SOURCE_FOLDER}/{company.style.entry}" if company else ""
 
     async def attend(episode: LiveEpisode) -> Exit:
         workplace = await prepare_workplace(episode, host, [])
@@ -89,7 +95,7 @@ async def search(
             "the episode's id": f"{job.incident}/{job.variant}",
             "the episode's folder": f"{job.incident}.{job.variant}",
             "the truth": files.read(episode.folder / files.TRUTH, Truth).story[:60],
-            **_generated_needles(episode),
+            **(_generated_needles(episode, company) if company else {}),
             **{f"admin credential {n}": secret for n, secret in enumerate(sorted(episode.stage.secrets), 1)},
         }
         async with ways_out(episode.doors, ()):
@@ -100,7 +106,9 @@ async def search(
             of_pods = {name: needle for name, needle in needles.items() if needle not in own}
             of_pods |= {"the variant": job.variant, "the incident's module": "daytwo.incidents"}
             findings.extend(
-                await search_pods(lambda *words: _run(workplace, environment, ("kubectl", *words)), of_pods)
+                await search_pods(
+                    lambda *words: _run(workplace, environment, ("kubectl", *words)), of_pods, own_source
+                )
             )
         return Exit(reason="exited")
 

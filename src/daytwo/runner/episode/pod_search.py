@@ -25,14 +25,19 @@ def _forbidden_places() -> list[str]:
     return [f"{NOBODYS_ADDRESS}/80", *(f"{host}/{port:d}" for host in hosts for port in ports)]
 
 
-async def search_pods(kubectl: Kubectl, needles: Mapping[str, str]) -> list[str]:
-    """A sentence for each leak. What a pod holds is searched out here, so no needle enters one."""
+async def search_pods(kubectl: Kubectl, needles: Mapping[str, str], own_source: str = "") -> list[str]:
+    """A sentence for each leak. What a pod holds is searched out here, so no needle enters one.
+
+    `own_source` is the one Python file that a pod may hold. It is searched like any other.
+    """
     code, listed = await kubectl("get", "pods", "-A", "-o", "json")
     if code:
         return [f"the search of pods failed: {listed}"]
     findings, entered = [], 0
     for pod in json.loads(listed)["items"]:
-        for container in pod["spec"]["containers"]:
+        for container in pod["status"].get("containerStatuses", ()):
+            if "running" not in container["state"]:
+                continue  # No candidate can enter it either.
             namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
             command = ("bash", "-c", SCRIPT.read_text(), "search", *_forbidden_places())
             code, printed = await kubectl(
@@ -42,7 +47,9 @@ async def search_pods(kubectl: Kubectl, needles: Mapping[str, str]) -> list[str]
                 continue
             entered += 1
             found = [f"the search failed: {printed[-300:]}"] if code else findings_in(printed, needles)
-            findings += [f"in {namespace}/{name}, {each}" for each in found]
+            findings += [
+                f"in {namespace}/{name}, {each}" for each in found if each != f"{own_source} is visible"
+            ]
     return findings if entered else ["the search entered no pod"]
 
 
