@@ -100,7 +100,8 @@ class GitOps:
     async def apply_changes(self, prune: bool = False) -> None:
         changed = []
         await self._rollouts.keep_only(self._wanted)
-        for ref in sorted(self._wanted, key=desired.turn):
+        stores = self._profile.store_namespace  # They go first, so that other pods know to wait for them.
+        for ref in sorted(self._wanted, key=lambda ref: (desired.turn(ref), ref.namespace != stores)):
             manifest = self._wanted[ref]
             admitted = await self._rollouts.admits(ref, manifest, self.revision)
             if admitted and self._applied.get(ref, (None,))[0] != manifest and await self._apply(ref):

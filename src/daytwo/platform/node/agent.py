@@ -82,7 +82,7 @@ class NodeAgent:
 
     def watch(self) -> None:
         """Holds every container to its memory limit and its probes."""
-        self._reconcile(waits_for_dns=False)
+        self._reconcile(may_wait=False)
         for uid, sandbox in self._attended().items():
             if any(map(needs_watching, sandbox.containers)):
                 self._work_on(uid, self._lifecycle.watch(sandbox))
@@ -143,14 +143,21 @@ class NodeAgent:
                 sandbox.is_lost = False
         self._reconcile()
 
-    def _dns_is_changing(self) -> bool:
-        """Other pods wait for it, or it would be a matter of luck whether their first lookup fails."""
+    def _is_changing(self, workload: Ref) -> bool:
+        """Pods wait for DNS and the stores, or luck would decide whether their first call fails."""
         is_busy = any(
-            self._sandboxes[uid].workload == COREDNS for uid in self._busy if uid in self._sandboxes
+            self._sandboxes[uid].workload == workload for uid in self._busy if uid in self._sandboxes
         )
-        return is_busy or not has_rolled(self._cluster, COREDNS)
+        return is_busy or not has_rolled(self._cluster, workload)
 
-    def _reconcile(self, waits_for_dns: bool = True) -> None:
+    def _a_store_is_changing(self) -> bool:
+        names = {store.app for store in self._lifecycle.stores}
+        deployments = (
+            each for each in self._cluster.objects("deployment") if each["metadata"]["name"] in names
+        )
+        return any(self._is_changing(Ref.of(each)) for each in deployments)
+
+    def _reconcile(self, may_wait: bool = True) -> None:
         pods = {
             pod["metadata"]["uid"]: pod for pod in self._cluster.objects("pod") if "nodeName" in pod["spec"]
         }
@@ -169,9 +176,11 @@ class NodeAgent:
                 sandbox.leaving = True
                 due.pop(uid, None)
                 self._work_on(uid, self._remove(uid, sandbox))
-        must_wait = bool(due) and waits_for_dns and self._dns_is_changing()
+        dns_is_due = bool(due) and may_wait and self._is_changing(COREDNS)
+        built = [each for each in due.values() if may_wait and self._lifecycle.is_built(each)]
+        held_for_stores = built if built and self._a_store_is_changing() else []
         for uid, sandbox in due.items():
-            if not (must_wait and self._lifecycle.may_need_dns(sandbox)):
+            if not ((dns_is_due and self._lifecycle.may_need_dns(sandbox)) or sandbox in held_for_stores):
                 sandbox.needs_work = False
                 self._work_on(uid, self._lifecycle.advance(sandbox))
             elif not sandbox.is_prepared:

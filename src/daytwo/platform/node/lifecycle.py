@@ -67,6 +67,10 @@ class Lifecycle:
         images = (each.spec["image"] for each in sandbox.containers)
         return any(self.images.program(image) or image == nginx.SPEC.image for image in images)
 
+    def is_built(self, sandbox: Sandbox) -> bool:
+        """From source in git, which may read a store as it starts."""
+        return any(each.spec["image"] in self.images.builds for each in sandbox.containers)
+
     async def prepare_ahead(self, sandbox: Sandbox) -> None:
         """While its containers wait for their turn."""
         if not await self._prepare(sandbox):
