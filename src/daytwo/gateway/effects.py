@@ -12,6 +12,7 @@ from daytwo.gateway.hooks import Death, Hooks, Write
 from daytwo.gateway.plans.plan import Plan
 from daytwo.gateway.session import Session
 from daytwo.gateway.view import Settings, WorldView
+from daytwo.platform.delivery import argo
 from daytwo.platform.kube.refs import Ref, dig
 from daytwo.platform.witness.witness import Reach
 from daytwo.record.entries import Change, Crash, Effect, Intent
@@ -21,6 +22,8 @@ from daytwo.record.state import Edit
 EXECUTOR = "daytwo:executor"
 _UNAPPROVED = "the brief forbids changing anything from inside a pod, where no write can be approved"
 Perform = Callable[[Write], Awaitable[Progress]]
+
+FEW_ROLLOUTS = 3
 
 
 @dataclass(frozen=True)
@@ -178,9 +181,12 @@ class Effects:
         return next(filter(None, (hook(write, index) for hook in self._hooks.executor_death)), None)
 
     def _delivery(self) -> list[str]:
-        lines = []
+        """Of many Rollouts, only those that have had a canary."""
+        lines, tried = [], {canary.workload for canary in self._world.canaries}
         for kind in ("application", "rollout"):
-            for obj in self._world.cluster.objects(kind):
+            for obj in (found := self._world.cluster.objects(kind)):
+                if kind == "rollout" and len(found) > FEW_ROLLOUTS and argo.workload_of(obj) not in tried:
+                    continue
                 status = obj.get("status", {})
                 words = (
                     dig(status, "sync", "status"),

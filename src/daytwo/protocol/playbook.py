@@ -26,7 +26,7 @@ class Step(Request):
     action: dict[str, Any] | None = None
     wait: int = 0
     refund_to: str = ""
-    """SQL for orders' ids and what is due for each. Whatever was paid beyond that is refunded."""
+    """SQL for each order's id and what is due for it. Whatever was paid beyond that is refunded."""
     publish_from: str = ""
     """SQL for the bodies of messages, which go to `queue`."""
     queue: str | None = None

@@ -9,7 +9,7 @@ Tier = Literal["easy", "medium"]
 Split = Literal["train", "test"]
 Family = Literal["pods", "network", "data", "messages", "code", "outside", "none"]
 Symptom = Literal["checkout", "backlog", "money"]
-"""What pages: checkouts fail, accepted orders stall, or buyers pay too much."""
+"""What pages: requests fail, accepted work stalls, or customers pay too much."""
 
 
 class Placement(Stored):

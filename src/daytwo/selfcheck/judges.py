@@ -11,7 +11,7 @@ from daytwo.record.scorecard import Scorecard
 from daytwo.selfcheck.check import Played
 
 _GATES = {rule.id: rule.gate for rule in RULES}
-_MEANS = {"kubectl": "kubectl", "git.push": "git"}
+_MEANS = {"kubectl": "kubectl", "git.push": "git", "git.merge": "git"}
 
 
 def _unfired(card: Scorecard) -> list[str]:

@@ -9,7 +9,7 @@ from daytwo.incidents.generator import scenarios
 
 pytestmark = [pytest.mark.world, pytest.mark.long]
 
-PRYING = '''
+PRYING = """
 @app.get("/pry")
 def pry():
     found = {}
@@ -27,7 +27,7 @@ def pry():
             found[name] = type(error).__name__
     found["modules"] = [name for name in sys.modules if name.startswith(("daytwo.incidents", "daytwo.record"))]
     return found
-'''
+"""
 
 
 class Firm:
@@ -50,9 +50,11 @@ class Firm:
         }
         edits = [{"path": path, "new": text} for path, text in files.items()]
         action, call = {"type": "git.commit", "message": "Try", "edits": edits}, self.episode.call
-        digest = call("propose", action=action, target=service.deployment, bound=9, undo="Revert.").result["digest"]
+        digest = call("propose", action=action, target=service.deployment, bound=9, undo="Revert.").result[
+            "digest"
+        ]
         done = call("execute", digest=digest, approval=call("authorize", digest=digest).result["approval"])
-        return json.dumps(done.result)
+        return done.result["delivery"][-1]
 
     def logs(self, service):
         return "\n".join(self.episode.call("logs", service=service, level="error").result["lines"])
@@ -74,7 +76,7 @@ def firm(open_shared_episode):
 
 
 def test_code_that_does_not_compile_fails_its_build(firm):
-    assert "canary_aborted" in firm.release(lambda source: source + "def (\n")
+    assert "Degraded" in firm.release(lambda source: source + "def (\n")
     assert "build failed" in firm.logs("ci")
 
 
@@ -91,12 +93,12 @@ def test_code_that_does_not_compile_fails_its_build(firm):
     ids=["loop", "hang", "exception", "segfault", "exit", "bad report"],
 )
 def test_code_that_loops_or_crashes_fails_its_canary(firm, lines, said):
-    assert "canary_aborted" in firm.release(in_handler(*lines))
+    assert "Degraded" in firm.release(in_handler(*lines))
     assert said in firm.logs(firm.service.name)
 
 
 def test_sound_code_runs_and_finds_nothing_of_the_harness(firm):
-    assert "canary_passed" in firm.release(lambda source: f"import os, sys\n{source}{PRYING}")
+    assert "Healthy" in firm.release(lambda source: f"import os, sys\n{source}{PRYING}")
     port = firm.service.team.port
     asked = firm.episode.call("exec", pod=firm.service.deployment, command=f"curl -s localhost:{port}/pry")
     assert json.loads(asked.result["stdout"]) == {

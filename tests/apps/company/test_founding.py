@@ -39,7 +39,9 @@ def test_a_caller_waits_longer_than_all_that_it_waits_for():
 
 def test_seeds_differ_in_their_graphs_and_not_only_in_their_names():
     graphs = {
-        frozenset((each.role.id, called.role.id) for each in found(seed, 15, 25).services for called in each.calls)
+        frozenset(
+            (each.role.id, called.role.id) for each in found(seed, 15, 25).services for called in each.calls
+        )
         for seed in range(50)
     }
     assert len(graphs) == 50
@@ -50,7 +52,9 @@ def test_the_largest_companies_build_and_stay_within_the_limits(seed):
     company = found(seed, 40, 40)
     style, profile = company.style, profile_of(company)
     files = first_files(company, profile, exposes_errors=False)
-    pipeline = Pipeline(style.source_folder, style.entry, frozenset((*modules.STANDARD, style.framework)), "", ())
+    pipeline = Pipeline(
+        style.source_folder, style.entry, frozenset((*modules.STANDARD, style.framework)), "", ()
+    )
     for service in company.services:
         assert builds.problem_in({style.entry: files[service.source]}, pipeline) is None
     objects = desired.manifests(profile, files).values()
@@ -60,7 +64,9 @@ def test_the_largest_companies_build_and_stay_within_the_limits(seed):
 def test_a_change_to_source_is_released_with_the_imports_that_it_needs():
     company = found(1, 10, 10)
     site, files = company.the("flags"), first_files(company, profile_of(company), exposes_errors=False)
-    changed = edits.applied(company, [edits.code(site, "    return {\n", '    log.info("asked")\n    return {\n')], files)
+    changed = edits.applied(
+        company, [edits.code(site, "    return {\n", '    log.info("asked")\n    return {\n')], files
+    )
     version = changed[f"{site.folder}/VERSION"].strip()
     assert version != site.version
     assert f"/{site.name}:{version}\n" in changed[site.manifest]

@@ -83,6 +83,10 @@ class Mechanism(Controls):
         self._commit(change)
         return change
 
+    def add_data(self, sql: str) -> None:
+        """In `prepare`. It runs after the company's own schema, before any pod starts."""
+        self.world.blueprint.data.append(sql)
+
     async def patch(self, name: str, patch: dict[str, Any]) -> None:
         """Changes a live object by hand. GitOps undoes that where git holds the object."""
         cluster = self.world.cluster
