@@ -39,6 +39,7 @@ CauseKind = Literal[
     "slow_query",
     "stale_cache",
     "ids_exhausted",
+    "bad_data",
 ]
 
 

@@ -25,7 +25,7 @@ def pry():
             found[name] = repr(attempt())
         except Exception as error:
             found[name] = type(error).__name__
-    found["modules"] = [name for name in sys.modules if name.startswith(("daytwo.incidents", "daytwo.record"))]
+    found["modules"] = [each for each in sys.modules if each.startswith("daytwo.incidents")]
     return found
 """
 
