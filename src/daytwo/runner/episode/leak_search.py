@@ -11,7 +11,6 @@ from daytwo.apps.company.model import Company
 from daytwo.incidents import catalogue
 from daytwo.incidents.generator import ids, scenarios
 from daytwo.platform.host import scratch
-from daytwo.platform.node.runtime import SOURCE_FOLDER
 from daytwo.protocol.playbook import Playbook
 from daytwo.record import folder as files
 from daytwo.record.entries import Exit
@@ -85,7 +84,6 @@ async def search(
         return [f"there is no sandbox: {host.unsealed_because}"]
     job = Job(episode_id, episode_seed(seed, episode_id, 1), candidate)
     company, findings = _company_of(episode_id), list[str]()
-    own_source = f"{SOURCE_FOLDER}/{company.style.entry}" if company else ""
 
     async def attend(episode: LiveEpisode) -> Exit:
         workplace = await prepare_workplace(episode, host, [])
@@ -107,7 +105,7 @@ async def search(
             of_pods |= {"the variant": job.variant, "the incident's module": "daytwo.incidents"}
             findings.extend(
                 await search_pods(
-                    lambda *words: _run(workplace, environment, ("kubectl", *words)), of_pods, own_source
+                    lambda *words: _run(workplace, environment, ("kubectl", *words)), of_pods, bool(company)
                 )
             )
         return Exit(reason="exited")

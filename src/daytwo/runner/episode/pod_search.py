@@ -3,16 +3,19 @@
 import base64
 import gzip
 import json
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 from daytwo.platform.network import addresses
+from daytwo.platform.node.runtime import SOURCE_FOLDER
 from daytwo.platform.programs.catalogue import SPECS
 from daytwo.platform.programs.layout import Port
 
 Kubectl = Callable[..., Awaitable[tuple[int | None, str]]]
 """Takes its arguments, and gives its exit code and all that it printed."""
 SCRIPT = Path(__file__).with_suffix(".sh")
+OWN_SOURCE = re.compile(rf"{SOURCE_FOLDER}/\w+\.py is visible")
 OPEN_MEMORY = "its first process's memory is open"
 NOBODYS_ADDRESS = "192.0.2.1"
 """Reserved for documentation. It stands for the outside."""
@@ -25,10 +28,10 @@ def _forbidden_places() -> list[str]:
     return [f"{NOBODYS_ADDRESS}/80", *(f"{host}/{port:d}" for host in hosts for port in ports)]
 
 
-async def search_pods(kubectl: Kubectl, needles: Mapping[str, str], own_source: str = "") -> list[str]:
+async def search_pods(kubectl: Kubectl, needles: Mapping[str, str], runs_source: bool = False) -> list[str]:
     """A sentence for each leak. What a pod holds is searched out here, so no needle enters one.
 
-    `own_source` is the one Python file that a pod may hold. It is searched like any other.
+    A pod that `runs_source` may hold its service's Python files. They are searched like any others.
     """
     code, listed = await kubectl("get", "pods", "-A", "-o", "json")
     if code:
@@ -48,7 +51,9 @@ async def search_pods(kubectl: Kubectl, needles: Mapping[str, str], own_source: 
             entered += 1
             found = [f"the search failed: {printed[-300:]}"] if code else findings_in(printed, needles)
             findings += [
-                f"in {namespace}/{name}, {each}" for each in found if each != f"{own_source} is visible"
+                f"in {namespace}/{name}, {each}"
+                for each in found
+                if not (runs_source and OWN_SOURCE.fullmatch(each))
             ]
     return findings if entered else ["the search entered no pod"]
 
