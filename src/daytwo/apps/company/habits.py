@@ -9,6 +9,7 @@ from daytwo.apps.company.model import Company, Service
 from daytwo.apps.company.rendering import render
 from daytwo.apps.company.wording import facts, filled, fits, lore
 
+EXPLAINED_SHARE = 0.55
 TESTED_SHAPES = "storefront|checkout|accounts|catalogue|tax|shipping|payments|lookup|history|vendor|recorder"
 _SENTENCE = re.compile(r"(?:^|(?<=[.?] ))[A-Z](?=[a-z]*\b)")
 """The capital that begins one, unless it belongs to a name such as RabbitMQ."""
@@ -65,6 +66,12 @@ class Habits:
         form = "$reason" if is_plain else draw.choice(lore("habits")["bodies"][self.voice])
         lines = self.spoken(filled(form, known, draw)).splitlines()
         return "\n".join(textwrap.fill(line, 72, break_on_hyphens=False) for line in lines)
+
+    def any_body(self, subject: str) -> str:
+        """One that fits whatever the commit does, or none, as often as everyday commits have none."""
+        draw = random.Random(f"{self.company.seed}:{subject}")
+        body = self.body(filled(draw.choice(lore("habits")["any_reason"]), {}, draw), draw)
+        return body if draw.random() < EXPLAINED_SHARE else ""
 
     def dressed(self, service: Service, source: str) -> str:
         """With lines before and after it only, since mechanisms find their places by its text."""

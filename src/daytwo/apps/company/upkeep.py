@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from daytwo.apps.company import chores, edits
 from daytwo.apps.company.chores import Chore
 from daytwo.apps.company.edits import Change
-from daytwo.apps.company.habits import Habits
+from daytwo.apps.company.habits import EXPLAINED_SHARE, Habits
 from daytwo.apps.company.model import Company, Service
 from daytwo.apps.company.repository import flags_file
 from daytwo.apps.company.wording import filled, fits, lore
@@ -16,7 +16,7 @@ from daytwo.platform.delivery.builds import VERSION_FILE
 
 WEEKS = 6
 MOST_AT_ONSET = 4
-REVERTED_SHARE, EXPLAINED_SHARE = 0.07, 0.55
+REVERTED_SHARE = 0.07
 _SUSPECTED = {
     "checkout": "in-checkout|optional",
     "backlog": "in-payment",
@@ -92,7 +92,8 @@ class _Upkeep:
         known = chores.facts_for(chore, service, habits, self._claimed, draw)
         text = filled(chore.say[(self._uses[chore] + self._company.seed) % len(chore.say)], known, draw)
         self._uses[chore] += 1
-        body = habits.body(filled(draw.choice(chore.why), known, draw), draw, is_plain=chore.is_prose)
+        reason = draw.choice([*chore.why, *draw.sample(lore("habits")["any_reason"], 1)])
+        body = habits.body(filled(reason, known, draw), draw, is_plain=chore.is_prose)
         change = Change(
             self._company.style.subject(service.name, text, "docs" * chore.is_prose),
             service.team.name,

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 from daytwo.apps.company import edits
 from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.edits import Change, Edit
+from daytwo.apps.company.habits import Habits
 from daytwo.apps.company.model import Company, Service
 from daytwo.apps.company.repository import alert_names
 from daytwo.incidents import foundations
@@ -77,9 +78,9 @@ class Mechanism(Controls):
     def commit(self, text: str, *changes: Edit, days_ago: float = 0, by: Service | None = None) -> Change:
         """In the name of the site's team, or of `by`'s. In `prepare`, say how many `days_ago`."""
         owner = by or self.site
-        change = Change(
-            self.company.style.subject(owner.name, text), owner.team.name, changes, days_ago, owner.name
-        )
+        subject = self.company.style.subject(owner.name, text)
+        body = Habits.of(self.company).any_body(subject)
+        change = Change(subject, owner.team.name, changes, days_ago, owner.name, body=body)
         self._commit(change)
         return change
 

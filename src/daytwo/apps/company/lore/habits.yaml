@@ -165,3 +165,11 @@ subjects:
     reviews: "[[rescue our old retros from the wiki|keep our past retros here]]"
     review: "[[write up last week's incident|add the notes from our retro]]"
     tickets: "[[copy over the latest tickets|catch up with the tracker]]"
+
+# Any commit may give one of these, so a mechanism's does not stand out.
+any_reason:
+  - "[[Agreed|Talked through|Brought up]] at [[this week's planning|the last retro|the service review]]."
+  - "[[It has been on our list|We have meant to do this]] since [[spring|the last audit|the migration]]."
+  - "[[Small, and easy to take back.|This should make no difference to callers.|No change is needed elsewhere.]]"
+  - "Split out of a larger change, so that it is easier to [[review|follow]]."
+  - "[[A follow-up to|Left over from]] [[last sprint|the platform team's checklist|a review comment]]."
