@@ -101,7 +101,7 @@ class CompanyApp(App):
                 }
             return {"reference": query["reference"], service.role.field: service.role.value}
 
-        key = f"{name[:2]}_{self._premises.stores.password(name)}"
+        key = f"{name[:2]}_{self._premises.stores.outside_key(name)}"
         return Vendor(self._premises.clock, {key}, answer, fails_one_in=0 if service.is_needed else 3)
 
     def _fill_repository(self) -> None:

@@ -27,7 +27,7 @@ class RotatedKey(VendorMechanism):
         self.entry = f"{self.vendor_name}-{self.draw.choice(('v2', 'r7', 'next', 'b'))}"
         entries = self.world.blueprint.secrets[f"{site.namespace}/{site.secret}"]
         self.old_key = entries[self.vendor_name]
-        entries[self.entry] = f"{self.vendor_name[:2]}_{self.world.stores.password(self.entry)}"
+        entries[self.entry] = f"{self.vendor_name[:2]}_{self.world.stores.outside_key(self.entry)}"
         self.vendor.keys.add(entries[self.entry])
         guide = edits.file("docs/vendor-keys.md", GUIDE)
         self.commit("document how vendors' keys are kept", guide, days_ago=self.draw.uniform(20, 35))

@@ -40,6 +40,7 @@ ANY_BYTES: dict[str, Any] = {"decode_responses": True, "encoding_errors": "backs
 class Stores:
     def __init__(self, site: Site, profile: Profile, http: aiohttp.ClientSession) -> None:
         self._site, self.profile, self._http = site, profile, http
+        self._outside: set[str] = set()
         self.specs = [spec for spec in STORES if spec.is_needed(profile)]
         self.queue: Any = valkey.asyncio.Valkey.from_url(
             valkey_spec.url(site), socket_timeout=DEADLINE_S, **ANY_BYTES
@@ -56,9 +57,15 @@ class Stores:
         """Of a database role, or of `valkey` or `s3`."""
         return self._site.passwords[name]
 
+    def outside_key(self, name: str) -> str:
+        """For an outside service. It is the application's own, so its pods may hold it."""
+        self._outside.add(name)
+        return self.password(name)
+
     def pod_passwords(self) -> set[str]:
         """Those that the application and the stores' pods hold. None of them is the harness's."""
-        return {self.password(name) for name in (*self.profile.database_roles, SHELL_ROLE, "valkey", "s3")}
+        names = (*self.profile.database_roles, *self._outside, SHELL_ROLE, "valkey", "s3")
+        return set(map(self.password, names))
 
     def dsn(self, role: str) -> str:
         return (
