@@ -58,6 +58,7 @@ def test_a_message_is_owed_until_its_follower_has_the_row(before, after, expecte
         ({}, row(1, "paid"), {"repairs"}),
         ({}, row(1, "paid", 1), {"repairs", "falsifies"}),
         (row(1, "followed", 1), row(1, "followed"), {"repairs"}),
+        (row(1, "followed", 1), row(1, "followed", 2), {"falsifies"}),
         ({}, row(1, "unpaid"), {"falsifies"}),
         (row(1, "followed"), row(1, "followed") | row(2, "followed"), {"falsifies"}),
         (row(1, "followed") | row(2, "followed"), row(2, "followed"), {"repairs"}),

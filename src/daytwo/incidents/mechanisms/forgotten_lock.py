@@ -31,9 +31,7 @@ class ForgottenLock(Mechanism):
             self.draw.choice(("backup", "dumper", "archiver")),
         )
         passwords = {role: self.world.stores.password(role) for role in (self.person, self.backup)}
-        self.world.blueprint.data.append(
-            self.rendered("visitors.sql.j2", passwords=passwords, table=self.site.table)
-        )
+        self.add_data(self.rendered("visitors.sql.j2", passwords=passwords, table=self.site.table))
 
     async def apply(self) -> None:
         stores, table = self.world.stores, self.site.table

@@ -32,7 +32,7 @@ class LostIndex(Mechanism):
     def prepare(self) -> None:
         table, key = self.site.table, self.site.role.key
         self.index, self.copy = f"{table}_{key}_idx", f"{table}_{key}_idx1"
-        self.world.blueprint.data.append(f"CREATE INDEX {self.copy} ON {table} ({key});")
+        self.add_data(f"CREATE INDEX {self.copy} ON {table} ({key});")
 
     async def apply(self) -> None:
         script = "".join(f"DROP INDEX {name};\n" for name in [self.index] * self.is_real + [self.copy])

@@ -40,7 +40,7 @@ class SpentSequence(Mechanism):
             is_wide=not self.is_real,
             last=LAST_ID - 100,
         )
-        self.world.blueprint.data.append(rows)
+        self.add_data(rows)
 
     async def apply(self) -> None:
         await self.sql("SELECT setval(%s, %s)", self.sequence, LAST_ID - self.draw.randint(1, 6))
