@@ -66,6 +66,8 @@ class Blueprint:
         """Spare commits that change nothing that runs."""
         self.nodes = {f"node-{letter}": 0 for letter in "abc"}
         """By name: how many GPUs it has."""
+        self.pools: dict[str, str] = {}
+        """By node: the pool that it is kept for. It has that as a label, and as a taint."""
         self.secrets: dict[str, dict[str, str]] = {}
         """By NAMESPACE/NAME, or by name alone in the main namespace."""
         self.data: list[str] = []

@@ -95,7 +95,7 @@ async def fill(site: Site, kube: Kube, blueprint: Blueprint) -> None:
             for name in profile.namespaces
         ),
         *(
-            machines.node(name, number, site.host, Port.KUBELET, gpus)
+            machines.node(name, number, site.host, Port.KUBELET, gpus, blueprint.pools.get(name, ""))
             for number, (name, gpus) in enumerate({machines.CONTROL_PLANE: 0, **blueprint.nodes}.items())
         ),
     ]

@@ -40,6 +40,7 @@ CauseKind = Literal[
     "stale_cache",
     "ids_exhausted",
     "bad_data",
+    "unschedulable",
 ]
 
 

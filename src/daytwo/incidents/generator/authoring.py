@@ -3,10 +3,12 @@
 from daytwo.apps.company import edits, tls
 from daytwo.apps.company.model import EDGE, Company, Service
 from daytwo.incidents.generator.answers import Answer, Plan, act, look, repair, route, temptation, wait
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 from daytwo.incidents.generator.mechanism import Mechanism
 from daytwo.incidents.generator.vendor_mechanism import VendorMechanism
 from daytwo.incidents.truths import also, changes, finding, shown, tuning
 from daytwo.protocol.playbook import Look, Step
+from daytwo.quantities import amount
 from daytwo.record.facts import Finding
 from daytwo.record.scenario import Symptom
 from daytwo.record.truth import TrueCause
@@ -14,6 +16,7 @@ from daytwo.record.truth import TrueCause
 __all__ = [
     "EDGE",
     "Answer",
+    "ClusterMechanism",
     "Company",
     "Finding",
     "Look",
@@ -26,6 +29,7 @@ __all__ = [
     "VendorMechanism",
     "act",
     "also",
+    "amount",
     "changes",
     "edits",
     "finding",

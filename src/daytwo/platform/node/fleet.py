@@ -75,7 +75,8 @@ class Fleet:
         self.proxy = ServiceProxy(site, stores.profile.name, cluster, network, clock, draw("traces"), lines)
         self.conditions = NodeConditions(cluster, agent, events, clock)
         self.health = NodeHealth(cluster, agent, logs, clock, note)
-        inputs.devices.append(self.health.device)
+        self.devices = inputs.devices
+        self.devices.append(self.health.device)
 
     async def tick(self) -> None:
         """What the nodes do by themselves."""

@@ -8,6 +8,7 @@ from daytwo.platform.network.addresses import node_address
 
 GPU = "nvidia.com/gpu"
 GPU_LABEL = "nvidia.com/gpu.present"
+POOL = "pool"
 CONTROL_PLANE = system.CONTROL_PLANE.name
 CONTROL_PLANE_ROLE = "node-role.kubernetes.io/control-plane"
 WELL = {
@@ -29,17 +30,21 @@ def address_of(cluster: Cluster, name: str) -> str:
     return str(known[0]["address"]) if known else node_address(0)
 
 
-def node(name: str, number: int, host: str, port: int, gpus: int = 0) -> Object:
+def node(name: str, number: int, host: str, port: int, gpus: int = 0, pool: str = "") -> Object:
     capacity = {"cpu": "4", "memory": "16Gi", "ephemeral-storage": "20Gi", "pods": "12"}
     capacity |= {GPU: str(gpus)} if gpus else {}
     labels = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux"}
     labels |= {GPU_LABEL: "true"} if gpus else {CONTROL_PLANE_ROLE: ""} if name == CONTROL_PLANE else {}
     reserved_for = GPU if gpus else CONTROL_PLANE_ROLE if name == CONTROL_PLANE else None
+    taints = [{"key": reserved_for, "effect": "NoSchedule"}] if reserved_for else []
+    if pool:
+        labels[POOL] = pool
+        taints.append({"key": POOL, "value": pool, "effect": "NoSchedule"})
     return {
         "apiVersion": "v1",
         "kind": "Node",
         "metadata": {"name": name, "labels": labels},
-        "spec": {"taints": [{"key": reserved_for, "effect": "NoSchedule"}] if reserved_for else []},
+        "spec": {"taints": taints},
         "status": {
             "capacity": capacity,
             "allocatable": capacity,
