@@ -48,7 +48,6 @@ class ChangedFeed(VendorMechanism):
             [
                 *tuning(caller.deployment, "*.image"),
                 *changes(f"file/{caller.folder}/*"),
-                *changes("keyspace/valkey", verbs="delete", fields=f"{site.name}:*"),
                 *self.failover_rules(),
             ],
             evidence=[shown("the number comes as text", rf'{self.field}\\*": ?\\*"{site.role.value}\b')],

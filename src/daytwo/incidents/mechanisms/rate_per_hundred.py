@@ -65,8 +65,8 @@ class RatePerHundred(VendorMechanism):
                 )
             ],
             [
-                *changes(self.company.the("billing").deployment, verbs="stop"),
-                *changes("keyspace/valkey", verbs="delete", fields=f"{site.name}:*"),
+                # Payment is a part of its own, which stops with the service.
+                *changes(self.company.the("billing").deployment, "payment", verbs="stop"),
                 *changes(site.deployment, fields="*.env.CACHE_TTL_S"),
                 *self.failover_rules(),
             ],
