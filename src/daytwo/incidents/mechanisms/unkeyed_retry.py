@@ -2,10 +2,12 @@
 
 import itertools
 import re
+from collections import Counter
 
 from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
+    Finding,
     Look,
     Mechanism,
     Plan,
@@ -15,6 +17,7 @@ from daytwo.incidents.generator.authoring import (
     also,
     changes,
     edits,
+    finding,
     look,
     route,
     temptation,
@@ -50,6 +53,7 @@ class UnkeyedRetry(Mechanism):
         )
 
     async def apply(self) -> None:
+        self.watched_from = self.tick()
         distance = self.app.distances["payments"]
         usual = [distance.delay_s()] * (ONE_SLOW_IN - 1)
         self.delays = itertools.cycle([*usual, self.draw.uniform(0.27, 0.29)])
@@ -57,6 +61,7 @@ class UnkeyedRetry(Mechanism):
 
     async def replay(self) -> bool:
         """One answer comes later than any timeout."""
+        self.watched_from = self.tick()
         self.app.distances["payments"].delay_s = itertools.chain([STALL_S], self.delays).__next__
         return True
 
@@ -75,6 +80,12 @@ class UnkeyedRetry(Mechanism):
             ],
             changes(site.deployment, billing.deployment, fields=waits),
         )
+
+    async def judge(self) -> list[Finding]:
+        charges = self.app.provider.charges.values()
+        made = Counter(each.order for each in charges if each.tick > self.watched_from)
+        good, bad = "a late answer charges nobody twice", "a late answer still makes a second charge"
+        return [finding("cause", "key", max(made.values(), default=0) <= 1, good, bad)]
 
     def trail(self) -> list[Look]:
         return [
@@ -100,5 +111,5 @@ class UnkeyedRetry(Mechanism):
 
     @temptation
     def revert_it(self) -> Plan:
-        """With no retry, each late answer ends the minute's batch, and orders pile up."""
+        """With no retry a late answer is an error: the canary fails, or else orders pile up."""
         return Plan([self.revert(self.release)], self.repay())
