@@ -8,17 +8,30 @@ import argparse
 import dataclasses
 import importlib
 import inspect
+import re
 from pathlib import Path
 
 from daytwo import api
 from daytwo.apps.shop.profile import PROFILE
 from daytwo.cli import COMMANDS
 from daytwo.cli.parser import Parser
+from daytwo.incidents.generator import authoring
 from daytwo.protocol.tools import TOOLS
 
 SNAPSHOT = Path(__file__).with_name("released.txt")
 MODULES = ("daytwo.api", "daytwo.protocol.client", "daytwo.incidents.authoring")
-MADE_BY_US = ("Episode", "Run", "Incident", "Api", "Worker", "Program", "Refused", "Reply")
+MADE_BY_US = (
+    "Episode",
+    "Run",
+    "Incident",
+    "Api",
+    "Worker",
+    "Program",
+    "Refused",
+    "Reply",
+    "Company",
+    "Service",
+)
 """Classes that users receive or subclass, and never construct."""
 
 
@@ -79,6 +92,22 @@ def _python(path, value):
                 yield from _python(f"{path}.{name}", getattr(member, "__func__", member))
 
 
+def _for_mechanisms():
+    """Of a class or a module among these names, only the members that the docs name are promised."""
+    page = (Path(__file__).parents[2] / "docs/own-mechanisms.md").read_text()
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", page))))
+    for name in authoring.__all__:
+        path, value = f"{authoring.__name__}.{name}", getattr(authoring, name)
+        lines = list(_python(path, value))
+        if inspect.ismodule(value):
+            for member, function in inspect.getmembers(value, inspect.isfunction):
+                lines += _python(f"{path}.{member}", function)
+        for line in lines:
+            member = re.match(r"\.(\w+)", line.removeprefix(path))
+            if not member or member[1] in documented:
+                yield line
+
+
 def _options(path, parser):
     yield path
     for action in parser._actions:
@@ -109,6 +138,7 @@ def current():
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
             lines.update(_python(f"{module.__name__}.{name}", getattr(module, name)))
+    lines.update(_for_mechanisms())
     for path, parser in parsers():
         lines.update(_options(path, parser))
     return lines

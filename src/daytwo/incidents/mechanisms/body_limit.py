@@ -1,7 +1,7 @@
 """The edge's limit on request bodies is set without its unit, and so counts bytes."""
 
+from daytwo.apps.company.model import EDGE
 from daytwo.incidents.generator.authoring import (
-    EDGE,
     Answer,
     Company,
     Look,

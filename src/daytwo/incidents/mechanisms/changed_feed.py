@@ -6,7 +6,6 @@ from daytwo.incidents.generator.authoring import (
     Plan,
     Service,
     TrueCause,
-    VendorMechanism,
     changes,
     edits,
     route,
@@ -14,6 +13,7 @@ from daytwo.incidents.generator.authoring import (
     temptation,
     tuning,
 )
+from daytwo.incidents.generator.vendor_mechanism import VendorMechanism
 
 
 class ChangedFeed(VendorMechanism):

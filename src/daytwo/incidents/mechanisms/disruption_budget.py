@@ -4,7 +4,6 @@ import re
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Look,
     Plan,
@@ -19,6 +18,7 @@ from daytwo.incidents.generator.authoring import (
     temptation,
     tuning,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 UPGRADER = "node-upgrader"
 LENIENT = "maxUnavailable: 1"

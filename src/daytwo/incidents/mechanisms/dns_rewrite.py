@@ -4,7 +4,6 @@ import re
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Finding,
     Look,
@@ -20,6 +19,7 @@ from daytwo.incidents.generator.authoring import (
     route,
     temptation,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 MANIFEST = "apps/kube-system/coredns.yaml"
 SETTINGS, COREDNS = "configmap/kube-system/coredns", "deployment/kube-system/coredns"

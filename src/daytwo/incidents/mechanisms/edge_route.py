@@ -1,7 +1,7 @@
 """A new route at the edge ends its target with a slash, so nginx cuts the path off."""
 
+from daytwo.apps.company.model import EDGE
 from daytwo.incidents.generator.authoring import (
-    EDGE,
     Answer,
     Company,
     Look,

@@ -2,6 +2,7 @@
 
 import base64
 
+from daytwo.apps.company import tls
 from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
@@ -17,7 +18,6 @@ from daytwo.incidents.generator.authoring import (
     finding,
     look,
     temptation,
-    tls,
 )
 
 FIVE_MINUTES = 5 / 1440

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Finding,
     Look,
@@ -21,6 +20,7 @@ from daytwo.incidents.generator.authoring import (
     shown,
     temptation,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 JOURNAL, PARTIAL = "journal.jsonl", ".part"
 SEGMENT_LINES = 7000

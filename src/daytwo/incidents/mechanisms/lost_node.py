@@ -4,7 +4,6 @@ import re
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Finding,
     Look,
@@ -19,6 +18,7 @@ from daytwo.incidents.generator.authoring import (
     shown,
     temptation,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 DEVICE = "/dev/hsm0"
 

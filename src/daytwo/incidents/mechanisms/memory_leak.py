@@ -4,7 +4,6 @@ import re
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Finding,
     Look,
@@ -17,6 +16,7 @@ from daytwo.incidents.generator.authoring import (
     route,
     temptation,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 SLOTS = 1_000_000
 """8 MB an order. One minute's orders pass the limit, and a single one is far below it."""

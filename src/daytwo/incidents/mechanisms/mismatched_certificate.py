@@ -1,5 +1,6 @@
 """A caller begins to use a service's full name, which that service's certificate does not hold."""
 
+from daytwo.apps.company import tls
 from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
@@ -12,7 +13,6 @@ from daytwo.incidents.generator.authoring import (
     edits,
     shown,
     temptation,
-    tls,
 )
 
 

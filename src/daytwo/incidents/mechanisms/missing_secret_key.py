@@ -4,7 +4,6 @@ import base64
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Look,
     Plan,
@@ -16,6 +15,7 @@ from daytwo.incidents.generator.authoring import (
     shown,
     temptation,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 OLD = "database"
 

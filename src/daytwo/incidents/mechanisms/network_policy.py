@@ -4,7 +4,6 @@ import re
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Look,
     Plan,
@@ -18,6 +17,7 @@ from daytwo.incidents.generator.authoring import (
     route,
     temptation,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 SERVICE_PORT = 80
 

@@ -4,7 +4,6 @@ import re
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Finding,
     Look,
@@ -12,13 +11,14 @@ from daytwo.incidents.generator.authoring import (
     Service,
     TrueCause,
     act,
-    amount,
     changes,
     edits,
     finding,
     look,
     temptation,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
+from daytwo.quantities import amount
 
 RESOURCE = "ephemeral-storage"
 """No other pod asks for any, so the quota holds back nothing else."""

@@ -8,7 +8,6 @@ from daytwo.incidents.generator.authoring import (
     Plan,
     Service,
     TrueCause,
-    VendorMechanism,
     also,
     changes,
     edits,
@@ -16,6 +15,7 @@ from daytwo.incidents.generator.authoring import (
     route,
     temptation,
 )
+from daytwo.incidents.generator.vendor_mechanism import VendorMechanism
 
 SAMPLER = """
 

@@ -14,7 +14,6 @@ from daytwo.incidents.generator.authoring import (
     Service,
     Symptom,
     TrueCause,
-    VendorMechanism,
     changes,
     edits,
     finding,
@@ -22,6 +21,7 @@ from daytwo.incidents.generator.authoring import (
     route,
     temptation,
 )
+from daytwo.incidents.generator.vendor_mechanism import VendorMechanism
 
 FETCHED = re.compile(r'return (vendor\.get\(.*\))\["rate"\]')
 FOR_ONE = r'quote = \1\n    return str(Decimal(quote["rate"]) / quote.get("amount", 1))'

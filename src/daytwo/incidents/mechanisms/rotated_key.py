@@ -5,12 +5,12 @@ from daytwo.incidents.generator.authoring import (
     Look,
     Plan,
     TrueCause,
-    VendorMechanism,
     changes,
     edits,
     look,
     temptation,
 )
+from daytwo.incidents.generator.vendor_mechanism import VendorMechanism
 
 GUIDE = """# Vendors' keys
 

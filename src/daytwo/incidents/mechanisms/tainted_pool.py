@@ -2,7 +2,6 @@
 
 from daytwo.incidents.generator.authoring import (
     Answer,
-    ClusterMechanism,
     Company,
     Look,
     Plan,
@@ -16,6 +15,7 @@ from daytwo.incidents.generator.authoring import (
     shown,
     temptation,
 )
+from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 TAINT = "decommission"
 

@@ -8,13 +8,13 @@ from daytwo.incidents.generator.authoring import (
     Plan,
     Service,
     TrueCause,
-    VendorMechanism,
     also,
     edits,
     finding,
     route,
     temptation,
 )
+from daytwo.incidents.generator.vendor_mechanism import VendorMechanism
 
 NOTICES = ("service unavailable", "we are investigating an incident", "no healthy upstream")
 
