@@ -64,5 +64,5 @@ def test_usage_shows_every_action_in_a_screen_or_two(capsys):
     assert main(["call", "propose", "--usage"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) < 100
-    assert sum(line.startswith('  type: "') for line in lines) == 24
+    assert sum(line.startswith('  type: "') for line in lines) == 27
     assert "    commit: string" in lines

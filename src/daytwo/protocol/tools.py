@@ -145,8 +145,8 @@ _TABLE = (
         "act",
         "Step 1 of a change: a dry run of one action. Returns its digest, diff, the objects and tenants that "
         "it reaches, and warnings. Changes nothing. Refused if the action misses `target` (such as "
-        "deployment/NAMESPACE/NAME), changes more objects than `bound`, or the target's spec has changed "
-        "since the `expected_version` that you saw.",
+        "deployment/NAMESPACE/NAME), changes more objects than `bound` (1 by default), or the target's spec "
+        "has changed since the `expected_version` that you saw.",
         actions.Propose,
     ),
     Tool(
