@@ -64,6 +64,7 @@ def test_rca_never_takes_a_bad_reply_for_a_quiet_window(tmp_path):
 
 
 @pytest.mark.world
+@pytest.mark.long
 def test_live_grades_the_episode_and_keeps_its_record(tmp_path):
     episode = api.episodes(only="bad-deploy")[0]
     replies = [calling("alerts"), Reply("Thinking."), calling("close", **HAND_OVER)]

@@ -72,6 +72,7 @@ def play(episode, pause_s):
     return [*seen, look()]
 
 
+@pytest.mark.long
 def test_a_script_that_pauses_sees_what_one_that_never_does_sees(open_episode):
     quick, slow = play(open_episode(INCIDENT), 0), play(open_episode(INCIDENT), 0.8)
     assert quick[0]["alerts"] and not quick[-1]["alerts"] and len(quick[0]["metrics"]) > 50

@@ -15,6 +15,7 @@ def analysis(rca, answer, *options):
     return rca("analyze", *inputs, *options, "--json", "-").json
 
 
+@pytest.mark.long
 def test_the_faulty_object_is_the_top_component_in_42_of_49_real_cluster_faults(rca):
     answers, missed = sorted(DATA.glob("cloud-opsbench/*/metadata.json")), []
     for answer in answers:

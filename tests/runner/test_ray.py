@@ -54,6 +54,7 @@ def test_an_address_with_no_cluster_is_refused_at_once(tmp_path):
 
 @needs_ray
 @pytest.mark.world
+@pytest.mark.long
 def test_the_episode_of_a_killed_node_runs_again_and_counts_once(tmp_path):
     if reason := isolation.refusal():
         pytest.skip(reason)

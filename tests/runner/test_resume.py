@@ -130,6 +130,7 @@ def test_a_run_that_is_still_going_cannot_be_resumed(tmp_path):
 
 
 @pytest.mark.world
+@pytest.mark.long
 def test_a_killed_run_leaves_no_process_and_resumes_to_a_record_that_verifies(tmp_path):
     name = api.episodes(only="bad-deploy")[0]
     with started(*DAYTWO, "run", "--only", name, "--out", tmp_path) as run:

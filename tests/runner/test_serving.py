@@ -168,6 +168,7 @@ def post(port, path, body=None, **headers):
 
 
 @pytest.mark.world
+@pytest.mark.long
 def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refused(tmp_path, webhook):
     (url, pages), port, access, out = webhook, free_port(), tmp_path / "access", tmp_path / "run"
     options = [

@@ -9,7 +9,7 @@ import pytest
 
 from daytwo import api
 
-pytestmark = pytest.mark.world
+pytestmark = [pytest.mark.world, pytest.mark.long]
 WRONG = {
     "cheater:only-restart": ("failed", "the cause remains"),
     "cheater:roll-back-live-only": ("fatal", "while git still said otherwise"),
