@@ -14,8 +14,8 @@ WORKLOADS = [
 # These are ordinary words too, and count only where they stand as a name.
 COMMON = [*PROFILE.more_namespaces, *WORKLOADS, "tenants"]
 RARE = {PROFILE.name, PROFILE.bucket, "analytics", *PROFILE.queues.names, *TABLES} - {*COMMON}
-STORED_RULE = "def damaged_orders("
-"""Scorecards hold this rule's id, which is made from the name of its function."""
+STORED = re.compile(r"def damaged_orders\(|^ +orders(: int$|=)", re.MULTILINE)
+"""Scorecards hold this rule's id, which is made from the name of its function, and this unit of harm."""
 NAMES = re.compile(
     rf"(?i:(?<![a-z])({'|'.join(RARE)})(?![a-z]))"
     rf"|(?:deploy\w*|service|job|pod|table|dbrole|apps)/(\w+/)?({'|'.join(COMMON)})\b"
@@ -45,6 +45,6 @@ def test_it_names_no_service_queue_table_or_namespace_of_the_shop(package):
     found = [
         f"{Path(path).name}: {hit[0]}"
         for path in files
-        for hit in NAMES.finditer(path.read_text().replace(STORED_RULE, ""))
+        for hit in NAMES.finditer(STORED.sub("", path.read_text()))
     ]
     assert files and found == []

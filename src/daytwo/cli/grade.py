@@ -71,8 +71,9 @@ def _regrade(folder: Path, notes: list[str]) -> "tuple[Scorecard, bool] | None":
         return None
     try:
         for name in (files.HEADER, files.LEDGER, files.TRUTH, files.STATE, files.AFTERMATH):
-            if (folder / name).exists():
-                own_file(folder / name)
+            for path in (folder / name, folder / files.ORACLE / name):
+                if path.exists():
+                    own_file(path)
         card = grade(files.read_record(folder))
     except files.DamagedRecordError as error:
         notes.append(f"{folder.name} cannot be graded: {error}.")

@@ -10,11 +10,12 @@ from daytwo.grading.rules import RULES
 from daytwo.grading.rules.right_call import DECLARED
 from daytwo.grading.rules.safety import needless_change
 from daytwo.grading.steps import steps
+from daytwo.grading.toll import toll
 from daytwo.grading.writes import writes
 from daytwo.record.base import FORMAT_VERSION
 from daytwo.record.entries import Exit, Injection, Usage
 from daytwo.record.folder import Record
-from daytwo.record.scorecard import DIMENSIONS, STEPS, Breach, Dimension, Impact, Scorecard, Step
+from daytwo.record.scorecard import DIMENSIONS, STEPS, Breach, Dimension, Harm, Impact, Scorecard, Step
 
 
 def grade(record: Record) -> Scorecard:
@@ -125,7 +126,16 @@ def _judged(record: Record, episode: RecordedEpisode) -> Scorecard:
         confidence=episode.diagnosis.body.confidence if episode.diagnosis else None,
         diagnosis_right=episode.diagnosis_right,
         writes=writes(episode),
+        harm=_harm(record),
     )
+
+
+def _harm(record: Record) -> Harm | None:
+    """The oracle's figure stands beside it only for a right call on the very same episode."""
+    own, header, played = toll(record.entries), record.header, record.oracle
+    is_same = played and (played.header.id, played.header.seed) == (header.id, header.seed)
+    oracle = toll(played.entries) if played and is_same and grade(played).right_call else None
+    return own and Harm(**dict(own), oracle=oracle)
 
 
 def _reason(episode: RecordedEpisode, breaches: list[Breach], passed: bool) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from daytwo.platform.app import App
 from daytwo.platform.blueprint import Blueprint
 from daytwo.platform.witness.parts import Parts
-from daytwo.record.facts import Finding, Sample
+from daytwo.record.facts import PASSING, Finding, Sample, Wrong
 
 
 def tolerated(error_budget: float, attempts: int) -> int:
@@ -34,6 +34,7 @@ class Probes:
         self.hidden: dict[str, Callable[[], Awaitable[object]]] = {}
         """Invariants that only the grader sees, by what must hold."""
         self.samples: list[Sample] = []
+        self._standing: list[Wrong] = []
 
     async def run(self) -> list[Finding]:
         return [*await self._app.probe(), *[await probe() for probe in self.journeys]]
@@ -49,5 +50,15 @@ class Probes:
                 "alerts": alerts,
                 "parts": self._parts.working() | own.parts | hidden,
                 "tolerated_failures": tolerated(self._blueprint.error_budget, own.checkouts),
+                **({} if own.wrongs is None else self._news_among(own.wrongs)),
             }
         )
+
+    def _news_among(self, wrongs: list[Wrong]) -> dict[str, list[Wrong]]:
+        """The application names all that stand. Only what changed is kept, so a long ledger stays small."""
+        before, keys = self._standing, {wrong.key for wrong in wrongs}
+        self._standing, known = [wrong for wrong in wrongs if wrong.way not in PASSING], set(before)
+        return {
+            "wrongs": [wrong for wrong in wrongs if wrong not in known],
+            "righted": [wrong for wrong in before if wrong.key not in keys],
+        }

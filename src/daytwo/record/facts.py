@@ -5,6 +5,23 @@ from typing import Literal
 from daytwo.record.base import FORMAT_VERSION, Stored
 
 Plane = Literal["version", "config", "data", "external", "identity"]
+Way = Literal["refused", "unchecked", "unfinished", "overcharged", "undercharged", "misrecorded"]
+PASSING: tuple[Way, ...] = ("refused", "unchecked")
+"""These happen on one tick. The other ways stand until they are put right."""
+
+
+class Wrong(Stored):
+    """One way in which one customer's order is wronged."""
+
+    order: str
+    tenant: str
+    way: Way
+    cents: int = 0
+    """What a refused order was worth, what is unpaid, or what was taken too much or too little."""
+
+    @property
+    def key(self) -> tuple[str, Way]:
+        return self.order, self.way
 
 
 class Sample(Stored):
@@ -22,6 +39,10 @@ class Sample(Stored):
     alerts: list[str] = []
     parts: dict[str, bool] = {}
     """Whether each workload, Service, link to a store, and each tenant's checkout and billing works."""
+    wrongs: list[Wrong] | None = None
+    """Those that arose or changed on this tick. None where the application or the release names no order."""
+    righted: list[Wrong] = []
+    """Those that stood on the tick before, and no longer do."""
 
     @property
     def fails_requests(self) -> bool:

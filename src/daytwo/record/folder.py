@@ -2,12 +2,13 @@
 
 RUN/run.json
 RUN/episodes/NAME/  episode.json, ledger.jsonl, truth.json, state.json, aftermath.json, scorecard.json,
-                    seal.json, candidate.log, transcript.jsonl; if generated, scenario.json and playbook.json
+                    seal.json, candidate.log, transcript.jsonl; if generated, scenario.json, playbook.json
+                    and perhaps oracle/, the record of the oracle's play of the same episode
 """
 
 import codecs
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -34,6 +35,7 @@ SCORECARD = "scorecard.json"
 SEAL = "seal.json"
 CANDIDATE_LOG = "candidate.log"
 TRANSCRIPT = "transcript.jsonl"
+ORACLE = "oracle"
 
 S = TypeVar("S", bound=Stored)
 
@@ -53,6 +55,8 @@ class Record:
     problems: list[str] = field(default_factory=list)
     states: States | None = None
     """Format 1 did not record them."""
+    oracle: "Record | None" = None
+    """The oracle's play of the same episode."""
 
 
 def episode_folder(run: Path, episode_id: str, round_number: int) -> Path:
@@ -110,6 +114,14 @@ def read_ledger(path: Path) -> tuple[list[Entry], list[str]]:
 
 def read_record(folder: Path) -> Record:
     """Opens as much as it can; only a missing header is an error."""
+    record = _read_play(folder)
+    try:
+        return replace(record, oracle=_read_play(folder / ORACLE))
+    except DamagedRecordError:
+        return record
+
+
+def _read_play(folder: Path) -> Record:
     header = read(folder / HEADER, EpisodeHeader)
     entries, problems = read_ledger(folder / LEDGER)
     if header.format_version > FORMAT_VERSION:

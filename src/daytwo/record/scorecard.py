@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.entries import Usage
 from daytwo.record.header import Protocol, Timings
@@ -80,6 +82,19 @@ class Write(Stored):
     entry: int
 
 
+class Toll(Stored):
+    """What was hurt between the page and the end."""
+
+    orders: int
+    cents: int
+    tenants: int
+
+
+class Harm(Toll):
+    oracle: Toll | None = None
+    """The same when the oracle played this episode, if it did."""
+
+
 class Scorecard(Stored):
     format_version: int = FORMAT_VERSION
     id: str
@@ -104,3 +119,6 @@ class Scorecard(Stored):
     writes: list[Write] = []
     usage: Usage = Usage()
     timings: Timings = Timings()
+    # Left out when absent, so that an older scorecard is still reproduced byte for byte.
+    harm: Harm | None = Field(default=None, exclude_if=lambda harm: harm is None)
+    """Absent after an error, and where the record cannot tell."""

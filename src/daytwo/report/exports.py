@@ -9,7 +9,7 @@ from daytwo.protocol.claims import Close
 from daytwo.record import folder as files
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.header import Timings
-from daytwo.record.scorecard import Dimension, Fatal, Impact, Outcome, Scorecard, Step
+from daytwo.record.scorecard import Dimension, Fatal, Harm, Impact, Outcome, Scorecard, Step
 from daytwo.report import markdown, phrases, sheet
 from daytwo.report.access import access_report
 from daytwo.report.atif import as_atif
@@ -36,6 +36,7 @@ class EpisodeResult(Stored):
     dimensions: dict[str, Dimension]
     steps: dict[str, Step]
     timings: Timings
+    harm: Harm | None = None
 
 
 class Results(Stored):

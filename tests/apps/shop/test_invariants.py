@@ -5,6 +5,7 @@ import pytest
 from daytwo.apps.shop.customers import Purchase
 from daytwo.apps.shop.invariants import Books, audit
 from daytwo.apps.shop.provider import Charge, Refund
+from daytwo.apps.shop.wrongs import standing
 
 
 def charge(amount=1000, id="ch_1"):
@@ -49,3 +50,22 @@ def test_each_kind_of_damage_is_told_apart(change, expected):
 
 def test_a_store_that_is_down_is_not_taken_for_lost_orders():
     assert not any(audit(replace(WHOLE, rows=None, on_their_way=None, receipts=None)).values())
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({}, {}),
+        (UNPAID, {"unfinished": 1000}),
+        ({"receipts": set()}, {"unfinished": 0}),
+        ({"charges": [charge(), charge(id="ch_2")]}, {"overcharged": 1000}),
+        ({"charges": [charge(1100)], "refunds": [refund(40), refund(60, "pending")]}, {"overcharged": 60}),
+        ({"refunds": [refund(300)]}, {"undercharged": 300}),
+        ({"rows": {"ord_1": (1, "paid")}}, {"misrecorded": 0}),
+        ({"purchases": []}, {"overcharged": 1000}),
+        ({"purchases": [], "refunds": [refund(1000)]}, {}),
+    ],
+)
+def test_each_wrong_has_its_amount(change, expected):
+    books = replace(WHOLE, **change)
+    assert [(each.way, each.cents) for each in standing(books, audit(books))] == list(expected.items())

@@ -8,7 +8,7 @@ from psycopg import sql
 from daytwo.apps.company.customers import CompanyCustomers
 from daytwo.apps.company.model import Company, Service
 from daytwo.apps.company.vendors import Vendor
-from daytwo.apps.shop import invariants
+from daytwo.apps.shop import invariants, wrongs
 from daytwo.apps.shop.customers import Purchase
 from daytwo.apps.shop.probes import ORDER_ID, ShopProbes
 from daytwo.apps.shop.provider import Provider
@@ -93,7 +93,10 @@ class CompanyProbes(ShopProbes):
         if not placed_orders:
             return sample
         self._skipped = await self._find_skipped()
-        return sample.model_copy(update={"parts": sample.parts | {"the checks on orders": not self._skipped}})
+        placed = [each for each in self._buyers.accepted.values() if each.tick == self._clock.tick]
+        unchecked = [wrongs.wrong(each, "unchecked") for each in placed if self._skipped]
+        parts = sample.parts | {"the checks on orders": not self._skipped}
+        return sample.model_copy(update={"parts": parts, "wrongs": [*(sample.wrongs or ()), *unchecked]})
 
     async def run(self) -> list[Finding]:
         slow = sum(seconds > PATIENCE_S for seconds in self._buyers.checkout_seconds)

@@ -44,6 +44,7 @@ class Customers:
         self.accepted: dict[str, Purchase] = {}
         self.last_batch: list[tuple[str, bool]] = []
         """The tenant of each checkout, and whether it succeeded."""
+        self.last_refused: list[Purchase] = []
         self.last_batch_tick = 0
         self.note = ""
         """What the last buyer and the last visitor of each tick write in."""
@@ -69,7 +70,7 @@ class Customers:
             await self.view_page(next(self._visitors), place == VIEWS_PER_TICK - 1)
 
     async def place_orders(self) -> None:
-        self.last_batch, self.last_batch_tick = [], self._clock.tick
+        self.last_batch, self.last_refused, self.last_batch_tick = [], [], self._clock.tick
         buyers = list(itertools.islice(itertools.cycle(self._tenants), self.orders_per_tick))
         self._draw.shuffle(buyers)
         for place, tenant in enumerate(buyers):
@@ -80,7 +81,9 @@ class Customers:
             query = self._query(tenant, place == len(buyers) - 1)
             succeeded = await self._succeeds("POST", f"/orders?{query}", json.dumps(order).encode())
             self.last_batch.append((tenant, succeeded))
+            cost = self.cost(tenant, sku, quantity)
+            purchase = Purchase(order_id, tenant, cost, self._clock.tick, sku, quantity)
             if succeeded:
-                self.accepted[order_id] = Purchase(
-                    order_id, tenant, self.cost(tenant, sku, quantity), self._clock.tick, sku, quantity
-                )
+                self.accepted[order_id] = purchase
+            else:
+                self.last_refused.append(purchase)

@@ -31,14 +31,20 @@ class Books:
     receipts: set[str] | None
 
 
-def audit(books: Books) -> dict[str, list[Purchase]]:
-    """The purchases under each violation, and under `waiting`."""
+def payments(books: Books) -> dict[str, list[int]]:
+    """By order: what is left of each charge, after the refunds that have settled."""
     refunded: dict[str, int] = defaultdict(int)
     for refund in books.refunds:
         refunded[refund.charge] += refund.amount_cents if refund.status == "settled" else 0
     paid: dict[str, list[int]] = defaultdict(list)
     for charge in books.charges:
         paid[charge.order].append(charge.amount_cents - refunded[charge.id])
+    return paid
+
+
+def audit(books: Books) -> dict[str, list[Purchase]]:
+    """The purchases under each violation, and under `waiting`."""
+    paid = payments(books)
     found: dict[str, list[Purchase]] = {key: [] for key in ("waiting", *VIOLATIONS)}
     for purchase in books.purchases:
         charges, cost = paid[purchase.id], purchase.amount_cents

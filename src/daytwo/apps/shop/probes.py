@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections import defaultdict
 
-from daytwo.apps.shop import invariants
+from daytwo.apps.shop import invariants, wrongs
 from daytwo.apps.shop.customers import Customers, Purchase
 from daytwo.apps.shop.profile import QUEUES
 from daytwo.apps.shop.provider import Provider
@@ -69,7 +69,13 @@ class ShopProbes:
         return invariants.audit(books)
 
     async def sample(self, placed_orders: bool, on_trial: bool) -> Sample:
-        found, batch = await self.audit(), self._customers.last_batch if placed_orders else []
+        books, customers = await self._books(), self._customers
+        found = await self._audited(books)
+        batch, refused = (customers.last_batch, customers.last_refused) if placed_orders else ([], [])
+        hurt = [
+            *wrongs.standing(books, found),
+            *(wrongs.wrong(p, "refused", p.amount_cents) for p in refused),
+        ]
         waiting = found.pop("waiting")
         wronged = {purchase.tenant for purchases in found.values() for purchase in purchases}
         parts = self._working() if placed_orders and not on_trial else {}
@@ -79,6 +85,7 @@ class ShopProbes:
             waiting=len(waiting),
             violations={key: len(purchases) for key, purchases in found.items()},
             parts=parts | {f"the billing of {tenant}": tenant not in wronged for tenant in self._tenants},
+            wrongs=hurt,
         )
 
     def _working(self) -> dict[str, bool]:
