@@ -13,6 +13,7 @@ from daytwo.errors import UsageError
 from daytwo.protocol.client import Client, Refused, Reply
 from daytwo.record.scorecard import Scorecard
 from daytwo.report.results import Run, load_run
+from daytwo.report.reward import reward
 from daytwo.runner.held.background import Background
 from daytwo.runner.held.blocking import DrivenEpisode, HarnessFailure
 from daytwo.runner.planning.generated import Draw
@@ -32,6 +33,7 @@ __all__ = [
     "episodes",
     "load",
     "open_episode",
+    "reward",
     "run",
 ]
 

@@ -16,6 +16,7 @@ from daytwo.report.atif import as_atif
 from daytwo.report.details import open_episode
 from daytwo.report.escaping import one_line, printable
 from daytwo.report.results import Run, StoredEpisode, went_well
+from daytwo.report.reward import reward
 from daytwo.report.summary import Summary, summary_of
 
 
@@ -37,6 +38,8 @@ class EpisodeResult(Stored):
     steps: dict[str, Step]
     timings: Timings
     harm: Harm | None = None
+    reward: float | None = None
+    """From -1 to 1, for training alone. Null for an `error`."""
 
 
 class Results(Stored):
@@ -50,7 +53,11 @@ class Results(Stored):
 
 def as_json(run: Run) -> str:
     episodes = [
-        EpisodeResult(folder=f"{files.EPISODES}/{episode.folder.name}", **dict(episode.card))
+        EpisodeResult(
+            folder=f"{files.EPISODES}/{episode.folder.name}",
+            reward=reward(episode.card),
+            **dict(episode.card),
+        )
         for episode in run.episodes
     ]
     results = Results(run_dir=str(run.path.resolve()), summary=summary_of(run), episodes=episodes)
