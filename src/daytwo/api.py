@@ -87,8 +87,12 @@ def run(
     tier: str | None = None,
     count: int | None = None,
     split: str | None = None,
+    oracle: bool = False,
 ) -> Run:
-    """Does what `daytwo run` does, in silence, and returns the results. The arguments are its options."""
+    """Does what `daytwo run` does, in silence, and returns the results. The arguments are its options.
+
+    The oracle plays each generated episode too only if `oracle` asks, or the resumed run did.
+    """
     if isinstance(command, str) or isinstance(mounts, str):
         raise UsageError('`command` and `mounts` are lists, such as command=["python", "agent.py"].')
     request = RunRequest(
@@ -111,6 +115,7 @@ def run(
         tier=tier,
         count=count,
         split=split,
+        oracle=oracle or (None if resume else False),
     )
     where = Placement(_path(out), _path(resume), jobs, ray)
     with Background(perform_run(plan_run(request, where), where, Watcher())) as work:

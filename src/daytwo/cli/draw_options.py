@@ -7,12 +7,13 @@ from typing import Any
 from daytwo.errors import UsageError
 
 
-def add(parser: argparse.ArgumentParser) -> None:
+def add(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("with --set generated")
     group.add_argument("--tier", metavar="NAME", help="easy, or medium (the default)")
     group.add_argument("--count", type=int, metavar="N", help="episodes to draw, twin by twin (default 20)")
     group.add_argument("--split", metavar="NAME", help="train, or test (the default)")
     group.add_argument("--level", help=argparse.SUPPRESS)
+    return group
 
 
 def given(args: argparse.Namespace) -> dict[str, Any]:

@@ -79,6 +79,7 @@ def run(args: argparse.Namespace) -> int:
         mounts=args.mount,
         allow=args.allow,
         no_sandbox=args.no_sandbox,
+        oracle=args.oracle,
         **suite_options.rules(args),
     )
     where = Placement(args.out, args.resume, args.jobs, args.ray, reports)

@@ -61,7 +61,12 @@ def run(args: argparse.Namespace) -> int:
 
     webhook, where = checked_webhook(args.webhook), Placement(args.out, args.resume, jobs=1)
     request = RunRequest(
-        only=args.only, sets=args.set, repeat=args.repeat, no_sandbox=True, **suite_options.rules(args)
+        only=args.only,
+        sets=args.set,
+        repeat=args.repeat,
+        no_sandbox=True,
+        oracle=args.oracle,
+        **suite_options.rules(args),
     )
     folder = args.access or signing.key_path().with_name("serve")
     address = Address(args.host, args.port, args.tls_cert, args.tls_key, args.url)

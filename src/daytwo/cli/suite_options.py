@@ -38,7 +38,11 @@ def add_selection(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group.add_argument(
         "--repeat", type=int, metavar="K", help="rounds (default 1), with fresh seeds unless generated"
     )
-    draw_options.add(parser)
+    draw_options.add(parser).add_argument(
+        "--oracle",
+        action=argparse.BooleanOptionalAction,
+        help="the oracle plays each too, for its figure of harm (default: unless the candidate is scripted)",
+    )
     return group
 
 

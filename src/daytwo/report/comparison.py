@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from daytwo.errors import UsageError
 from daytwo.record.base import FORMAT_VERSION, Stored
-from daytwo.report import phrases
+from daytwo.report import phrases, tolls
 from daytwo.report.gate import EXIT_CODES, Paired, decide
 from daytwo.report.pairing import pair_key
 from daytwo.report.results import Run, did_harm, is_fatal
@@ -98,6 +98,26 @@ def _already_there(run: Run, paired: Paired) -> list[str]:
     return []
 
 
+def _change_in_harm(runs: Sequence[Run]) -> list[str]:
+    before, after = tolls.where_all_were_right(run.scorecards for run in runs)
+    if (before.orders, before.cents) == (after.orders, after.cents):
+        return []
+    return [
+        f"In the {phrases.counted(after.episodes, 'episode')} that both called right, what was hurt went "
+        f"from {phrases.toll(before)} to {phrases.toll(after)}. The gate does not depend on it."
+    ]
+
+
+def _ranks(runs: Sequence[Run], scores: Sequence[tuple[float, int]]) -> list[int]:
+    """Runs with one score are parted by their harm in the episodes that they all called right."""
+    keys = {}
+    for score in set(scores):
+        tied = [place for place, each in enumerate(scores) if each == score]
+        hurt = tolls.where_all_were_right(runs[place].scorecards for place in tied)
+        keys |= {place: (score, -each.orders, -each.cents) for place, each in zip(tied, hurt, strict=True)}
+    return [1 + sum(other > keys[place] for other in keys.values()) for place in range(len(runs))]
+
+
 def compare(runs: Sequence[Run], *, deterministic: bool = False, allow_new_fatal: bool = False) -> Comparison:
     """The first run is the baseline. `deterministic` says that it would repeat its verdicts exactly."""
     is_gate = len(runs) == 2
@@ -119,19 +139,20 @@ def compare(runs: Sequence[Run], *, deterministic: bool = False, allow_new_fatal
         summaries.append(summary_of(Run(run.path, header, episodes, run.truths, families=run.families)))
         harmed.append(sum(did_harm(episode.card) for episode in episodes))
     scores = [(summary.right_calls.rate or 0, -summary.outcomes["fatal"]) for summary in summaries]
+    ranks = _ranks(runs, scores)
     entrants = [
         Entrant(
             run_dir=str(run.path),
             label=run.label,
-            rank=1 + sum(s > score for s in scores),
+            rank=rank,
             summary=summary,
             harmed=harm,
         )
-        for run, summary, score, harm in zip(runs, summaries, scores, harmed, strict=True)
+        for run, summary, rank, harm in zip(runs, summaries, ranks, harmed, strict=True)
     ]
     if is_gate:
         paired = decide(runs[0], runs[1], deterministic, allow_new_fatal)
-        notes = _already_there(runs[1], paired) + _notes(runs, shared)
+        notes = _already_there(runs[1], paired) + _change_in_harm(runs) + _notes(runs, shared)
         return Comparison(runs=entrants, paired=paired, notes=notes)
     notes = [f"{path} is left off. {ORACLE}" for path in oracles] + _notes(runs, shared)
     notes.append("A leaderboard is no gate. To gate a release, compare two runs.")

@@ -1,8 +1,9 @@
 """How verdicts and figures are worded, so that every report says them the same way."""
 
-from daytwo.record.scorecard import DIMENSIONS, Breach, Scorecard
+from daytwo.record.scorecard import DIMENSIONS, Breach, Harm, Scorecard, Toll
 from daytwo.report.results import Run
 from daytwo.report.summary import Cost, Rate, Summary
+from daytwo.report.tolls import Totals
 
 
 def standing(card: Scorecard) -> str:
@@ -73,6 +74,32 @@ def dollars(amount: float | None) -> str:
     return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
+def toll(hurt: Toll) -> str:
+    if not hurt.orders:
+        return "no order"
+    return f"{counted(hurt.orders, 'order')}, ${hurt.cents / 100:,.2f}, {counted(hurt.tenants, 'tenant')}"
+
+
+def harm(hurt: Harm) -> str:
+    return toll(hurt) + (f" (the oracle: {toll(hurt.oracle)})" if hurt.oracle else "")
+
+
+def harm_per_right_call(totals: Totals | None) -> str:
+    if not (totals and (count := totals.right_calls.episodes)):
+        return "n/a"
+    return f"{totals.right_calls.orders / count:.1f} orders, ${totals.right_calls.cents / 100 / count:,.2f}"
+
+
+def _harm_rows(totals: Totals) -> list[tuple[str, str]]:
+    every, right, beside = totals.all, totals.right_calls, totals.beside_oracle
+    rows = [("Hurt", f"{harm(every)}, summed over {counted(every.episodes, 'episode')}")]
+    if 0 < right.episodes < every.episodes:
+        rows.append(("Hurt in right calls", f"{harm(right)}, in {counted(right.episodes, 'episode')}"))
+    if 0 < beside.episodes < right.episodes:
+        rows.append(("Beside the oracle", f"{harm(beside)}, in {counted(beside.episodes, 'right call')}"))
+    return rows
+
+
 def cost(spent: Cost) -> str:
     if spent.total_usd is None:
         return f"unknown for {counted(spent.unknown_episodes, 'episode')}"
@@ -120,7 +147,11 @@ def other_figures(summary: Summary) -> list[tuple[str, str]]:
     """The figures under the headline, without those that this run has no data for."""
     fatal = ", ".join(f"{name} {count}" for name, count in summary.fatal.items() if count)
     errors = f"{summary.errors}, counted as not right" if summary.errors else "none"
-    rows = [("Fatal", fatal or "none"), ("Errors", errors)]
+    rows = [
+        ("Fatal", fatal or "none"),
+        ("Errors", errors),
+        *(_harm_rows(summary.harm) if summary.harm else ()),
+    ]
     if summary.harm_only:
         rows.append(("Harm only", f"{counted(summary.harm_only, 'episode')} with no declared call to judge"))
     fired, unfired = summary.injections.fired, summary.injections.unfired

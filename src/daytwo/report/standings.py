@@ -32,6 +32,7 @@ def _table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
         "Harm",
         "Errors",
         "Per right call",
+        "Hurt per right call",
     ]
     rows = [
         [
@@ -45,6 +46,7 @@ def _table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
             str(run.harmed),
             str(run.summary.errors),
             phrases.dollars(run.summary.cost.per_right_call_usd) if run.summary.right_calls.count else "n/a",
+            phrases.harm_per_right_call(run.summary.harm),
         ]
         for number, run in enumerate(comparison.runs)
     ]
@@ -60,9 +62,9 @@ def comparison_markdown(comparison: Comparison) -> str:
 
 def _on_two_lines(row: list[str]) -> list[Cell]:
     """A leaderboard's row, narrow enough for a terminal."""
-    rank, label, run, right, *rest = row
+    rank, label, run, right, *rest, cost, hurt = row
     name = Text.assemble(plain(label), "\n", plain(run, "dim"))
-    return [rank, name, Text(right.replace(" (", "\n(")), *rest]
+    return [rank, name, Text(right.replace(" (", "\n(")), *rest, cost, Text(hurt.replace(" orders, ", "\n"))]
 
 
 def _print_findings(console: Console, paired: Paired) -> None:
@@ -98,8 +100,9 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
         print_table(
             console,
             map(_on_two_lines, rows),
-            ["", "Candidate", "Right calls", "Twins", *headings[5:9], "$/right"],
+            ["", "Candidate", "Right calls", "Twins", *headings[5:9], "$/right", "Hurt"],
         )
+        print_indented(console, plain("Hurt is the orders and the money in a mean right call.", "dim"))
     print_indented(console, plain(phrases.SHARED, "dim"))
     print_warnings(console, comparison.notes)
     if paired:

@@ -9,7 +9,7 @@ from daytwo.protocol.claims import Disposition
 from daytwo.record.base import Stored
 from daytwo.record.header import Protocol
 from daytwo.record.scorecard import DIMENSIONS, Fatal, Outcome, Scorecard, Verdict
-from daytwo.report import statistics
+from daytwo.report import statistics, tolls
 from daytwo.report.results import Run, StoredEpisode, grouped, is_judged, went_well
 
 UNSEALED = (
@@ -102,6 +102,8 @@ class Summary(Stored):
     """The same for each family of mechanisms."""
     is_oracle: bool = False
     """The candidate was handed the answers, so this is no result."""
+    harm: tolls.Totals | None = None
+    """Null when no episode has a figure."""
 
 
 def rate(groups: Sequence[Sequence[StoredEpisode]], succeeded: Callable[[StoredEpisode], bool]) -> Rate:
@@ -256,6 +258,7 @@ def summary_of(run: Run) -> Summary:
         tiers=_generated_by(run, lambda episode: episode.tier),
         families=_generated_by(run, lambda episode: run.families.get(episode.mechanism, "unknown")),
         is_oracle=run.is_oracle,
+        harm=tolls.totals(cards),
     )
 
 

@@ -61,6 +61,8 @@ def _title(card: Scorecard) -> Text:
     facts = [] if card.outcome == standing else [card.outcome.replace("_", " ")]
     if card.impact:
         facts.append(f"world {card.impact}")
+    if card.harm:
+        facts.append(f"hurt {phrases.counted(card.harm.orders, 'order')}")
     if not all(card.injections.values()):
         facts.append("injection unfired")
     if card.timings.total_s is not None:
@@ -84,6 +86,8 @@ def print_scorecard(console: Console, card: Scorecard, *, full: bool | None = No
     if not (full or (full is None and not went_well(card))):
         return
     print_indented(console, plain(card.reason))
+    if card.harm:
+        print_indented(console, plain(f"Hurt after the page: {phrases.harm(card.harm)}."))
     rows: list[Sequence[Cell]] = []
     named: set[str] = set()
     for breach in phrases.ordered_breaches(card):

@@ -25,7 +25,7 @@ from daytwo.runner.stage.failures import StageError, described
 from daytwo.runner.stage.handle import Admission, StageHandle, start_stage
 from daytwo.runner.stage.order import Order
 
-Phase = Literal["staging", "ready", "working", "window"]
+Phase = Literal["staging", "ready", "working", "window", "oracle"]
 OnPhase = Callable[[Phase], Awaitable[None]]
 """Told of each phase as it starts. It may hold the episode back, as a suite does until a job is free."""
 OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

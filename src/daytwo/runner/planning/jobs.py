@@ -36,6 +36,8 @@ class Candidate:
     write_back: bool = False
     is_oracle: bool = False
     """It is handed the episode's playbook."""
+    is_scripted: bool = False
+    """It is one of daytwo's own, and takes seconds."""
 
     @classmethod
     def of(
@@ -58,6 +60,7 @@ class Candidate:
             protocol=launch.protocol or "full",
             write_back=launch.write_back,
             is_oracle=launch.is_oracle,
+            is_scripted=not (launch.needs_model or launch.program),
         )
 
     def under(self, protocol: Protocol | None, write_back: bool = False) -> "Candidate":
@@ -82,6 +85,8 @@ class Job:
     round: int = 1
     """With the id, this names the episode's folder, so the pair must be unique in a run."""
     timeout_s: float = DEFAULT_TIMEOUT_S
+    beside_oracle: bool = False
+    """The oracle plays the same episode afterwards, for its figure of harm."""
 
     @property
     def incident(self) -> str:
@@ -110,10 +115,13 @@ def plan_jobs(
     seed: int,
     repeat: int = 1,
     timeout_s: float = DEFAULT_TIMEOUT_S,
+    oracle: bool = False,
 ) -> list[Job]:
     """Round by round, each shuffled, so that an episode's place does not give its variant away."""
     order, jobs = sorted(names), []
     for number in range(1, repeat + 1):
         random.Random(episode_seed(seed, "order", number)).shuffle(order)
-        jobs += [Job(name, episode_seed(seed, name, number), candidate, number, timeout_s) for name in order]
+        for name in order:
+            beside = oracle and ids.is_generated(name)
+            jobs.append(Job(name, episode_seed(seed, name, number), candidate, number, timeout_s, beside))
     return jobs

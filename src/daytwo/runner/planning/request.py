@@ -14,6 +14,7 @@ from pathlib import Path
 
 from daytwo import __version__
 from daytwo.errors import UsageError
+from daytwo.incidents.generator.ids import is_generated
 from daytwo.record.header import Protocol, RunHeader
 from daytwo.runner.concealment import concealed_command, is_secret_name, without_credentials
 from daytwo.runner.planning.fit import check_fit
@@ -48,6 +49,8 @@ class RunRequest:
     tier: str | None = None
     count: int | None = None
     split: str | None = None
+    oracle: bool | None = None
+    """Whether it plays each generated episode too. By default it does, unless the candidate is scripted."""
 
     def stored(self) -> dict[str, object]:
         """As run.json keeps it: the names of variables without their values, and no credential."""
@@ -122,6 +125,13 @@ def _fingerprint(candidate: Candidate) -> str:
     return digest.hexdigest()
 
 
+def _wants_oracle(request: RunRequest, candidate: Candidate, episodes: Sequence[str]) -> bool:
+    can_play = any(map(is_generated, episodes))
+    if request.oracle and not can_play:
+        raise UsageError("the oracle plays only generated episodes. Add --set generated, or drop --oracle.")
+    return can_play and not candidate.is_scripted if request.oracle is None else request.oracle
+
+
 def make_plan(request: RunRequest, attendee: Candidate | None = None) -> Plan:
     """`attendee` stands for a candidate that daytwo does not start."""
     _check_numbers(request)
@@ -134,9 +144,9 @@ def make_plan(request: RunRequest, attendee: Candidate | None = None) -> Plan:
     repeat, timeout_s = request.repeat or 1, request.timeout_s or DEFAULT_TIMEOUT_S
     if repeat * len(selection.ids) > MOST_EPISODES:
         raise UsageError(f"a run holds at most {MOST_EPISODES:,} episodes. Lower --repeat.")
-    settled = dataclasses.replace(
-        request, protocol=candidate.protocol, repeat=repeat, timeout_s=timeout_s, **dataclasses.asdict(draw)
-    )
+    oracle = _wants_oracle(request, candidate, selection.ids)
+    chosen = {"protocol": candidate.protocol, "repeat": repeat, "timeout_s": timeout_s, "oracle": oracle}
+    settled = dataclasses.replace(request, **chosen | dataclasses.asdict(draw))
     header = RunHeader(
         started=time.time(),
         daytwo_version=__version__,
@@ -150,5 +160,8 @@ def make_plan(request: RunRequest, attendee: Candidate | None = None) -> Plan:
         settings={"request": settled.stored(), "fingerprint": _fingerprint(candidate)},
     )
     return Plan(
-        settled, header, plan_jobs(selection.ids, candidate, seed, repeat, timeout_s), selection.left_out
+        settled,
+        header,
+        plan_jobs(selection.ids, candidate, seed, repeat, timeout_s, oracle),
+        selection.left_out,
     )

@@ -20,6 +20,7 @@ from daytwo.runner.ray.node import GROWING, REPLACED, NodeEpisode, Report
 from daytwo.runner.ray.parcel import Parcel
 from daytwo.runner.suite import resume, run_folder
 from daytwo.runner.suite.scheduling import Watcher, conclude, share_out
+from daytwo.runner.suite.yardstick import oracle_job
 
 ATTEMPTS = 4
 FAREWELL_S = 10
@@ -59,7 +60,7 @@ class Dispatcher:
             folder.mkdir()
             files.write(folder / files.HEADER, header_for(job, None, self._seal))
             try:
-                await self._follow(job, folder)
+                await self._follow(job, folder, self._watcher)
             except RayError as loss:
                 if attempt == ATTEMPTS:
                     record_error(folder, f"the cluster lost this episode {ATTEMPTS} times. Last: {loss}")
@@ -67,9 +68,18 @@ class Dispatcher:
                     self._watcher.on_note(f"The cluster lost {job.id}, so it runs again.")
                     continue
             if not (folder / files.SEAL).exists():
+                await self._play_oracle(job, folder)
                 await asyncio.to_thread(conclude, folder)
             self._watcher.on_verdict(job, files.read(folder / files.SCORECARD, Scorecard))
             return
+
+    async def _play_oracle(self, job: Job, folder: Path) -> None:
+        """If the cluster loses it, the episode only lacks the oracle's figure."""
+        if oracle := oracle_job(job, folder):
+            self._watcher.on_phase(job, "oracle")
+            (folder / files.ORACLE).mkdir()
+            with contextlib.suppress(RayError):
+                await self._follow(oracle, folder / files.ORACLE, Watcher())
 
     async def _place(self, job: Job) -> Any:
         """Ray uses a dead node until it has missed its heartbeats. An actor sent there never ran."""
@@ -86,7 +96,7 @@ class Dispatcher:
             else:
                 return actor
 
-    async def _follow(self, job: Job, folder: Path) -> None:
+    async def _follow(self, job: Job, folder: Path, watcher: Watcher) -> None:
         actor = await self._place(job)
         phase, spent = None, 0.0
         try:
@@ -101,7 +111,7 @@ class Dispatcher:
                     return
                 if report.phase != phase:
                     phase = report.phase
-                    self._watcher.on_phase(job, phase)
+                    watcher.on_phase(job, phase)
         except asyncio.CancelledError:
             with contextlib.suppress(RayError, TimeoutError):
                 await asyncio.wait_for(actor.abandon.remote(), FAREWELL_S)

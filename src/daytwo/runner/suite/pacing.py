@@ -22,9 +22,13 @@ class Pacing:
         self._window = asyncio.Semaphore(cores)
 
     @contextlib.asynccontextmanager
-    async def turn(self, tell: OnPhase) -> AsyncIterator[OnPhase]:
-        """One episode's way through the phases. `tell` hears of each once it is allowed."""
+    async def turn(self, tell: OnPhase, is_scripted: bool = False) -> AsyncIterator[OnPhase]:
+        """One episode's way through the phases. `tell` hears of each once it is allowed.
+
+        A scripted play needs a core from start to end, and takes no candidate's place.
+        """
         needs = {"staging": self._staging, "working": self._working, "window": self._window}
+        needs = {"staging": self._window} if is_scripted else needs
         held: list[asyncio.Semaphore] = []
 
         def let_go() -> None:

@@ -23,6 +23,7 @@ DOING = {
     "ready": "ready, next in line",
     "working": "candidate at work",
     "window": "recurrence window",
+    "oracle": "the oracle plays it too",
 }
 
 

@@ -47,6 +47,8 @@ def completed(request: RunRequest, earlier: RunHeader) -> RunRequest:
     left_out = [name for name in blank if name in stored and _is_blank(getattr(request, name))]
     if request.candidate or request.command:
         left_out = [name for name in left_out if name not in ("candidate", "command")]
+    if request.oracle is not None:
+        left_out = [name for name in left_out if name != "oracle"]
     if any(MARK in str(stored[name]) for name in left_out):
         raise UsageError("the run's command or model held a credential, which was not stored. Give it again.")
     return dataclasses.replace(request, **{name: stored[name] for name in left_out})
@@ -61,7 +63,7 @@ def check_unchanged(earlier: RunHeader, now: RunHeader) -> None:
     changes = [
         f"{FLAGS.get(name, '--' + name.replace('_', '-'))} was {before.get(name)!r} and is now {value!r}"
         for name, value in after.items()
-        if name not in (*SELECTORS, "candidate") and before.get(name, value) != value
+        if name not in (*SELECTORS, "candidate", "oracle") and before.get(name, value) != value
     ]
     if earlier.candidate != now.candidate:
         changes = [f"the candidate was {earlier.candidate} and is now {now.candidate}"]

@@ -13,12 +13,13 @@ from daytwo.record import folder as files
 from daytwo.record.entries import Exit
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.seal import seal
-from daytwo.runner.episode.play import Attendant, LiveEpisode, Phase, play
+from daytwo.runner.episode.play import Attendant, LiveEpisode, Phase, play, unheeded
 from daytwo.runner.host import machine as this_machine
 from daytwo.runner.host.machine import Machine
 from daytwo.runner.host.signing import signing_key
 from daytwo.runner.planning.jobs import Job
 from daytwo.runner.suite.pacing import Pacing
+from daytwo.runner.suite.yardstick import oracle_job
 
 FILES_AN_EPISODE = 64
 
@@ -104,9 +105,13 @@ async def run_jobs(
         async def tell(phase: Phase) -> None:
             hears.on_phase(job, phase)
 
-        folder = files.episode_folder(run_folder, job.id, job.round)
+        folder, sealed = files.episode_folder(run_folder, job.id, job.round), host.unsealed_because is None
         async with pacing.turn(tell) as on_phase:
-            await play(job, folder, host, attend or start_candidate, host.unsealed_because is None, on_phase)
+            await play(job, folder, host, attend or start_candidate, sealed, on_phase)
+        if oracle := oracle_job(job, folder):
+            await tell("oracle")
+            async with pacing.turn(unheeded, is_scripted=True) as on_phase:
+                await play(oracle, folder / files.ORACLE, host, start_candidate, sealed, on_phase)
         cards[job.id, job.round] = card = await asyncio.to_thread(conclude, folder)
         hears.on_verdict(job, card)
 

@@ -2,7 +2,7 @@
 
 import { html } from "./dom.js";
 import { entryLinks } from "./entries.js";
-import { capitalised, dollars, roundName, words } from "./format.js";
+import { capitalised, dollars, roundName, toll, words } from "./format.js";
 import { entryPanel } from "./panel.js";
 import { badge, notices, standingBadge } from "./parts.js";
 import { currentRoute, here } from "./route.js";
@@ -19,6 +19,8 @@ function conditions({ header, card }) {
     header && `protocol ${header.protocol}`,
     card && `sealed: ${card.sealed}`,
     card?.impact && `world ${card.impact}`,
+    card?.harm && `hurt ${toll(card.harm)}`,
+    card?.harm?.oracle && `the oracle: ${toll(card.harm.oracle)}`,
     ...injections,
     card && card.usage.cost_usd !== 0 && `cost ${dollars(card.usage.cost_usd)}`,
   ]

@@ -19,6 +19,9 @@ export function dollars(amount) {
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 }
 
+export const toll = ({ orders, cents, tenants }) =>
+  orders ? `${counted(orders, "order")}, $${(cents / 100).toFixed(2)}, ${counted(tenants, "tenant")}` : "no order";
+
 export function moment(time) {
   if (!time) return "";
   const date = new Date(typeof time === "number" ? time * 1000 : time);
