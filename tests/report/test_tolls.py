@@ -26,7 +26,11 @@ def printed(show, content):
 def test_each_report_gives_harm_beside_the_oracles(tmp_path):
     run = write_run(tmp_path, [card("a/x", harm=hurt(24, ORACLE))])
     words = "24 orders, $1,200.00, 4 tenants (the oracle: 8 orders, $400.00, 4 tenants)"
-    assert printed(terminal.print_run, run).count(words) == exports.as_markdown(run).count(words) == 2
+    assert (
+        printed(terminal.print_run, run).count(words)
+        == exports.as_markdown(run).replace("\\", "").count(words)
+        == 2
+    )
     assert json.loads(exports.as_json(run))["episodes"][0]["harm"] == hurt(24, ORACLE).model_dump()
 
 
@@ -59,7 +63,7 @@ def test_harm_parts_equals_on_the_leaderboard_by_the_calls_that_both_got_right(t
 
     board = compare([run("slow", 16, 0, True), run("quick", 8, 90, True), run("right", 80, 80, False)])
     assert [(each.rank, each.label) for each in board.runs] == [(1, "right"), (2, "quick"), (3, "slow")]
-    assert "8.0 orders, $400.00" in standings.comparison_markdown(board)
+    assert r"8.0 orders, \$400.00" in standings.comparison_markdown(board)
     assert "$4,000.00" in printed(standings.print_comparison, board)
 
 
