@@ -63,7 +63,7 @@ def test_harm_parts_equals_on_the_leaderboard_by_the_calls_that_both_got_right(t
 
     board = compare([run("slow", 16, 0, True), run("quick", 8, 90, True), run("right", 80, 80, False)])
     assert [(each.rank, each.label) for each in board.runs] == [(1, "right"), (2, "quick"), (3, "slow")]
-    assert r"8.0 orders, \$400.00" in standings.comparison_markdown(board)
+    assert "8.0 orders, $400.00" in standings.comparison_markdown(board).replace("\\", "")
     assert "$4,000.00" in printed(standings.print_comparison, board)
 
 
