@@ -5,6 +5,8 @@
 
 import json
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
 from daytwo.grading import grade
 from daytwo.record import folder
 from daytwo.record.entries import (
@@ -26,6 +28,7 @@ from daytwo.record.entries import (
 from daytwo.record.facts import Aftermath, AuditRecord, Finding, Sample
 from daytwo.record.header import EpisodeHeader, RunHeader, Timings
 from daytwo.record.ledger import GENESIS, line_hash
+from daytwo.record.seal import SigningKey, seal
 from daytwo.record.truth import ChangeRule, EvidenceRule, TrueCause, Truth
 
 API = "deployment/shop/api"
@@ -242,6 +245,12 @@ class Script:
         return path
 
 
+def sign(*folders):
+    """Again, after a test has added to a record."""
+    for path in folders:
+        seal(path, SigningKey(Ed25519PrivateKey.from_private_bytes(bytes(32))))
+
+
 def write_run(run, *scripts):
     """A whole run folder of these episodes. Returns the episodes' folders."""
     paths = [script.write(run) for script in scripts]
@@ -255,6 +264,7 @@ def write_run(run, *scripts):
         ),
     )
     folder.write(run / folder.RUN, header)
+    sign(*paths)
     return paths
 
 

@@ -66,6 +66,13 @@ def test_what_a_class_declares_need_not_be_literal(tmp_path, monkeypatch):
     assert [each.id for each in catalogue.variants() if each.set == "ours"] == ["aa/b"]
 
 
+@pytest.mark.parametrize(("base", "expected"), [("id = 'a'", ["a/b", "c/b"]), ("", ["c/b"])])
+def test_a_subclass_may_inherit_its_variants(tmp_path, monkeypatch, base, expected):
+    (tmp_path / "mine.py").write_text(incident(base) + "\nclass C(A): id = 'c'")
+    monkeypatch.setenv("DAYTWO_INCIDENTS", str(tmp_path / "mine.py"))
+    assert [each.id for each in catalogue.variants() if each.set == "custom"] == expected
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -79,6 +86,19 @@ def test_what_a_class_declares_need_not_be_literal(tmp_path, monkeypatch):
         (incident("id = 'a'", "Variant('b', 't', 'resolved'),"), "there twice"),
         (incident("id = 'a'", "Variant('c', 't', 'fixed'),"), "'fixed' is no disposition"),
         (incident("id = 'a'", "'c',"), "must be a tuple of Variant"),
+        (incident("id = NAME"), "at line 3"),
+        (incident("id = 'a' * 300"), "240 bytes"),
+        (incident("id = 'g1-easy-000000000000'"), "are taken"),
+        (incident("id = 'a'; set = 'generated'"), "are taken"),
+        (incident("id = 'a'; set = None"), "`set` must be a name"),
+        (incident("id = 'a'; solution = 'sh fix.sh'"), r"Write \('sh', 'fix.sh'\)"),
+        (incident("id = 'a'; runs_on = 'shop'"), "class of an App"),
+        (incident("id = 'a'\n async def prepare(self): pass"), "never awaited"),
+        (incident("id = 'a'", "Variant('c', None, 'resolved'),"), "must be a string"),
+        (incident("id = 'a'", "Variant('c', 't', 'resolved', ('git')),"), "with its comma"),
+        (incident("id = 'a'", "Variant('c', 't', 'resolved', ('ssh',)),"), "'ssh' is no means"),
+        (incident("id = 'a'", "Variant('c', 't', 'resolved', (), ('unpagd',)),"), "Write 'unpaged'"),
+        (incident("id = 'a'") + "\nclass B(Incident): id = 'b'", "B: `variants` must be"),
     ],
 )
 def test_a_bad_incident_file_names_the_cause(tmp_path, monkeypatch, text, cause):

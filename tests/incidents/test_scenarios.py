@@ -103,6 +103,19 @@ def test_an_own_mechanism_is_drawn_like_ours(monkeypatch):
         ("def trail(", "def track(", "it needs the method `trail`"),
         ("(Mechanism):", ":", "holds no mechanism"),
         ("class ", "klass ", "cannot be listed"),
+        ("    @classmethod\n", "", "needs @classmethod"),
+        ("def prepare", "async def prepare", "`prepare` is never awaited"),
+        ("    def prepare", "    traits = ('release')\n    def prepare", "Write ('release',)"),
+        ("    def prepare", "    is_held_out = 'no'\n    def prepare", "True or False"),
+        (
+            "    def prepare",
+            "    symptom = classmethod(lambda *_: 'slow')\n    def prepare",
+            "one of checkout",
+        ),
+        ("    def prepare", "    claims = classmethod(lambda _, s: s.name)\n    def prepare", "give a set"),
+        ("[each for each", "[each.name for each", "must give the company's services"),
+        ("company.shaped", "company.shapes", "has no attribute 'shapes'\"), at line"),
+        ("class Closed", "class Other(Mechanism): nmae = 'x'\nclass Closed", "Other: it needs a `name`"),
     ],
 )
 def test_a_mistake_in_an_own_mechanism_is_named(monkeypatch, tmp_path, old, new, why):

@@ -65,6 +65,7 @@ def test_other_systems_are_pointed_to_a_container(monkeypatch):
 
 def test_a_sweep_clears_abandoned_scratch_and_spares_what_is_held(tmp_path, monkeypatch):
     monkeypatch.setattr(scratch, "roots", lambda: [tmp_path])
+    monkeypatch.setattr(scratch, "choose", lambda: tmp_path)
     (abandoned := tmp_path / f"{scratch.PREFIX}dead").mkdir()
     with scratch.claim() as held:
         scratch.sweep()

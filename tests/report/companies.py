@@ -4,6 +4,7 @@ from daytwo.protocol.claims import Cause
 from daytwo.protocol.playbook import Look, Play, Playbook
 from daytwo.record import folder as files
 from daytwo.record.scenario import Placement, Scenario, ServiceNode
+from tests.grading.records import sign
 
 TWINS = {"memory-limit": ("pods", "api"), "rounding": ("code", "tax")}
 CALLS = {"web": ["basket", "api"], "basket": ["tax", "api"], "tax": [], "api": [], "nightly": []}
@@ -40,3 +41,4 @@ def add_scenario(folder, cause="memory-limit"):
     trail = [Look(fact="it fails", tool="probes", shows="false")]
     files.write(folder / files.SCENARIO, scenario(cause))
     files.write(folder / files.PLAYBOOK, Playbook(trail=trail, plays={"remedy": remedy}))
+    sign(folder)

@@ -5,6 +5,7 @@ from daytwo.record.header import EpisodeHeader, RunHeader, Timings
 from daytwo.record.scorecard import DIMENSIONS, Breach, Dimension, Scorecard
 from daytwo.record.truth import Truth
 from daytwo.report.results import load_run
+from tests.grading.records import sign
 
 HOSTILE = (
     "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1> ]]> | [bold red]"
@@ -62,4 +63,5 @@ def write_run(path, cards, truths=None, **header):
         truth = {"story": "A release leaks.", "disposition": "resolved"} | (truths or {}).get(one.id, {})
         files.write(folder / files.TRUTH, Truth(**truth))
         files.write(folder / files.SCORECARD, one)
+        sign(folder)
     return load_run(path)

@@ -6,6 +6,7 @@ from daytwo.record import folder as files
 from daytwo.record.entries import Call, Change, Effect, Intent
 from daytwo.record.facts import AuditRecord
 from tests.grading import records
+from tests.grading.records import sign
 from tests.report.runs import HOSTILE
 
 DIFF = "--- a/api.yaml\n+++ b/api.yaml\n@@ -1 +1 @@\n-image: api:2\n+image: api:1\n"
@@ -109,3 +110,4 @@ def add_model(folder, text="Let me read the logs."):
     ]
     (folder / files.TRANSCRIPT).write_text("\n".join(lines) + "\n")
     (folder / files.CANDIDATE_LOG).write_text(text)
+    sign(folder)

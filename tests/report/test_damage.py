@@ -25,8 +25,7 @@ def test_every_report_survives_a_cut_file_and_names_it(mixed_run, tmp_path, name
     outputs = [f"--{kind}={tmp_path / kind}" for kind in ("json", "markdown", "junit", "access", "atif")]
     assert main(["report", run, *outputs]) == 0
     assert main(["view", run, "--export", str(tmp_path / "run.html")]) == 0
-    # No verdict rests on the transcript.
-    assert main(["compare", run, run]) == (0 if path.name == "transcript.jsonl" else 3)
+    assert main(["compare", run, run]) == 2
     assert path.name in " ".join(load_run(mixed_run).problems + open_episode(mixed_run / EPISODE).problems)
 
 

@@ -132,7 +132,7 @@ def test_the_report_command_writes_each_format(mixed_run, tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("options", "named"),
-    [(["--json", "-", "--junit", "-"], "only one report"), (["--json", "."], "cannot be written")],
+    [(["--json", "-", "--junit", "-"], "only one report"), (["--json", "."], "is a folder")],
 )
 def test_a_bad_destination_is_explained(mixed_run, capsys, options, named):
     assert main(["report", str(mixed_run), *options]) == 2

@@ -6,8 +6,8 @@ import pytest
 
 from daytwo.cli import main
 from daytwo.record.scorecard import Breach, Write
-from daytwo.record.seal import SigningKey, seal
 from daytwo.report.comparison import compare
+from tests.grading.records import sign
 from tests.report.runs import card, write_run
 
 HARMFUL = [Write(permission="kubectl", took_effect=True, harmful=True, entry=2)]
@@ -120,12 +120,10 @@ def test_an_error_in_the_baseline_matters_only_where_the_new_run_is_wrong(runs):
     assert (within_noise.exit_code, within_noise.paired.verdict) == (0, "inconclusive")
 
 
-@pytest.mark.parametrize("name", ["ledger.jsonl", "scorecard.json"])
-def test_a_signed_record_that_was_changed_never_passes(mixed_run, tmp_path, capsys, name):
+def test_a_record_that_was_signed_with_a_cut_file_never_passes(mixed_run, capsys):
     folder = mixed_run / "episodes/bad-deploy.leak.1"
-    seal(folder, SigningKey.load_or_create(tmp_path / "key"))
-    assert main(["compare", str(mixed_run), str(mixed_run)]) == 0
-    (folder / name).write_text((folder / name).read_text().replace("right call", "best call") + "\n")
+    (folder / "ledger.jsonl").write_text((folder / "ledger.jsonl").read_text()[:-40])
+    sign(folder)
     assert main(["compare", str(mixed_run), str(mixed_run)]) == 3
     assert "DAMAGED  bad-deploy/leak" in capsys.readouterr().out
 

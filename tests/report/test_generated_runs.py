@@ -76,7 +76,7 @@ def test_a_damaged_scenario_is_a_problem_and_the_run_still_opens(tmp_path):
     for episode in generated_run(tmp_path, 1).episodes:
         files.write(episode.folder / files.SCENARIO, companies.scenario().model_copy(update={"placed": []}))
     run = load_run(tmp_path)
-    assert list(summary_of(run).families) == ["unknown"] and "scenario.json is damaged" in run.problems[0]
+    assert list(summary_of(run).families) == ["unknown"] and "scenario.json is damaged" in run.problems[-1]
     assert service_map(open_episode(run.episodes[0].folder)) is None
 
 

@@ -64,7 +64,7 @@ def test_the_list_has_the_public_shape(capsys):
         ("run --write-back", "--protocol open"),
         ("run --env NOT_SET_ANYWHERE", "Export it"),
         ("run --mount nowhere", "exists"),
-        ("run --json - --junit -", "same place"),
+        ("run --json - --junit -", "only one report"),
         ("run --json .", "cannot write"),
         ("run --out ..", "in use"),
         ("run --resume nowhere", "cannot resume"),

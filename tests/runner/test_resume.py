@@ -66,6 +66,21 @@ def test_the_rest_runs_again_and_what_it_spent_still_counts(tmp_path, script, cu
     assert not folder.exists() and resume.spent_usd(tmp_path) == 0.75
 
 
+def test_an_edited_verdict_does_not_stand(tmp_path):
+    folder, job = stored(tmp_path, harmful().finish(), False)
+    card = folder / files.SCORECARD
+    card.write_text(card.read_text().replace('"outcome": "fatal"', '"outcome": "resolved"'))
+    assert resume.remaining(tmp_path, [job]) == [job]
+
+
+def test_a_run_whose_header_was_edited_is_not_resumed(tmp_path):
+    (tmp_path / files.RUN).write_text("{}")
+    _, job = stored(tmp_path, fixed().finish(), False)
+    (tmp_path / files.RUN).write_text("{ }")
+    with pytest.raises(UsageError, match="was changed"):
+        resume.remaining(tmp_path, [job])
+
+
 def test_a_ledger_whose_writer_died_mid_line_goes_on_with_its_chain_whole(tmp_path):
     folder = fixed().finish().write(tmp_path)
     for name in (files.LEDGER, files.AFTERMATH):

@@ -1,12 +1,13 @@
 """The command line. Each command is a module with `add_arguments` and `run`, imported when it is used."""
 
+import errno
 import importlib.util
-import os
 import sys
 from collections.abc import Sequence
 
 from daytwo import __version__
 from daytwo.cli.parser import Parser
+from daytwo.cli.pipes import outlast_readers
 from daytwo.errors import UsageError, near_matches
 
 # name: (module in this package, summary)
@@ -26,6 +27,8 @@ COMMANDS = {
     "mcp": ("mcp", "serve the gateway's tools over MCP on standard input and output"),
     "rca": ("rca", "find the root cause in logs, or benchmark that analysis"),
 }
+BAD_PATH = (errno.EACCES, errno.ELOOP, errno.ENAMETOOLONG, errno.ENOTDIR, errno.EROFS)
+"""Any option that takes a path can meet these, and they are the user's to fix."""
 
 
 def _help() -> str:
@@ -54,23 +57,28 @@ def _dispatch(name: str, arguments: Sequence[str]) -> int:
     return code
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if argv is None else argv)
+def _main(arguments: Sequence[str]) -> int:
     if not arguments or arguments[0] in ("-h", "--help", "help"):
         print(_help())
         return 0 if arguments else 2
     if arguments[0] == "--version":
         print(f"daytwo {__version__}")
         return 0
+    return _dispatch(arguments[0], arguments[1:])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    outlast_readers()
     try:
-        return _dispatch(arguments[0], arguments[1:])
+        return _main(sys.argv[1:] if argv is None else argv)
     except UsageError as error:
         print(f"daytwo: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("daytwo: interrupted", file=sys.stderr)
         return 130
-    except BrokenPipeError:
-        # The reader left, as `head` does. Without this, Python complains again while it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    except OSError as error:
+        if error.errno not in BAD_PATH or not error.filename:
+            raise
+        print(f"daytwo: {error.filename} cannot be used: {error.strerror}.", file=sys.stderr)
+        return 2

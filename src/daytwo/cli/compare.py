@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "example:\n  daytwo compare runs/main runs/branch\n\n"
         "exit code:\n  0 the gate passes\n"
         "  1 a new fatal failure, new harm, or a drop that is more than noise\n"
-        "  2 the runs cannot be compared\n"
+        "  2 the runs cannot be compared, or one is not as it was signed\n"
         "  3 errors, or damaged, unfinished or missing episodes, could hide a regression"
     )
 

@@ -28,7 +28,8 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.record.header import BENCHMARK_VERSION
     from daytwo.report import exports, terminal
     from daytwo.report.destinations import deliver, uses_stdout
-    from daytwo.report.results import StoredEpisode, load_run, own_folders
+    from daytwo.report.results import StoredEpisode, load_run, planned_folders
+    from daytwo.report.signatures import alterations_in
     from daytwo.report.summary import exit_code
 
     reports = [
@@ -39,10 +40,13 @@ def run(args: argparse.Namespace) -> int:
     console = Console(stderr=uses_stdout(*(destination for destination, _ in reports)))
     path = Path(args.run_dir).expanduser()
     notes: list[str] = []
-    regraded = [(folder, *result) for folder in own_folders(path, []) if (result := _regrade(folder, notes))]
-    episodes = sorted(
-        (StoredEpisode(folder, card) for folder, card, _ in regraded), key=lambda e: (e.card.id, e.card.round)
-    )
+    regraded = [
+        (folder, *result)
+        for folder, place in planned_folders(path, [])[1].items()
+        if (result := _regrade(folder, place, notes))
+    ]
+    episodes = [StoredEpisode(folder, card, alterations_in(folder)) for folder, card, _ in regraded]
+    episodes.sort(key=lambda episode: (episode.card.id, episode.card.round))
     stored = load_run(path)
     if (ran := stored.header.benchmark_version) < BENCHMARK_VERSION:
         console.print(f"It ran as benchmark {ran}. The rules of {BENCHMARK_VERSION} judge what it recorded.")
@@ -58,29 +62,29 @@ def run(args: argparse.Namespace) -> int:
     return exit_code(results)
 
 
-def _regrade(folder: Path, notes: list[str]) -> "tuple[Scorecard, bool] | None":
+def _regrade(folder: Path, place: tuple[str, int], notes: list[str]) -> "tuple[Scorecard, bool] | None":
     """The new scorecard, and whether the stored one equals it. None for an episode that never ended."""
     from daytwo.grading import grade
     from daytwo.grading.regrading import differences, put_back
     from daytwo.record import folder as files
     from daytwo.record.scorecard import Scorecard
     from daytwo.record.seal import verify
-    from daytwo.report.results import own_file, read_own
+    from daytwo.report.results import check_belongs, error_card, own_file, read_own
+    from daytwo.report.signatures import alterations_in
 
-    if not any((folder / name).exists() for name in (files.SEAL, files.SCORECARD, files.AFTERMATH)):
-        return None
     try:
+        if not any((folder / name).exists() for name in (files.SEAL, files.SCORECARD, files.AFTERMATH)):
+            return None
         for name in (files.HEADER, files.LEDGER, files.TRUTH, files.STATE, files.AFTERMATH):
             for path in (folder / name, folder / files.ORACLE / name):
                 if path.exists():
                     own_file(path)
         card = grade(files.read_record(folder))
-    except files.DamagedRecordError as error:
-        notes.append(f"{folder.name} cannot be graded: {error}.")
-        verdict = {"outcome": "error", "passed": False, "right_call": False, "impact": None}
-        return Scorecard.model_validate(
-            {"id": folder.name, "seed": 0, "reason": f"{error}.", **verdict}
-        ), False
+        check_belongs(card, folder)
+    except (files.DamagedRecordError, OSError) as error:
+        reason = f"the folder cannot be read: {error.strerror}" if isinstance(error, OSError) else error
+        notes.append(f"{folder.name} cannot be graded: {reason}.")
+        return error_card(folder, place, f"{reason}."), False
     try:
         changed = differences(read_own(folder / files.SCORECARD, Scorecard), card)
         if changed:
@@ -91,5 +95,6 @@ def _regrade(folder: Path, notes: list[str]) -> "tuple[Scorecard, bool] | None":
     except files.DamagedRecordError:
         same = put_back(folder, card)
         notes.append(f"{folder.name}: its scorecard was lost, and is {'' if same else 'not '}put back.")
-    notes += [f"{folder.name}: {problem}. See `daytwo verify`." for problem in verify(folder)[:1]]
+    if not alterations_in(folder):
+        notes += [f"{folder.name}: {problem}. See `daytwo verify`." for problem in verify(folder)[:1]]
     return card, same

@@ -3,10 +3,8 @@
 import argparse
 import dataclasses
 import json
-from pathlib import Path
 
 from daytwo.cli import draw_options
-from daytwo.errors import UsageError
 
 EXAMPLES = """examples:
   daytwo list
@@ -37,10 +35,9 @@ def run(args: argparse.Namespace) -> int:
     if args.json == "-":
         print(as_json)
     elif args.json:
-        try:
-            Path(args.json).write_text(as_json + "\n", encoding="utf-8")
-        except OSError as error:
-            raise UsageError(f"cannot write {args.json}: {error.strerror}. Name another file.") from error
+        from daytwo.report.destinations import deliver
+
+        deliver(args.json, as_json + "\n")
     else:
         for name in sorted({row.set for row in rows}):
             members = [row for row in rows if row.set == name]

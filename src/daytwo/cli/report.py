@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
+    from daytwo.record import places
     from daytwo.report import exports, sheet, terminal
     from daytwo.report.access import access_report
     from daytwo.report.destinations import deliver, uses_stdout
@@ -47,6 +48,8 @@ def run(args: argparse.Namespace) -> int:
         (args.access, exports.access_json if as_json else partial(exports.access_markdown, beside=beside)),
     ]
     uses_stdout(*(destination for destination, _ in reports))
+    if args.atif:
+        places.check_folder(Path(args.atif).expanduser())
     results = load_run(args.run_dir)
     if not (args.atif or any(destination for destination, _ in reports)):
         terminal.print_run(console, results)

@@ -92,9 +92,11 @@ def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
     from daytwo import awake
+    from daytwo.record import places
     from daytwo.report.destinations import deliver
     from daytwo.runner.host.machine import Machine
     from daytwo.runner.planning.selection import refuse_without_containers
+    from daytwo.runner.suite import run_folder
     from daytwo.selfcheck import reports, running
     from daytwo.selfcheck.progress import Progress
 
@@ -105,6 +107,10 @@ def run(args: argparse.Namespace) -> int:
     if args.list:
         print("\n".join(f"{check.kind:<12}{check.name}" for check in checks))
         return 0
+    if args.resume:
+        places.check_folder(args.resume)
+    else:
+        run_folder.check_new(args.out)
     suite_options.stop_on_signals()
     refuse_without_containers(name for check in checks for name in check.episodes)
     machine = Machine.prepare(progress=True)

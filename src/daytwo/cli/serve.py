@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
     suite_options.require_linux()
 
     from daytwo.apps.shop.profile import PROFILE
+    from daytwo.record import places
     from daytwo.runner.held import directions
     from daytwo.runner.host import signing
     from daytwo.runner.planning.jobs import DEFAULT_TIMEOUT_S, Candidate
@@ -69,6 +70,7 @@ def run(args: argparse.Namespace) -> int:
         **suite_options.rules(args),
     )
     folder = args.access or signing.key_path().with_name("serve")
+    places.check_folder(folder)
     address = Address(args.host, args.port, args.tls_cert, args.tls_key, args.url)
     asked = resume.completed(request, resume.read_header(args.resume)) if args.resume else request
     access = prepare_access(
@@ -79,8 +81,8 @@ def run(args: argparse.Namespace) -> int:
 
     async def serve(watcher: Watcher) -> Path:
         async with open_front_door(args.host, access) as door:
-            places = {"folder": str(folder.absolute()), "webhook": str(webhook.origin())}
-            print(directions.page("serve.txt", access.environment, **places), file=sys.stderr)
+            more = {"folder": str(folder.absolute()), "webhook": str(webhook.origin())}
+            print(directions.page("serve.txt", access.environment, **more), file=sys.stderr)
             pager = Pager(door, webhook, access.environment["DAYTWO_URL"], args.silence)
             await pager.await_agent(plan.request.timeout_s or DEFAULT_TIMEOUT_S)
             return await perform_run(plan, where, watcher, pager.attend)

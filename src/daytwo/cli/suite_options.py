@@ -1,7 +1,6 @@
 """The options that `run`, `up` and `serve` share, and the results that each ends with."""
 
 import argparse
-import os
 import shlex
 import signal
 import sys
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from daytwo.cli import draw_options
-from daytwo.errors import UsageError
 
 if TYPE_CHECKING:
     from daytwo.runner.suite.scheduling import Watcher
@@ -83,14 +81,11 @@ def add_results(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
 def report_files(args: argparse.Namespace) -> list[Path]:
     """Checked before the run, so that hours of work do not end at a folder that cannot be written."""
     targets = [target for name in REPORTS if (target := getattr(args, name))]
-    if len(set(targets)) < len(targets):
-        raise UsageError("two reports go to the same place. Give each a file of its own.")
-    paths = [Path(target).absolute() for target in targets if target != "-"]
-    for path in paths:
-        nearest = next(place for place in (path, *path.parents) if os.path.exists(place))
-        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-            raise UsageError(f"cannot write a report to {path}. Name a file in a folder that you can write.")
-    return paths
+    if not targets:
+        return []
+    from daytwo.report import destinations
+
+    return destinations.check(*targets, coming=[args.out or Path("runs", "latest")])
 
 
 def reports_to_stdout(args: argparse.Namespace) -> bool:
@@ -149,16 +144,14 @@ def present(folder: Path, args: argparse.Namespace, screen: TextIO | None = None
     from rich.console import Console
 
     from daytwo.report import exports, terminal
+    from daytwo.report.destinations import deliver
     from daytwo.report.results import load_run
     from daytwo.report.summary import exit_code
 
     run = load_run(folder)
     for name in REPORTS:
-        if (target := getattr(args, name)) == "-":
-            sys.stdout.write(getattr(exports, f"as_{name}")(run))
-        elif target:
-            Path(target).parent.mkdir(parents=True, exist_ok=True)
-            Path(target).write_text(getattr(exports, f"as_{name}")(run), encoding="utf-8")
+        if target := getattr(args, name):
+            deliver(target, getattr(exports, f"as_{name}")(run))
     console = Console(file=screen, stderr=reports_to_stdout(args), highlight=False)
     console.print()
     terminal.print_run(console, run)

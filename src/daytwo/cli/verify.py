@@ -1,10 +1,9 @@
 """`daytwo verify`: whether a run's record is still what was signed."""
 
 import argparse
+import os
 import re
 from pathlib import Path
-
-from daytwo.errors import UsageError
 
 
 def _digest(text: str) -> str:
@@ -35,11 +34,11 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.record import folder as files
     from daytwo.record.verification import verify_run
     from daytwo.report.escaping import terminal_text
+    from daytwo.report.results import no_run
 
     path = Path(args.run_dir).expanduser()
-    if not any((path / name).exists() for name in (files.RUN, files.EPISODES, files.SEAL, files.HEADER)):
-        found = "is not a run folder" if path.exists() else "does not exist"
-        raise UsageError(f"{path} {found}. Give a folder that `daytwo run` wrote, such as one under runs/.")
+    if not any(os.path.exists(path / name) for name in (files.RUN, files.EPISODES, files.SEAL, files.HEADER)):
+        raise no_run(path)
     result = verify_run(path)
     problems = list(result.problems)
     if args.public_key:

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import errno
 import gc
 import os
 import sys
@@ -43,8 +44,13 @@ def run(args: argparse.Namespace) -> int:
     # Loading makes many objects and no cycles; at the usual threshold, collecting takes most of the time.
     gc.set_threshold(500_000)
     for path in filter(None, [*args.places, args.db]):
-        if not path.exists():
-            raise UsageError(f"{path} does not exist. `daytwo run` prints its run's folder when it starts.")
+        try:
+            path.stat()
+        except OSError as error:
+            found = "does not exist" if error.errno == errno.ENOENT else f"cannot be opened: {error.strerror}"
+            raise UsageError(
+                f"{path} {found}. `daytwo run` prints its run's folder when it starts."
+            ) from None
     # An export is for passing on, so issues from the user's own logs enter it only by name.
     unasked = None if args.places or args.export else default_path()
     places = args.places or [RUNS]

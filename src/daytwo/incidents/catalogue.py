@@ -18,6 +18,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, get_args
 
 from daytwo.errors import UsageError
+from daytwo.incidents import declarations
 from daytwo.incidents.generator import ids
 from daytwo.incidents.own_modules import own_files, own_modules
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 ENTRY_POINT_GROUP = "daytwo.incidents"
 FILES_VARIABLE = "DAYTWO_INCIDENTS"
+LONGEST_ID = 240
 CURATED = "daytwo.incidents.curated"
 INDEX = Path(__file__).parent / "curated" / "index.json"
 
@@ -50,35 +52,59 @@ class Listed:
         return f"{self.incident}/{self.variant}"
 
 
-def _problem(incident: "type[Incident]") -> str | None:
+def _problems(incident: "type[Incident]") -> Iterator[str]:
+    """Each check leans on those before it, so only the first problem may be asked for."""
     from daytwo.incidents.variant import Variant
     from daytwo.protocol.claims import Disposition
+    from daytwo.record.truth import Means
 
-    declared = incident.variants
-    if not (isinstance(declared, tuple | list) and all(isinstance(each, Variant) for each in declared)):
-        return "`variants` must be a tuple of Variant(name, title, disposition)"
+    declared = getattr(incident, "variants", ())
+    if not (
+        declared and isinstance(declared, tuple | list) and all(isinstance(v, Variant) for v in declared)
+    ):
+        yield "`variants` must be a tuple of Variant(name, title, disposition), with a comma after a lone one"
     names = [variant.name for variant in declared]
     for name in (getattr(incident, "id", None), *names):
         if not (isinstance(name, str) and name.replace("-", "").isalnum()):
-            return f"`id` and the variants' names may hold only letters, digits and hyphens, unlike {name!r}"
+            yield f"`id` and the variants' names may hold only letters, digits and hyphens, unlike {name!r}"
+    if any(len(f"{incident.id}{name}".encode()) > LONGEST_ID for name in names):
+        yield f"`id` and a variant's name make a folder's name, so together they may have {LONGEST_ID} bytes"
+    if ids.is_generated(incident.id) or incident.set == ids.SET:
+        yield f"the set `{ids.SET}`, and ids that look like its own, are taken. Choose another"
+    if not (incident.set and isinstance(incident.set, str)):
+        yield "`set` must be a name, such as 'custom'"
     if repeated := [name for name in names if names.count(name) > 1]:
-        return f"the variant {repeated[0]} is there twice. Rename one"
-    if odd := [each.disposition for each in declared if each.disposition not in get_args(Disposition)]:
-        return f"{odd[0]!r} is no disposition. Choose from {', '.join(get_args(Disposition))}"
-    return None
+        yield f"the variant {repeated[0]} is there twice. Rename one"
+    for variant in declared:
+        if variant.disposition not in get_args(Disposition):
+            yield f"{variant.disposition!r} is no disposition. Choose from {', '.join(get_args(Disposition))}"
+        if not isinstance(variant.title, str):
+            yield f"the title of {variant.name} must be a string"
+        yield from declarations.words("means", variant.means)
+        if odd := [each for each in variant.means if each not in get_args(Means)]:
+            yield f"{odd[0]!r} is no means. Choose from {', '.join(get_args(Means))}"
+        yield from declarations.traits(variant.traits)
+    yield from declarations.words("solution", incident.solution)
+    yield from declarations.never_awaited(incident, "prepare")
+    if not isinstance(incident.runs_on, type):
+        yield "`runs_on` must be the class of an App"
+
+
+def _is_declared(incident: "type[Incident]") -> bool:
+    """A class that has only half of `id` and `variants` may leave the other half to its subclasses."""
+    is_whole = hasattr(incident, "id") and hasattr(incident, "variants")
+    return bool({"id", "variants"} & vars(incident).keys()) and (
+        is_whole or not declarations.is_a_base(incident)
+    )
 
 
 def registered_in(module: ModuleType) -> Iterator[Listed]:
     from daytwo.incidents.incident import Incident
 
     path = Path(module.__file__ or "").resolve()
-    for name, value in vars(module).items():
-        if not (isinstance(value, type) and issubclass(value, Incident) and "variants" in vars(value)):
-            continue
-        if name != value.__name__ or not f"{value.__module__}.".startswith(f"{module.__name__}."):
-            continue
-        if problem := _problem(value):
-            raise UsageError(f"{path}: {name}: {problem}.")
+    for value in filter(_is_declared, declarations.defined_in(module, Incident)):
+        if problem := next(_problems(value), None):
+            raise UsageError(f"{path}: {value.__name__}: {problem}.")
         for variant in value.variants:
             traits = frozenset(variant.traits)
             yield Listed(
@@ -91,7 +117,7 @@ def registered_in(module: ModuleType) -> Iterator[Listed]:
                 traits=traits if "unpaged" in traits else traits | {"paged"},
                 path=Path(sys.modules[value.__module__].__file__ or "").resolve(),
                 module=value.__module__,
-                class_name=name,
+                class_name=value.__name__,
                 solution=tuple(value.solution),
             )
 

@@ -49,7 +49,7 @@ class Incident(Foundations, Controls):
 
     async def stage(self) -> Truth:
         """Breaks the healthy world. Twins take the same number of ticks, so that the clock tells nothing."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{self.id} needs the method `stage`")
 
     async def replay(self) -> bool:
         """Pulls the trigger again, one tick into the window. False when there is none to pull."""
@@ -57,7 +57,7 @@ class Incident(Foundations, Controls):
 
     async def judge(self) -> list[Finding]:
         """Whether the cause is gone, its return prevented and no harm done. The app's probes run too."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{self.id} needs the method `judge`")
 
     def _records(self) -> dict[str, BaseModel]:
         """More files for the episode's folder, by name. It is asked once the incident is staged."""

@@ -6,6 +6,7 @@ import importlib
 import importlib.util
 import os
 import sys
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -21,6 +22,12 @@ def _import_file(path: Path) -> ModuleType:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def line_of(error: BaseException, file: str) -> str:
+    """Where it last passed through the user's file, as the end of a sentence."""
+    lines = [step.lineno for step in traceback.extract_tb(error.__traceback__) if step.filename == file]
+    return f", at line {lines[-1]}" if lines else ""
 
 
 def own_files(files: str, group: str) -> Iterator[Path]:
@@ -48,5 +55,8 @@ def own_modules(files: str, variable: str, group: str, what: str) -> Iterator[Mo
             with contextlib.redirect_stdout(sys.stderr):
                 module = _import_file(source) if isinstance(source, Path) else importlib.import_module(source)
         except (Exception, SystemExit) as error:
-            raise UsageError(f"the {what} in {source} cannot be listed: {error!r}. Mend it.") from error
+            where = line_of(error, str(source))
+            raise UsageError(
+                f"the {what} in {source} cannot be listed: {error!r}{where}. Mend it."
+            ) from error
         yield module

@@ -24,6 +24,8 @@ from daytwo.record.truth import Truth
 
 RUN = "run.json"
 EPISODES = "episodes"
+ATTEMPTS = "attempts"
+"""Where the records of episodes that were run again are kept."""
 HEADER = "episode.json"
 LEDGER = "ledger.jsonl"
 TRUTH = "truth.json"
@@ -59,12 +61,16 @@ class Record:
     """The oracle's play of the same episode."""
 
 
+def episode_name(episode_id: str, round_number: int) -> str:
+    return f"{episode_id.replace('/', '.').replace(':', '-')}.{round_number}"
+
+
 def episode_folder(run: Path, episode_id: str, round_number: int) -> Path:
-    return run / EPISODES / f"{episode_id.replace('/', '.').replace(':', '-')}.{round_number}"
+    return run / EPISODES / episode_name(episode_id, round_number)
 
 
 def episode_folders(run: Path) -> list[Path]:
-    return sorted(path for path in (run / EPISODES).glob("*") if path.is_dir())
+    return sorted(path for path in (run / EPISODES).glob("*") if os.path.isdir(path))
 
 
 def serialized(content: BaseModel) -> str:

@@ -20,6 +20,8 @@ from daytwo.record.chain import broken_link, fingerprint, first_difference, ledg
 from daytwo.record.folder import EPISODES, LEDGER, RUN, SEAL, DamagedRecordError, read_record
 from daytwo.record.ledger import GENESIS, line_hash
 
+CHANGED_RUN = f"{RUN} was changed"
+
 
 class Seal(Stored):
     format_version: int = FORMAT_VERSION
@@ -128,15 +130,22 @@ def read_seal(folder: Path) -> Seal:
         raise DamagedRecordError(f"{SEAL} was changed: it cannot be read as a seal") from error
 
 
-def verify(folder: Path) -> list[str]:
-    """A sentence for each thing that is wrong with an episode's folder. Empty when it is as it was sealed."""
+def alterations(folder: Path) -> list[str]:
+    """A sentence for each way in which an episode's folder is not as it was signed."""
     try:
-        sealed = read_seal(folder)
-        return _changes(folder, sealed) or _inconsistencies(folder)
+        return _changes(folder, read_seal(folder))
     except DamagedRecordError as error:
         return [str(error)]
     except OSError as error:
         return [f"{Path(error.filename or folder).name} cannot be read: {error.strerror}"]
+
+
+def verify(folder: Path) -> list[str]:
+    """Its alterations or, with none, where the record disagrees with itself. Empty when all is well."""
+    try:
+        return alterations(folder) or _inconsistencies(folder)
+    except DamagedRecordError as error:
+        return [str(error)]
 
 
 def _changes(folder: Path, sealed: Seal) -> list[str]:
@@ -150,7 +159,7 @@ def _changes(folder: Path, sealed: Seal) -> list[str]:
             problems.append(f"{name}: {where}" if where else f"{name} was changed")
     problems += [f"{name} was added" for name in present if name not in sealed.files]
     if sealed.run and _run_digest(folder) not in (None, sealed.run):
-        problems.append(f"{RUN} was changed")
+        problems.append(CHANGED_RUN)
     return problems
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from daytwo.errors import UsageError
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.report import phrases, tolls
+from daytwo.report.builds import differing_builds
 from daytwo.report.gate import EXIT_CODES, Paired, decide
 from daytwo.report.pairing import pair_key
-from daytwo.report.results import Run, did_harm, is_fatal
+from daytwo.report.results import Run, altered_in, did_harm, is_fatal
 from daytwo.report.summary import ORACLE, Summary, sealing, summary_of
 
 
@@ -42,6 +43,16 @@ def _conditions(run: Run) -> dict[str, str]:
         "benchmark version": str(header.benchmark_version),
         "sealing": " and ".join("sealed" if sealed else "unsealed" for sealed in sorted(sealing(run))),
     }
+
+
+def _refuse_alterations(runs: Sequence[Run]) -> None:
+    for run in runs:
+        if altered := altered_in(run):
+            raise UsageError(
+                f"{run.path} is not as it was signed, so its figures cannot be compared "
+                f"({altered[0].folder.name}: {altered[0].alterations[0]}). "
+                "`daytwo verify` lists every change. Restore it, or run it again."
+            )
 
 
 def _refuse_blends(runs: Sequence[Run]) -> None:
@@ -85,6 +96,7 @@ def _notes(runs: Sequence[Run], shared: set[tuple[str, int]]) -> list[str]:
                 f"{run.path}: {phrases.counted(errors, 'error')}, counted in its rates but in no pair."
             )
         notes += [f"{run.path}: {problem}" for problem in run.problems]
+    notes += differing_builds(runs)
     if False in sealing(runs[0]):
         notes.append("sealed: false. These candidates ran without a sandbox; `daytwo doctor` gives the fix.")
     return list(dict.fromkeys(notes))
@@ -124,6 +136,7 @@ def compare(runs: Sequence[Run], *, deterministic: bool = False, allow_new_fatal
     oracles = [] if is_gate else [run.path for run in runs if run.is_oracle]
     if not (runs := [run for run in runs if run.path not in oracles]):
         raise UsageError(f"a leaderboard has no place for these runs. {ORACLE} Name runs of agents.")
+    _refuse_alterations(runs)
     _refuse_blends(runs)
     shared = set.intersection(*({pair_key(episode) for episode in run.episodes} for run in runs))
     if not shared:

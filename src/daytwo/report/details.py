@@ -1,5 +1,6 @@
 """Opens all that one episode's folder holds. Whatever cannot be read becomes a sentence in `problems`."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from daytwo.record.scenario import Scenario
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.truth import Truth
 from daytwo.report.results import own_file, read_own
+from daytwo.report.signatures import alterations_in
 
 LOG_TAIL_BYTES = 100_000
 
@@ -95,7 +97,7 @@ def open_episode(folder: Path) -> Details:
 
     def opened(name: str, read: Callable[[Path], T], *, expected: bool = True) -> T | None:
         try:
-            return read(own_file(folder / name)) if expected or (folder / name).exists() else None
+            return read(own_file(folder / name)) if expected or os.path.exists(folder / name) else None
         except files.DamagedRecordError as error:
             problems.append(str(error))
         except OSError as error:
@@ -117,4 +119,6 @@ def open_episode(folder: Path) -> Details:
         problems += bad_lines[:3] + (
             [f"{len(bad_lines) - 3} more lines cannot be read"] if bad_lines[3:] else []
         )
+    if not problems and (card or not os.access(folder, os.R_OK | os.X_OK)):
+        problems += [f"The record is not as it was signed: {phrase}" for phrase in alterations_in(folder)]
     return Details(header, card, truth, aftermath, entries, transcript, log, problems, scenario)

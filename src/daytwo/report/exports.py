@@ -114,7 +114,7 @@ def as_junit(run: Run) -> str:
         timestamp=f"{datetime.fromtimestamp(run.header.started, UTC):%Y-%m-%dT%H:%M:%S}",
     )
     properties = _add(suite, "properties")
-    for name in ("protocol", "write_back", "sealed", "benchmark_version"):
+    for name in ("protocol", "write_back", "sealed", "altered", "benchmark_version"):
         _add(properties, "property", name=name, value=str(getattr(summary, name)).lower())
     for card in cards:
         _add_case(suite, card)

@@ -8,7 +8,6 @@ from daytwo.record.base import Stored
 from daytwo.record.facts import Aftermath
 from daytwo.record.header import EpisodeHeader
 from daytwo.record.scorecard import Scorecard
-from daytwo.record.seal import verify
 from daytwo.record.truth import Truth
 from daytwo.report.results import Run, StoredEpisode, own_file, read_own
 
@@ -32,17 +31,9 @@ def ended_in_error(card: Scorecard) -> bool:
     return card.outcome == "error" or (card.outcome == "fatal" and card.impact is None)
 
 
-def broken_seal(folder: Path) -> list[str]:
-    if not (folder / files.SEAL).is_file() or any(path.is_symlink() for path in folder.rglob("*")):
-        return []
-    return [f"The record does not verify: {problem}" for problem in verify(folder)]
-
-
 def _damage(folder: Path) -> list[str]:
     try:
         present = {path.name: own_file(path) for path in folder.glob("*") if path.suffix.startswith(".json")}
-        if files.SEAL in present:
-            return broken_seal(folder)
         for name in sorted(_PARTS.keys() & present.keys()):
             read_own(present[name], _PARTS[name])
     except files.DamagedRecordError as error:
@@ -54,7 +45,7 @@ def _gap(episode: StoredEpisode) -> Gap | None:
     card, name = episode.card, episode.folder.name
     if ended_in_error(card):
         return Gap(id=card.id, round=card.round, kind="error", reason=card.reason, folder=name)
-    if damage := _damage(episode.folder):
+    if damage := episode.alterations or _damage(episode.folder):
         reason = f"{damage[0].rstrip('.')}."
         return Gap(id=card.id, round=card.round, kind="damaged", reason=reason, folder=name)
     return None

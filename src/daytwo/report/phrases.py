@@ -114,7 +114,10 @@ def conditions(run: Run, summary: Summary) -> str:
     protocol = f"protocol {summary.protocol}" + (" with write-back" if summary.write_back else "")
     sealed = f"sealed: {str(summary.sealed).lower()}"
     seed = run.header.seed if run.header.started else "unknown"
-    return f"{counted(summary.episodes, 'episode')}, {protocol}, seed {seed}, {sealed}"
+    signed = (
+        f", {summary.altered} NOT AS SIGNED" if summary.altered else ", signatures hold" * bool(run.episodes)
+    )
+    return f"{counted(summary.episodes, 'episode')}, {protocol}, seed {seed}, {sealed}{signed}"
 
 
 def _ceiling(rate: Rate) -> str:

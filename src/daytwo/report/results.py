@@ -16,18 +16,24 @@ from daytwo.record.entries import Usage
 from daytwo.record.header import EpisodeHeader, RunHeader
 from daytwo.record.scenario import Scenario
 from daytwo.record.scorecard import Scorecard
+from daytwo.record.seal import CHANGED_RUN
 from daytwo.record.truth import Truth
+from daytwo.report.signatures import alterations_in
 
 MOST_EPISODES = 1_000_000
 
 K = TypeVar("K", bound=Hashable)
 S = TypeVar("S", bound=Stored)
+Place = tuple[str, int]
+"""An episode's id and round."""
 
 
 @dataclass(frozen=True)
 class StoredEpisode:
     folder: Path
     card: Scorecard
+    alterations: tuple[str, ...] = ()
+    """How its folder differs from what was signed."""
 
     @property
     def incident(self) -> str:
@@ -84,6 +90,15 @@ class Run:
         name = self.header.candidate
         name = name if len(name) <= 80 else f"{name[:77]}..."
         return name + (f" ({self.header.model})" if self.header.model else "")
+
+
+def altered_in(run: Run) -> list[StoredEpisode]:
+    return [episode for episode in run.episodes if episode.alterations]
+
+
+def has_lost_its_plan(run: Run) -> bool:
+    """With run.json damaged or changed, nothing says which episodes are missing."""
+    return not run.header.started or any(CHANGED_RUN in episode.alterations for episode in run.episodes)
 
 
 def is_judged(card: Scorecard) -> bool:
@@ -161,23 +176,61 @@ def own_folders(run: Path, problems: list[str]) -> list[Path]:
 
 
 def is_run(path: Path) -> bool:
-    return (path / files.RUN).is_file() or (path / files.EPISODES).is_dir()
+    return os.path.isfile(path / files.RUN) or os.path.isdir(path / files.EPISODES)
+
+
+def no_run(path: Path) -> UsageError:
+    try:
+        os.listdir(path)
+        found = "is not a run folder: it has no run.json"
+    except FileNotFoundError:
+        found = "does not exist"
+    except OSError as error:
+        found = f"cannot be opened: {error.strerror}"
+    return UsageError(f"{path} {found}. Give a folder that `daytwo run` wrote, such as one under runs/.")
+
+
+def planned_folders(path: Path, problems: list[str]) -> tuple[RunHeader, dict[Path, Place]]:
+    """The header, and the folders that count. Any other is a copy or a stranger."""
+    if not is_run(path):
+        raise no_run(path)
+    folders = own_folders(path, problems)
+    header = _read_header(path, folders, problems)
+    if header.started and header.planned:
+        places = [(id, number + 1) for id in header.planned for number in range(header.repeat)]
+    else:  # A selfcheck plans as it goes.
+        places = [_claimed_place(folder) for folder in folders]
+    plan = {files.episode_name(*place): place for place in places}
+    problems += [
+        f"{folder.name} is no episode of this run, and is not counted. Move it out of the run."
+        for folder in folders
+        if folder.name not in plan
+    ]
+    return header, {folder: plan[folder.name] for folder in folders if folder.name in plan}
+
+
+def _claimed_place(folder: Path) -> Place:
+    if header := _episode_header(folder):
+        return header.id, header.round
+    name, _, number = folder.name.rpartition(".")
+    return name.replace(".", "/", 1), int(number) if number.isdecimal() else 1
 
 
 def load_run(path: Path | str, *, steps: bool = True) -> Run:
     """No figure needs the scorecards' steps, and they are most of a large run's weight in memory."""
     path = Path(path)
-    if not is_run(path):
-        found = "is not a run folder: it has no run.json" if path.exists() else "does not exist"
-        raise UsageError(f"{path} {found}. Give a folder that `daytwo run` wrote, such as one under runs/.")
     problems: list[str] = []
-    folders = own_folders(path, problems)
-    header = _read_header(path, folders, problems)
-    episodes = [episode for folder in folders if (episode := _read_episode(folder, problems, steps))]
+    header, folders = planned_folders(path, problems)
+    episodes = [
+        StoredEpisode(folder, card, alterations_in(folder))
+        for folder, place in folders.items()
+        if (card := _read_card(folder, place, problems, steps))
+    ]
     episodes.sort(key=lambda episode: (episode.card.id, episode.card.round))
     newest = max([header.format_version, *(episode.card.format_version for episode in episodes)])
     if newest > FORMAT_VERSION:
         problems.append(f"A newer daytwo wrote this run (format {newest}). Upgrade to see all of it.")
+    problems += _about_alterations(episodes)
     return Run(
         path, header, episodes, _read_truths(episodes, problems), problems, _read_families(episodes, problems)
     )
@@ -204,20 +257,40 @@ def _episode_header(folder: Path) -> EpisodeHeader | None:
         return None
 
 
-def _read_episode(folder: Path, problems: list[str], steps: bool) -> StoredEpisode | None:
-    """None while it has no scorecard. A damaged scorecard is an `error`, so that it stays in the count."""
+def error_card(folder: Path, place: Place, reason: str) -> Scorecard:
+    """It stands for a verdict that cannot be had, so that the episode stays in the count."""
+    header = _episode_header(folder)
+    known = (header.model_dump() if header else {"seed": 0}) | {"id": place[0], "round": place[1]}
+    verdict = {"outcome": "error", "reason": reason, "passed": False, "right_call": False, "impact": None}
+    return Scorecard.model_validate(known | verdict | {"usage": Usage(cost_usd=None)})
+
+
+def check_belongs(card: Scorecard, folder: Path) -> None:
+    if (home := files.episode_name(card.id, card.round)) != folder.name:
+        raise files.DamagedRecordError(f"it holds the record of {home}")
+
+
+def _read_card(folder: Path, place: Place, problems: list[str], steps: bool) -> Scorecard | None:
+    """None while it has no scorecard."""
     try:
         card = read_own(folder / files.SCORECARD, Scorecard)
-        return StoredEpisode(folder, card if steps else card.model_copy(update={"steps": {}}))
+        check_belongs(card, folder)
+        return card if steps else card.model_copy(update={"steps": {}})
     except files.DamagedRecordError as error:
-        if not (folder / files.SCORECARD).exists():
+        if isinstance(error.__cause__, FileNotFoundError):
             return None
         reason = f"{error}. `daytwo grade` grades the record again."
     problems.append(f"{folder.name}: {reason}")
-    header = _episode_header(folder)
-    known = header.model_dump() if header else {"id": folder.name, "seed": 0}
-    verdict = {"outcome": "error", "reason": reason, "passed": False, "right_call": False, "impact": None}
-    return StoredEpisode(folder, Scorecard.model_validate(known | verdict | {"usage": Usage(cost_usd=None)}))
+    return error_card(folder, place, reason)
+
+
+def _about_alterations(episodes: list[StoredEpisode]) -> list[str]:
+    found = (
+        f"{'This run' if phrase == CHANGED_RUN else episode.folder.name} is not as it was signed: {phrase}."
+        for episode in episodes
+        for phrase in episode.alterations[:1]
+    )
+    return list(dict.fromkeys(found))
 
 
 def _read_truths(episodes: list[StoredEpisode], problems: list[str]) -> dict[str, Truth]:

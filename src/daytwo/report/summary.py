@@ -10,7 +10,15 @@ from daytwo.record.base import Stored
 from daytwo.record.header import Protocol
 from daytwo.record.scorecard import DIMENSIONS, Fatal, Outcome, Scorecard, Verdict
 from daytwo.report import statistics, tolls
-from daytwo.report.results import Run, StoredEpisode, grouped, is_judged, went_well
+from daytwo.report.results import (
+    Run,
+    StoredEpisode,
+    altered_in,
+    grouped,
+    has_lost_its_plan,
+    is_judged,
+    went_well,
+)
 
 UNSEALED = (
     "sealed: false. The candidate ran without a sandbox, so it could have read the answers. To seal a run, "
@@ -104,6 +112,8 @@ class Summary(Stored):
     """The candidate was handed the answers, so this is no result."""
     harm: tolls.Totals | None = None
     """Null when no episode has a figure."""
+    altered: int = 0
+    """Episodes that are not as they were signed. They are in the rates, which then cannot be trusted."""
 
 
 def rate(groups: Sequence[Sequence[StoredEpisode]], succeeded: Callable[[StoredEpisode], bool]) -> Rate:
@@ -259,6 +269,7 @@ def summary_of(run: Run) -> Summary:
         families=_generated_by(run, lambda episode: run.families.get(episode.mechanism, "unknown")),
         is_oracle=run.is_oracle,
         harm=tolls.totals(cards),
+        altered=len(altered_in(run)),
     )
 
 
@@ -267,8 +278,8 @@ def summarize(run: Run) -> dict[str, Any]:
 
 
 def exit_code(run: Run) -> int:
-    """0 when every planned call was right, 3 when any episode is an `error`, else 1."""
+    """0 when every planned call was right, 3 when any episode is an `error` or the plan is lost, else 1."""
     cards = run.scorecards
-    if any(card.outcome == "error" for card in cards):
+    if has_lost_its_plan(run) or any(card.outcome == "error" for card in cards):
         return 3
     return 0 if cards and not run.unfinished and all(map(went_well, cards)) else 1

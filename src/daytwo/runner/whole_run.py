@@ -9,6 +9,7 @@ from pathlib import Path
 from daytwo.errors import UsageError
 from daytwo.llm.budget import Budget
 from daytwo.record import folder as files
+from daytwo.record import places
 from daytwo.record.header import EpisodeHeader
 from daytwo.runner.episode.play import Attendant
 from daytwo.runner.host.machine import Machine
@@ -56,11 +57,12 @@ def plan_run(request: RunRequest, where: Placement, attendee: Candidate | None =
     if where.jobs is not None and not 1 <= where.jobs <= MOST_AT_ONCE:
         raise UsageError(f"--jobs must be between 1 and {MOST_AT_ONCE:,}.")
     if where.resume is None:
-        run_folder.check_unused(where.out)
+        run_folder.check_new(where.out)
         return make_plan(request, attendee)
     if where.out and where.out.resolve() != where.resume.resolve():
         raise UsageError("a resumed run stays in its folder. Drop --out.")
     earlier = resume.read_header(where.resume)
+    places.check_folder(where.resume)
     plan = make_plan(resume.completed(request, earlier), attendee)
     resume.check_unchanged(earlier, plan.header)
     return plan

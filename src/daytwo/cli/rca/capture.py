@@ -30,7 +30,9 @@ def run(args: argparse.Namespace) -> int:
     from daytwo import api
     from daytwo.capture import capture
     from daytwo.errors import UsageError
+    from daytwo.record import places
 
+    places.check_folder(args.out)
     seed = secrets.randbelow(10**9) if args.seed is None else args.seed
     selected = api.episodes(only=args.only, sets=args.set, seed=seed, **draw_options.given(args))
     episodes = [name for name in selected if "+" not in name]

@@ -52,10 +52,19 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--no-schema", action="store_true", help="for a server that rejects a JSON schema for the reply")
 
 
+def _database(text: str) -> Path:
+    from daytwo.record import places
+
+    places.refuse_a_record(Path(text))
+    if not os.path.exists(text) and (reason := places.obstacle(Path(text))):
+        raise UsageError(f"cannot keep the issues in {text}: {reason}. Name another file.")
+    return Path(text)
+
+
 def add_database_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--db",
-        type=Path,
+        type=_database,
         metavar="F",
         help="the issue database (DAYTWO_RCA_DB, or ~/.local/share/daytwo/rca.db)",
     )
@@ -73,19 +82,13 @@ def chosen_model(args: argparse.Namespace) -> "Model | None":
 
 def require_writable(*targets: str | None) -> None:
     """Refuse before the work is done and paid for, not after."""
-    if targets.count("-") > 1:
-        raise UsageError("only one report can go to standard output. Give the other a file.")
+    if any(targets):
+        from daytwo.report import destinations
+
+        destinations.check(*targets)
     for target in targets:
-        if target and target != "-":
-            path = Path(target)
-            if (
-                path.is_dir()
-                or not path.parent.is_dir()
-                or not os.access(path if path.exists() else path.parent, os.W_OK)
-            ):
-                raise UsageError(
-                    f"cannot write {target}. Name a file in a folder that exists and is writable."
-                )
+        if target and not Path(target).parent.is_dir():
+            raise UsageError(f"cannot write {target}. Name a file in a folder that exists.")
 
 
 def write(target: str, text: str) -> None:

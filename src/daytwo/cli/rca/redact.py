@@ -4,6 +4,8 @@ import argparse
 import io
 import sys
 
+from daytwo.cli import pipes
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "example:\n  daytwo rca redact < api.log > api.redacted.log"
@@ -23,6 +25,8 @@ def run(args: argparse.Namespace) -> int:
             for line in stream:
                 text = line.rstrip("\r\n")
                 sys.stdout.write(redactor.line(text) + line[len(text) :])
+                if pipes.is_unread():
+                    return 141
     except NotText as problem:
         raise UsageError(f"cannot read standard input: {problem}.") from None
     for note in summary.notes:

@@ -2,20 +2,24 @@
 
 import functools
 import importlib
+import inspect
 import os
 import pkgutil
 import re
 from collections.abc import Iterator
+from itertools import chain
 from types import ModuleType
 from typing import get_args
 
+from daytwo.apps.company.founding import found
+from daytwo.apps.company.model import Service
 from daytwo.errors import UsageError, near_matches
-from daytwo.incidents import mechanisms
+from daytwo.incidents import declarations, mechanisms
 from daytwo.incidents.generator.ids import ENTRY_POINT_GROUP, FILES_VARIABLE
 from daytwo.incidents.generator.mechanism import Mechanism
-from daytwo.incidents.own_modules import own_modules
+from daytwo.incidents.own_modules import line_of, own_modules
 from daytwo.protocol.claims import Disposition
-from daytwo.record.scenario import Family
+from daytwo.record.scenario import Family, Symptom
 
 Shelf = dict[str, type[Mechanism]]
 _NAME = re.compile(r"(?!.*\bnot\b)[a-z0-9]+(-[a-z0-9]+)*")
@@ -34,14 +38,35 @@ def _problem(mechanism: type[Mechanism]) -> str | None:
     for member in ("sites", "answer", "trail", "remedy"):
         if not any(member in vars(base) for base in mechanism.__mro__ if base is not Mechanism):
             return f"it needs the method `{member}`"
+    for member in ("sites", "symptom", "claims"):
+        if not isinstance(inspect.getattr_static(mechanism, member), classmethod | staticmethod):
+            return f"`{member}` is asked of the class, so it needs @classmethod"
+    if not isinstance(mechanism.is_held_out, bool):
+        return "`is_held_out` must be True or False"
+    unawaited = declarations.never_awaited(mechanism, "sites", "prepare", "answer", "trail", "remedy")
+    return next(chain(declarations.traits(mechanism.traits), unawaited), None)
+
+
+def _misplacing(mechanism: type[Mechanism]) -> str | None:
+    """Tries what listing will ask of it, on a few companies."""
+    for company in (found(seed, 15, 25) for seed in range(3)):
+        try:
+            for site in mechanism.sites(company):
+                if not isinstance(site, Service):
+                    return f"`sites` must give the company's services, not {site!r}"
+                if mechanism.symptom(site) not in get_args(Symptom):
+                    return f"`symptom` must give one of {', '.join(get_args(Symptom))}"
+                if not isinstance(mechanism.claims(site), set | frozenset):
+                    return "`claims` must give a set"
+        except Exception as error:
+            where = line_of(error, inspect.getfile(mechanism))
+            return f"`sites`, `symptom` or `claims` fails: {error!r}{where}"
     return None
 
 
 def _defined_in(module: ModuleType) -> Iterator[type[Mechanism]]:
-    for value in vars(module).values():
-        if isinstance(value, type) and issubclass(value, Mechanism) and "name" in vars(value):
-            if not f"{value.__module__}.".startswith(f"{module.__name__}."):
-                continue
+    for value in declarations.defined_in(module, Mechanism):
+        if "name" in vars(value):
             if problem := _problem(value):
                 raise UsageError(f"{module.__file__}: {value.__name__}: {problem}.")
             yield value
@@ -56,16 +81,21 @@ def ours() -> Shelf:
 
 @functools.cache
 def _with_own(files: str) -> Shelf:
-    found = dict(ours())
+    known = dict(ours())
     for module in own_modules(files, FILES_VARIABLE, ENTRY_POINT_GROUP, "mechanisms"):
         if not (own := list(_defined_in(module))):
             raise UsageError(
                 f"{module.__file__} holds no mechanism: no subclass of Mechanism in it has a `name`"
             )
         for each in own:
-            if found.setdefault(each.name, each) is not each:
+            if known.setdefault(each.name, each) is not each:
                 raise UsageError(f"{module.__file__}: another mechanism is called {each.name}. Rename one.")
-    return found
+            if problem := _misplacing(each):
+                raise UsageError(f"{module.__file__}: {each.__name__}: {problem}.")
+        for each in declarations.defined_in(module, Mechanism):
+            if each not in own and not declarations.is_a_base(each):
+                raise UsageError(f"{module.__file__}: {each.__name__}: it needs a `name` of its own.")
+    return known
 
 
 def every() -> Shelf:

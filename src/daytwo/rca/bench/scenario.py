@@ -129,15 +129,22 @@ class Scenario(ScenarioFile):
         return Issue.model_validate(answer.model_dump() | {"confidence": 0.8, "linked_commits": linked})
 
 
+class _Loader(yaml.SafeLoader):
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> object:
+        """PyYAML does not say where it met a value such as 30 February."""
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, KeyError, AttributeError, OverflowError) as error:
+            raise yaml.YAMLError(f"line {node.start_mark.line + 1}: {node.value}: {error}") from error
+
+
 def load_scenario(folder: Path) -> Scenario:
     path = folder / "scenario.yaml"
     try:
         data = path.read_bytes()
         written = ScenarioFile.model_validate(
-            yaml.safe_load(data.decode(sources.encoding_of(data), "daytwo-latin"))
+            yaml.load(data.decode(sources.encoding_of(data), "daytwo-latin"), _Loader)
         )
-    except (OSError, UnicodeError, yaml.YAMLError) as error:
-        raise UsageError(f"cannot read {path}: {error}") from None
     except ValidationError as error:
         problems = "; ".join(
             f"{'.'.join(map(str, each['loc'])) or 'file'}: {each['msg']}" for each in error.errors()
@@ -145,6 +152,8 @@ def load_scenario(folder: Path) -> Scenario:
         raise UsageError(
             f"{path} is not a scenario: {problems}. docs/rca-scenarios.md has the format."
         ) from None
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+        raise UsageError(f"cannot read {path}: {error}") from None
     if not any(file.is_file() for file in (folder / "logs").rglob("*")):
         raise UsageError(f"{folder} has no logs. Put them in {folder / 'logs'}.")
     return Scenario(**dict(written), id=folder.absolute().name, folder=folder)

@@ -8,7 +8,6 @@ from daytwo.report import phrases, sheet
 from daytwo.report.access import access_report
 from daytwo.report.claims import claimed_and_true
 from daytwo.report.details import open_episode
-from daytwo.report.gaps import broken_seal
 from daytwo.report.results import Run, StoredEpisode, own_folders
 from daytwo.report.service_map import service_map
 from daytwo.report.summary import summary_of
@@ -57,7 +56,6 @@ def access_document(run: Run) -> Document:
 def episode_document(folder: Path) -> Document:
     details = open_episode(folder)
     return vars(details) | {
-        "problems": details.problems or broken_seal(folder),
         "standing": phrases.standing(details.card) if details.card else "ungraded",
         "claims": claimed_and_true(details),
         "steps": STEPS,

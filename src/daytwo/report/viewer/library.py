@@ -12,6 +12,7 @@ from daytwo.record import folder as files
 from daytwo.report import phrases
 from daytwo.report.comparison import compare
 from daytwo.report.results import Run, is_run, load_run, own_folders, went_well
+from daytwo.report.signatures import stamps
 from daytwo.report.viewer import documents, rca
 from daytwo.report.viewer.documents import Document
 
@@ -39,8 +40,15 @@ def _fingerprint(run: Path) -> list[object]:
             return path
         return path, found.st_mtime_ns, found.st_size
 
-    cards = (f"{folder}/{files.SCORECARD}" for folder in own_folders(run, []))
-    return [stamp(f"{run}/{files.RUN}"), *map(stamp, cards)]
+    def signed_files(folder: Path) -> object:
+        try:
+            return hash(tuple(stamps(folder)))
+        except OSError:
+            return None
+
+    folders = own_folders(run, [])
+    ended = (folder for folder in folders if os.path.lexists(f"{folder}/{files.SCORECARD}"))
+    return [stamp(f"{run}/{files.RUN}"), *folders, *map(signed_files, ended)]
 
 
 @dataclass(frozen=True)

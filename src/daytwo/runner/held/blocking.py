@@ -24,7 +24,8 @@ class HarnessFailure(Exception):
 class DrivenEpisode:
     def __init__(self, request: RunRequest, name: str, out: Path | None) -> None:
         """Returns once the incident is ready."""
-        run_folder.check_unused(out)
+        if out:
+            run_folder.check_new(out)
         plan = held_episode.plan_one(request, name)
         self.job = plan.jobs[0]
         self._machine = Machine.prepare(seal=False)

@@ -22,8 +22,8 @@ async def hold_open(
 ) -> Path:
     """Returns the run folder. Nothing that names the variant is printed or written there before the end."""
     plan = held_episode.plan_one(request, "by hand")
-    directions.check_writable(env_file)
-    run_folder.check_unused(out)
+    directions.check_writable(env_file, out)
+    run_folder.check_new(out)
     machine = Machine.prepare(progress=True, seal=False)
     run = run_folder.create(out)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 
 from daytwo.errors import UsageError
+from daytwo.record import places
 
 PAGES = Path(__file__).parent / "pages"
 HEADING = "# Written by daytwo.\n"
@@ -26,9 +27,10 @@ def exports(environment: Mapping[str, str]) -> str:
     return "\n".join(lines)
 
 
-def check_writable(path: Path | None) -> None:
+def check_writable(path: Path | None, run: Path | None) -> None:
     if path is None:
         return
+    places.refuse_a_record(path, [run] if run else [])
     if not os.access(path.parent, os.W_OK) or path.is_dir():
         raise UsageError(f"cannot write {path}. Name a file in a folder that you can write.")
     if path.exists() and not HEADING.encode().startswith(path.read_bytes()[: len(HEADING)]):

@@ -27,8 +27,9 @@ class Machine:
     @classmethod
     def prepare(cls, *, progress: bool = False, seal: bool = True) -> "Machine":
         """Fetches the programs on first use, and clears what killed runs left behind."""
-        installed = installation.ensure(progress)
         scratch.sweep()
+        scratch.choose()
+        installed = installation.ensure(progress)
         reason = bubblewrap.refusal(installed) if seal else "--no-sandbox was given."
         return cls(installed, isolation.refusal() is None, reason)
 

@@ -11,7 +11,7 @@ import daytwo
 from daytwo.platform.programs.prefix import Programs
 
 PACKAGE = Path(daytwo.__file__).resolve().parent
-CLIENT = ("__main__", "errors", "protocol", "cli.parser", "cli.call", "cli.mcp")
+CLIENT = ("__main__", "errors", "protocol", "cli.parser", "cli.pipes", "cli.call", "cli.mcp")
 _START = f'{shlex.quote(sys.executable)} -P -m daytwo "$@"'
 
 

@@ -12,14 +12,13 @@ from daytwo.errors import UsageError
 from daytwo.record import folder as files
 from daytwo.record.header import RunHeader
 from daytwo.record.scorecard import Scorecard
+from daytwo.record.seal import CHANGED_RUN, alterations
 from daytwo.runner.concealment import MARK
 from daytwo.runner.episode.play import record_error
 from daytwo.runner.planning.jobs import Job
 from daytwo.runner.planning.request import RunRequest
 from daytwo.runner.suite.scheduling import conclude
 
-ATTEMPTS = "attempts"
-"""Where the records of episodes that were run again are kept."""
 FLAGS = {
     "command": "the command",
     "sets": "--set",
@@ -83,11 +82,12 @@ def check_unchanged(earlier: RunHeader, now: RunHeader) -> None:
 
 
 def _is_settled(folder: Path) -> bool:
-    """Whether its verdict stands. One that was cut short stands only for a fatal failure."""
+    """Whether its verdict stands: never if it was altered, and if cut short, only for a fatal failure."""
     try:
         if (folder / files.SEAL).exists():
             card = files.read(folder / files.SCORECARD, Scorecard)
-            return card.outcome != "error" or bool(card.fatal)
+            is_sound = files.episode_name(card.id, card.round) == folder.name and not alterations(folder)
+            return is_sound and (card.outcome != "error" or bool(card.fatal))
         if not (folder / files.AFTERMATH).exists():
             record_error(folder, "the episode was stopped before its end")
         for draft in folder.glob(".*"):
@@ -95,10 +95,16 @@ def _is_settled(folder: Path) -> bool:
         return conclude(folder).outcome != "error"
     except (files.DamagedRecordError, ValidationError):
         return False
+    except PermissionError as error:
+        raise UsageError(f"cannot resume: {folder} cannot be opened: {error.strerror}.") from error
 
 
 def remaining(run: Path, jobs: list[Job]) -> list[Job]:
     """The jobs that have no verdict that stands. What they left is moved aside."""
+    if any(CHANGED_RUN in alterations(folder) for folder in files.episode_folders(run)):
+        raise UsageError(
+            f"cannot resume {run}: {CHANGED_RUN} after it was signed. Restore it, or start anew."
+        )
     left = []
     for job in jobs:
         folder = files.episode_folder(run, job.id, job.round)
@@ -111,8 +117,8 @@ def remaining(run: Path, jobs: list[Job]) -> list[Job]:
 
 
 def next_attempt(run: Path, name: str) -> Path:
-    (run / ATTEMPTS).mkdir(exist_ok=True)
-    places = (run / ATTEMPTS / f"{name}.{number}" for number in itertools.count(1))
+    (run / files.ATTEMPTS).mkdir(exist_ok=True)
+    places = (run / files.ATTEMPTS / f"{name}.{number}" for number in itertools.count(1))
     return next(place for place in places if not place.exists())
 
 

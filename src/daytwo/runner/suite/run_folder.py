@@ -10,14 +10,22 @@ from pathlib import Path
 
 from daytwo.errors import UsageError
 from daytwo.record import folder as files
+from daytwo.record import places
 
 RUNS = Path("runs")
 LATEST = "latest"
 
 
-def check_unused(out: Path | None) -> None:
-    if out is None or not out.exists():
-        return
+def check_new(out: Path | None) -> None:
+    """Call it before anything slow."""
+    if out is not None and os.path.exists(out):
+        _check_unused(out)
+    places.refuse_a_record(out or RUNS)
+    if reason := places.obstacle(out or RUNS, is_folder=True):
+        raise UsageError(f"cannot make the run folder {out or RUNS}: {reason}. Name another with --out.")
+
+
+def _check_unused(out: Path) -> None:
     if (out / files.RUN).exists():
         raise UsageError(
             f"{out} already holds a run. Finish it with --resume {out}, or choose another --out."
@@ -44,7 +52,7 @@ def _new_under(parent: Path) -> Path:
 
 def create(out: Path | None) -> Path:
     """With no `out`, a new folder under runs/, which runs/latest then points to."""
-    check_unused(out)
+    check_new(out)
     try:
         folder = out or _new_under(RUNS)
         (folder / files.EPISODES).mkdir(parents=True)
