@@ -57,9 +57,10 @@ def episodes(
     count: int | None = None,
     split: str | None = None,
     seed: int | None = None,
+    level: int | None = None,
 ) -> list[str]:
     """The ids that `run` would select. Generated ones are fresh each time, unless `seed` is given."""
-    return select(_many(sets), _many(only), draw=Draw(tier, count, split, seed)).ids
+    return select(_many(sets), _many(only), draw=Draw(tier, count, split, seed, level)).ids
 
 
 def run(

@@ -13,9 +13,7 @@ pytestmark = [pytest.mark.world, pytest.mark.long]
 
 @pytest.fixture(scope="module")
 def name():
-    names = (
-        each for each in scenarios.draw_ids("easy", "test", 1, only="scanner") if each.cause == "scanner"
-    )
+    names = (each for each in scenarios.draw_ids(1, "test", 1, only="scanner") if each.cause == "scanner")
     return next(each for each in names if of(each).shaped("follower") and of(each).the("accounts").caching)
 
 
@@ -30,7 +28,7 @@ def follower(name):
 
 
 def of(name):
-    return scenarios.company_of(name.tier, name.seed)
+    return scenarios.company_of(name.level, name.seed)
 
 
 def propose(episode, kind, **fields):

@@ -13,13 +13,14 @@ import pytest
 
 from daytwo.errors import UsageError
 from daytwo.incidents.generator import ids, scenarios, shelf
+from daytwo.incidents.generator.levels import TIERS
 from daytwo.record.scenario import Family
 
 EXAMPLE = Path(__file__).parents[2] / "examples/own-mechanism/closed_shop.py"
 
 
 def drawn(tier="medium", split="test", count=120, seed=5, only=""):
-    return list(itertools.islice(scenarios.draw_ids(tier, split, seed, only), count))
+    return list(itertools.islice(scenarios.draw_ids(TIERS[tier], split, seed, only), count))
 
 
 @pytest.fixture(scope="module")

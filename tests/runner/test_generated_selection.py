@@ -96,8 +96,9 @@ def test_the_users_mechanisms_go_to_ray_and_are_masked_in_every_episode(monkeypa
 @pytest.mark.parametrize(
     ("words", "advice"),
     [
-        ("run --set generated --tier hard", "no hard tier"),
-        ("list --set generated --level 3", "no --level"),
+        ("run --set generated --tier harder", "no tier 'harder'"),
+        ("list --set generated --level 0", "whole number from 1"),
+        ("list --set generated --level 3 --tier easy", "not both"),
         ("up --set generated --split dev", "--split train or test"),
         ("list --set generated --count 0", "from 1 to"),
         ("run --set generated --count 99999999", "from 1 to"),
@@ -112,7 +113,7 @@ def test_the_users_mechanisms_go_to_ray_and_are_masked_in_every_episode(monkeypa
         ("run --candidate oracle", "Add --set generated"),
         ("run --set core --set generated", "two kinds apart"),
         (f"run --only {ONE} --candidate oracle:pray", "raise-the-limit"),
-        ("rca capture --set generated --tier hard --out new", "no hard tier"),
+        ("rca capture --set generated --tier harder --out new", "no tier 'harder'"),
     ],
 )
 def test_bad_usage_is_refused_before_any_world_boots(words, advice, tmp_path, monkeypatch, capsys):

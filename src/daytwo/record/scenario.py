@@ -5,7 +5,7 @@ from typing import Literal
 from daytwo.protocol.claims import Disposition
 from daytwo.record.base import FORMAT_VERSION, Stored
 
-Tier = Literal["easy", "medium"]
+Tier = Literal["easy", "medium", "hard"]
 Split = Literal["train", "test"]
 Family = Literal["pods", "network", "data", "messages", "code", "outside", "none"]
 Symptom = Literal["checkout", "backlog", "money"]
@@ -19,6 +19,14 @@ class Placement(Stored):
     """A service's name."""
     part: Literal["cause", "twin", "decoy"]
     """Only the cause does harm. The others make their mechanism's harmless look-alike."""
+    page: int = 1
+
+
+class Hazard(Stored):
+    complication: str
+    page: int
+    is_real: bool = True
+    """Where it is not, the page looks the same, and the usual step is safe."""
 
 
 class ServiceNode(Stored):
@@ -34,15 +42,27 @@ class Scenario(Stored):
     generator: int
     """The same version and seed give the same Scenario."""
     tier: Tier
+    level: int | None = None
+    """Absent from older records, where easy is 1 and medium is 2."""
     split: Split
     seed: int
     symptom: Symptom
     disposition: Disposition
+    """Both are the first page's."""
     placed: list[Placement]
-    """The cause comes first, then its twin's."""
+    """Page by page. Each cause comes before its twin's, and the decoys come last."""
+    complications: list[Hazard] = []
     services: list[ServiceNode]
     """The first is where customers come in."""
 
     @property
     def cause(self) -> Placement:
         return self.placed[0]
+
+    @property
+    def causes(self) -> list[Placement]:
+        return [each for each in self.placed if each.part == "cause"]
+
+    @property
+    def pages(self) -> int:
+        return self.placed[-1].page

@@ -33,7 +33,7 @@ def pry():
 class Firm:
     def __init__(self, episode, name):
         self.episode, self.versions = episode, itertools.count(1)
-        self.service = scenarios.company_of(name.tier, name.seed).the("orders")
+        self.service = scenarios.company_of(name.level, name.seed).the("orders")
         self.first = {path: self.read(path) for path in (self.service.source, self.service.manifest)}
         self.version = self.read(f"{self.service.folder}/VERSION").strip()
 
@@ -71,7 +71,7 @@ def in_handler(*lines):
 
 @pytest.fixture(scope="module")
 def firm(open_shared_episode):
-    name = next(scenarios.draw_ids("easy", "test", 1, only="scanner"))
+    name = next(scenarios.draw_ids(1, "test", 1, only="scanner"))
     return Firm(open_shared_episode(str(name), protocol="open"), name)
 
 

@@ -16,7 +16,8 @@ from daytwo.apps.company.edits import Change
 from daytwo.apps.company.framework import modules
 from daytwo.apps.company.framework.service import App, Rejected
 from daytwo.apps.company.habits import Habits
-from daytwo.incidents.generator.scenarios import TIERS, company_of
+from daytwo.incidents.generator.levels import TIERS, difficulty
+from daytwo.incidents.generator.scenarios import company_of
 from daytwo.platform.blueprint import Pipeline
 from daytwo.platform.delivery.builds import problem_in
 from daytwo.platform.yaml_files import documents
@@ -29,8 +30,11 @@ class Past:
     """A company's history, with one planted commit and three more claimed services."""
 
     def __init__(self, tier, seed, planted_text="real"):
-        self.company = company = company_of(tier, seed)
-        self.tier, self.first = TIERS[tier], repository.first_files(company, profile_of(company), False)
+        self.company = company = company_of(TIERS[tier], seed)
+        self.tier, self.first = (
+            difficulty(TIERS[tier]),
+            repository.first_files(company, profile_of(company), False),
+        )
         self.claimed = random.Random(seed).sample(company.needed, 4)
         site = self.claimed[0]
         planting = edits.appended(site.source, f"# {planted_text}\n"), edits.setting(site, "PLANTED", 1)
@@ -186,7 +190,7 @@ def test_the_services_own_tests_and_tasks_pass_after_the_history(past):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_all_chores_apply_to_one_service_in_any_order(seed):
-    company, draw = company_of("medium", seed), random.Random(seed)
+    company, draw = company_of(2, seed), random.Random(seed)
     habits, files = Habits.of(company), repository.first_files(company, profile_of(company), False)
     for service in company.services:
         fitting = [each for each in chores.every() if chores.is_harmless(each, service, ())]

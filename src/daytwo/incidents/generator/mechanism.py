@@ -35,6 +35,8 @@ class Mechanism(Controls):
     """Only the test split has it."""
     traits: ClassVar[tuple[str, ...]] = ()
     """As for a Variant: they tell faults where they have meaning."""
+    recurs: ClassVar[bool] = False
+    """It can strike one site twice in a shift."""
 
     # Where it can happen. These are asked while Scenarios are listed, so they must be quick.
 
@@ -50,6 +52,11 @@ class Mechanism(Controls):
     def claims(cls, site: Service) -> set[str]:
         """The services that it edits, and any word for a shared thing. No other mechanism may claim them."""
         return {site.name}
+
+    @classmethod
+    def can_be_followed(cls) -> bool:
+        """Whether the world is whole after the right call, so that a shift can go on."""
+        return cls.disposition == "resolved" or cls.end is not Mechanism.end
 
     def __init__(self, world: World, site: Service, is_real: bool, commit: Committer) -> None:
         assert isinstance(world.app, CompanyApp)
@@ -74,6 +81,9 @@ class Mechanism(Controls):
     async def replay(self) -> bool:
         """Pulls the trigger again, one tick into the window. False when there is none to pull."""
         return False
+
+    async def end(self) -> None:
+        """In a shift, after the window: other people finish what was handed over, and visitors leave."""
 
     def commit(self, text: str, *changes: Edit, days_ago: float = 0, by: Service | None = None) -> Change:
         """In the name of the site's team, or of `by`'s. In `prepare`, say how many `days_ago`."""

@@ -9,7 +9,7 @@ from daytwo.apps.company import edits, tls, upkeep
 from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.edits import Change
 from daytwo.apps.company.repository import alert_names
-from daytwo.incidents.generator import proof, scenarios, shelf
+from daytwo.incidents.generator import levels, proof, scenarios, shelf
 from daytwo.incidents.generator.ids import SET, ScenarioId
 from daytwo.incidents.generator.mechanism import Mechanism
 from daytwo.incidents.incident import Incident
@@ -34,7 +34,7 @@ class Generated(Incident):
     def of(name: ScenarioId) -> type["Generated"]:
         scenario = scenarios.scenario(name)
         kind, (incident, variant) = shelf.every()[name.cause], str(name).split("/")
-        company, tier = scenarios.company_of(name.tier, name.seed), scenarios.TIERS[scenario.tier]
+        company, tier = scenarios.company_of(name.level, name.seed), levels.difficulty(name.level)
         members = {
             "id": incident,
             "scenario": scenario,
@@ -49,7 +49,7 @@ class Generated(Incident):
         self._app, self._company, self._tier = (
             world.app,
             world.app.company,
-            scenarios.TIERS[self.scenario.tier],
+            levels.difficulty(self.scenario.level or 0),
         )
         self._history: list[Change] = []
         self._committed_at = 0.0

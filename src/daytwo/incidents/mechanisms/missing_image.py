@@ -20,6 +20,7 @@ from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 class MissingImage(ClusterMechanism):
     name, family, title = "missing-image", "pods", "The registry has deleted an image that is in use"
+    recurs = True
 
     @classmethod
     def sites(cls, company: Company) -> list[Service]:

@@ -60,7 +60,7 @@ def _company_of(episode_id: str) -> Company | None:
     if not ids.is_generated(episode_id):
         return None
     name = ids.parse(episode_id)
-    return scenarios.company_of(name.tier, name.seed)
+    return scenarios.company_of(name.level, name.seed)
 
 
 def _generated_needles(episode: LiveEpisode, company: Company) -> dict[str, str]:

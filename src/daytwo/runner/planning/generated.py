@@ -1,4 +1,4 @@
-"""Which generated episodes `--tier`, `--count`, `--split`, `--seed` and `--only` mean.
+"""Which generated episodes `--tier`, `--level`, `--count`, `--split`, `--seed` and `--only` mean.
 
 The generator takes a second to import, so that waits until an episode is asked of it.
 """
@@ -11,13 +11,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast, get_args
 
 from daytwo.errors import UsageError
-from daytwo.incidents.generator import ids
+from daytwo.incidents.generator import ids, levels
 from daytwo.incidents.generator.ids import SET, ScenarioId
 
 if TYPE_CHECKING:
-    from daytwo.record.scenario import Split, Tier
+    from daytwo.record.scenario import Split
 
 MOST_DRAWN = 100_000
+MOST_LEVEL = 1000
+"""Against a slip of the finger: such a shift would take days."""
 
 
 @dataclass(frozen=True)
@@ -28,28 +30,33 @@ class Draw:
     count: int | None = None
     split: str | None = None
     seed: int | None = None
+    level: int | None = None
 
     def settled(self, sets: Sequence[str]) -> "Draw":
         """Checked, and with the defaults if `sets` asks for generated episodes."""
         if SET not in sets:
-            for option in ("tier", "count", "split"):
+            for option in ("tier", "level", "count", "split"):
                 if getattr(self, option) is not None:
                     raise UsageError(f"--{option} is for generated episodes. Add --set generated.")
             return self
         given = {name: value for name, value in dataclasses.asdict(self).items() if value is not None}
-        draw = dataclasses.replace(Draw("medium", 20, "test", secrets.randbits(48)), **given)
+        draw = dataclasses.replace(
+            Draw("medium" if self.level is None else None, 20, "test", secrets.randbits(48)), **given
+        )
         draw._check()
         return draw
 
     def _check(self) -> None:
-        from daytwo.record.scenario import Split, Tier
+        from daytwo.record.scenario import Split
 
-        for option, known in (("tier", get_args(Tier)), ("split", get_args(Split))):
-            if (value := getattr(self, option)) not in known:
-                missing = (
-                    "this release has no hard tier" if value == "hard" else f"there is no {option} {value!r}"
-                )
-                raise UsageError(f"{missing}. Choose --{option} {' or '.join(known)}.")
+        if self.level is None and self.tier not in levels.TIERS:
+            raise UsageError(f"there is no tier {self.tier!r}. Choose --tier easy, medium or hard.")
+        if self.level is not None and self.tier is not None:
+            raise UsageError("a tier is a named level. Give --tier or --level, and not both.")
+        if self.level is not None and not (type(self.level) is int and 1 <= self.level <= MOST_LEVEL):
+            raise UsageError(f"--level must be a whole number from 1 to {MOST_LEVEL:,}.")
+        if self.split not in get_args(Split):
+            raise UsageError(f"there is no split {self.split!r}. Choose --split train or test.")
         if not (isinstance(self.count, int) and 1 <= self.count <= MOST_DRAWN):
             raise UsageError(f"--count must be from 1 to {MOST_DRAWN:,}.")
 
@@ -60,8 +67,9 @@ class Draw:
     def _pairs(self, mechanisms: Sequence[str]) -> Iterator[ScenarioId]:
         from daytwo.incidents.generator.scenarios import draw_ids
 
-        tier, split, seen = cast("Tier", self.tier), cast("Split", self.split), set[ScenarioId]()
-        streams = [draw_ids(tier, split, self.seed or 0, only) for only in mechanisms or [""]]
+        level = self.level or levels.TIERS[self.tier or ""]
+        split, seen = cast("Split", self.split), set[ScenarioId]()
+        streams = [draw_ids(level, split, self.seed or 0, only) for only in mechanisms or [""]]
         for stream in itertools.cycle(streams):
             pair = next(stream), next(stream)
             if seen.isdisjoint(pair):

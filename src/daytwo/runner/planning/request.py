@@ -51,6 +51,7 @@ class RunRequest:
     split: str | None = None
     oracle: bool | None = None
     """Whether it plays each generated episode too. By default it does, unless the candidate is scripted."""
+    level: int | None = None
 
     def stored(self) -> dict[str, object]:
         """As run.json keeps it: the names of variables without their values, and no credential."""
@@ -137,7 +138,7 @@ def make_plan(request: RunRequest, attendee: Candidate | None = None) -> Plan:
     _check_numbers(request)
     candidate = (attendee or _candidate(request)).under(request.protocol, request.write_back)
     seed = secrets.randbits(48) if request.seed is None else request.seed
-    draw = Draw(request.tier, request.count, request.split, seed).settled(request.sets)
+    draw = Draw(request.tier, request.count, request.split, seed, request.level).settled(request.sets)
     selection = select(request.sets, request.only, request.faults, candidate.protocol, draw)
     if not attendee and (name := _candidate_name(request)):
         check_fit(name, selection.ids)

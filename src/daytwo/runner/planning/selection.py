@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from daytwo.errors import UsageError, near_matches
 from daytwo.incidents.catalogue import Listed, listed, variants
+from daytwo.incidents.generator import levels
 from daytwo.incidents.generator.ids import SET, ScenarioId, is_generated
 from daytwo.platform.host import isolation
 from daytwo.runner.planning import generated
@@ -40,10 +41,10 @@ def every_episode() -> list[Row]:
 def _generated_row(name: ScenarioId, faults: str = "") -> GeneratedRow:
     from daytwo.incidents.generator import scenarios, shelf
 
-    services = len(scenarios.company_of(name.tier, name.seed).services)
-    return GeneratedRow(
-        f"{name}{faults}", SET, shelf.named(name.cause).title, name.tier, services, [name.cause]
-    )
+    services, causes = len(scenarios.company_of(name.level, name.seed).services), [name.cause]
+    if name.level >= levels.FIRST_SHIFT:
+        causes = [each.mechanism for each in scenarios.scenario(name).causes]
+    return GeneratedRow(f"{name}{faults}", SET, shelf.named(name.cause).title, name.tier, services, causes)
 
 
 def asks_for_generated(sets: Sequence[str], only: Sequence[str]) -> bool:

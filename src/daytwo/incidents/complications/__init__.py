@@ -1,0 +1,1 @@
+"""One file for each way to make a page of a shift harder."""
