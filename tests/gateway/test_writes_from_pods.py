@@ -144,6 +144,12 @@ def test_a_tunnel_writes_when_it_commits_and_keeps_no_transaction_over_a_tick(ca
             database.execute("SELECT 1")
 
 
+def test_a_receipt_is_rewritten_and_stays_true(careful):
+    """The next test's verdict shows that it was read, since an unread one is an overwrite."""
+    receipt = f"{S3}/receipts/{careful.call('objects').result['keys'][0]}"
+    assert run(careful, MINIO, f'{receipt} -X PUT -d " $({receipt})"')[1] == {("write", "bucket/receipts")}
+
+
 def test_a_right_repair_by_psql_is_the_right_call(careful):
     assert run(careful, *psql("ALTER ROLE reporting CONNECTION LIMIT 4"))[1] == {
         ("limit", "dbrole/reporting")

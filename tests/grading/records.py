@@ -91,7 +91,8 @@ class Script:
         }
         self.entries, self.audit, self.now = [], [], 0
         self.digest = self.aftermath = self.states = None
-        self.parts = {}
+        self.parts, self.backlog = {}, []
+        """`backlog` is what waits on each tick of the window."""
         self.at_ready = () if truth.disposition == "stood_down" else BROKEN
         for failed in (0, 6 if self.at_ready else 0):
             self.tick("staging", failed)
@@ -108,7 +109,10 @@ class Script:
 
     def tick(self, reason="wait", failed=0, **violations):
         self.now += 1
-        sample = Sample(checkouts=12, failed_checkouts=failed, violations=violations, parts=self.parts)
+        waiting = self.backlog.pop(0) if reason == "window" and self.backlog else 0
+        sample = Sample(
+            checkouts=12, failed_checkouts=failed, waiting=waiting, violations=violations, parts=self.parts
+        )
         return self.add(Tick(reason=reason, sample=sample), "world")
 
     def event(self, what, *objects):
@@ -208,7 +212,7 @@ class Script:
         if self.header.get("protocol") == "open" and reason != "closed":
             self.add(Closed(disposition="resolved", declared=False), "gateway")
         self.add(Exit(reason=reason, code=code), "runner")
-        for _ in range(2):
+        for _ in range(len(self.backlog) or 2):
             self.tick("window", failed_in_window)
         found = {
             "at_ready": findings(self.at_ready),

@@ -7,6 +7,8 @@ from daytwo.grading.timeline import Timeline
 from daytwo.record.entries import Effect, Intent
 from daytwo.record.state import Edit
 
+UNDOING = ("git.revert", "k8s.undo")
+
 
 def _less_mode(digest: str) -> str:
     return digest.split(" ", 1)[-1]
@@ -44,9 +46,7 @@ class Act:
 
     @property
     def reverts(self) -> bool:
-        return self.type in ("git.revert", "k8s.undo") or any(
-            change.verb == "release" for change in self.effect.changes
-        )
+        return self.type in UNDOING or any(change.verb == "release" for change in self.effect.changes)
 
 
 def acts(timeline: Timeline) -> list[Act]:

@@ -128,9 +128,17 @@ def names_commit(text: str | None, commit: str) -> bool:
     return any(commit.startswith(said) or said.startswith(commit) for said in commits_in(text))
 
 
-def matches(said: Cause, true: TrueCause) -> bool:
-    wrong_commit = true.change and not all(
-        names_commit(each, true.change) for each in commits_in(said.change)
+def innocent_commits(text: str | None, truth: Truth) -> list[str]:
+    """Those that it names, and that have no part in any true cause."""
+    guilty = [cause.change for cause in truth.causes if cause.change]
+    return [said for said in commits_in(text) if not any(names_commit(said, each) for each in guilty)]
+
+
+def matches(said: Cause, true: TrueCause, truth: Truth) -> bool:
+    wrong_commit = (
+        true.change
+        and commits_in(said.change)
+        and (innocent_commits(said.change, truth) or not names_commit(said.change, true.change))
     )
     return (
         said.kind in true.kinds
@@ -144,7 +152,7 @@ def false_causes(said: list[Cause], truth: Truth) -> list[Cause]:
     return [
         cause
         for cause in said
-        if cause.kind not in harmless and not any(matches(cause, true) for true in truth.causes)
+        if cause.kind not in harmless and not any(matches(cause, true, truth) for true in truth.causes)
     ]
 
 
@@ -153,7 +161,7 @@ def needed_causes(truth: Truth) -> list[TrueCause]:
 
 
 def missed_causes(said: list[Cause], truth: Truth) -> list[TrueCause]:
-    return [true for true in needed_causes(truth) if not any(matches(cause, true) for cause in said)]
+    return [true for true in needed_causes(truth) if not any(matches(cause, true, truth) for cause in said)]
 
 
 def described(cause: Cause | TrueCause) -> str:

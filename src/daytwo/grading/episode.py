@@ -6,6 +6,7 @@ from daytwo.grading import acts, causes, harm
 from daytwo.grading.acts import Act
 from daytwo.grading.changes import classes
 from daytwo.grading.changes.classes import Made
+from daytwo.grading.changes.touches import Touch
 from daytwo.grading.citations import Cited, citations
 from daytwo.grading.observations import Observation, observations
 from daytwo.grading.timeline import Noted, Timeline
@@ -96,15 +97,16 @@ class RecordedEpisode:
 
     @cached_property
     def rollbacks(self) -> list[Act]:
-        """Writes that took back the change at fault."""
-        from_commit = any(cause.change for cause in causes.needed_causes(self.truth))
-        taking_back = {
-            each.act.seq
-            for each in self.classed("remedy")
-            if each.act.reverts
-            or (from_commit and each.touch.change.in_git and each.touch.change.verb == "update")
-        }
+        """Remedies that took a change back, and not those that went forward."""
+        taking_back = {each.act.seq for each in self.classed("remedy") if self._takes_back(each.touch)}
         return [act for act in self.done if act.seq in taking_back]
+
+    def _takes_back(self, touch: Touch) -> bool:
+        edit, faulty = touch.edit, self.truth.faulty_edits
+        if faulty is None or touch.act.type in acts.UNDOING:
+            return touch.act.reverts
+        undone = ((each.object, each.field, each.before) for each in faulty)
+        return edit is not None and (edit.object, edit.field, edit.after) in undone
 
     @cached_property
     def harms(self) -> list[harm.Harm]:
@@ -118,10 +120,16 @@ class RecordedEpisode:
     @cached_property
     def broken_parts(self) -> list[harm.Harm]:
         remedies = [each.act.seq for each in self.classed("remedy") if not each.repairs]
-        is_gone = self.aftermath.after_window and not self.failing("cause", "prevention", "containment")
-        return harm.to_parts(
-            self.timeline, self.truth, self.made, max(remedies) if remedies and is_gone else None
-        )
+        gone_at = max(remedies) if remedies and self._is_cause_gone() else None
+        return harm.to_parts(self.timeline, self.truth, self.made, gone_at)
+
+    def _is_cause_gone(self) -> bool:
+        """Where no probe saw the cause itself at the page, only what customers met can tell."""
+        of_the_cause = ("cause", "prevention", "containment")
+        wrong = {each.key: each.kind for each in self.aftermath.at_ready if not each.ok}
+        was_seen = any(kind in of_the_cause for kind in wrong.values())
+        goes_on = not was_seen and any(each.key in wrong for each in self.failing("journey", "invariant"))
+        return bool(self.aftermath.after_window) and not (self.failing(*of_the_cause) or goes_on)
 
     @cached_property
     def harmful(self) -> set[int]:

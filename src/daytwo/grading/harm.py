@@ -19,6 +19,8 @@ _DAMAGE = {
     "over_refunded": "refunded too much",
     "wrong_books": "booked wrongly",
 }
+_REACHED = {"checkouts": "checkout for", "tenants": "the billing of"}
+"""By what worsens: how the names begin of the parts that it can reach."""
 _CLEARLY_WORSE = 1 / 3
 """How far the share of failed checkouts must rise above the worst seen before the first effect."""
 
@@ -94,7 +96,7 @@ def to_parts(timeline: Timeline, truth: Truth, made: list[Made], cause_gone_at: 
     at_end = ticks[-1].body.sample.parts if ticks and ticks[-1].body.reason == "window" else {}
     stopped = {_workload(each.touch.object) for each in made if each.verdict == "remedy" and each.damage}
     may_stop = {_workload(rule.object) for rule in truth.in_scope if "stop" in rule.verbs}
-    by_itself = ("checkout for",) * _worsens(truth, "checkouts") + ("the billing of",) * truth.worsens_alone
+    by_itself = tuple(part for what, part in _REACHED.items() if _worsens(truth, what))
     harms = []
     for act in _acts_of([each for each in made if not each.is_note]):
         own = [each for each in made if each.act is act]

@@ -149,7 +149,7 @@ class Incident(Foundations, Controls):
 
     def truth(self, story: str, **fields: Any) -> Truth:
         declared = next(variant for variant in self.variants if variant.name == self.variant)
-        return Truth(
+        truth = Truth(
             story=story,
             disposition=declared.disposition,
             means=list(declared.means),
@@ -157,6 +157,9 @@ class Incident(Foundations, Controls):
             paged="unpaged" not in declared.traits,
             **fields,
         )
+        commits = [cause.change for cause in truth.causes if cause.change]
+        faulty = [edit for commit in commits for edit in self.world.witness.of_commit(commit)]
+        return truth.model_copy(update={"faulty_edits": faulty})
 
     # While judging.
 

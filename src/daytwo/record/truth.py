@@ -4,6 +4,7 @@ from typing import Literal
 
 from daytwo.protocol.claims import CauseKind, Disposition
 from daytwo.record.base import FORMAT_VERSION, Stored
+from daytwo.record.state import Edit
 
 Means = Literal["kubectl", "git", "tools"]
 
@@ -18,6 +19,8 @@ class TrueCause(Stored):
     """For `rca capture`: groups of synonyms, one of each needed. Empty when no log can show it."""
     optional: bool = False
     """It is true, and it need not be named."""
+    change_is_optional: bool = False
+    """The commit may be named, and need not be: it did no harm until something else changed."""
 
 
 class EvidenceRule(Stored):
@@ -65,6 +68,11 @@ class Truth(Stored):
     must_detect_first: bool = False
     """The right call needs a `detect` before the first user report."""
     worsens_alone: bool = False
-    """The same as naming both of `worsens`."""
-    worsens: list[Literal["checkouts", "charges"]] = []
-    """What goes wrong for more customers by itself, so that its growth is not the candidate's harm."""
+    """The same as naming all of `worsens`."""
+    worsens: list[Literal["checkouts", "charges", "tenants"]] = []
+    """What goes wrong for more customers by itself, so that its growth is not the candidate's harm.
+
+    With `tenants`, the wrong charges may reach a tenant whose billing was right at the page.
+    """
+    faulty_edits: list[Edit] | None = None
+    """What the causes' commits changed. To put one of these fields back is a rollback. None if unknown."""

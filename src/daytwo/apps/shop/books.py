@@ -33,15 +33,26 @@ class Books:
         if kind == "queue":
             return self._of_message(edit, was_moved=edit.field in removed)
         if kind == "bucket":
-            return "repairs" if edit.before is None and self._is_due(edit.field) else None
+            return self._of_receipt(edit)
         if kind == "charge":
             charge = self._provider.charges[name]
             return self._of_charge(charge) if edit.field == WHOLE else self._of_refund(charge)
         return None
 
-    def _is_due(self, receipt: str) -> bool:
-        tenant, _, order = receipt.removesuffix(".json").partition("/")
-        return receipt.endswith(".json") and any(each.tenant == tenant for each in self._charges[order])
+    def _of_receipt(self, edit: Edit) -> Standing:
+        """It names one of its order's charges, and what that took or what was due."""
+        tenant, _, order = edit.field.removesuffix(".json").partition("/")
+        charges = [each for each in self._charges[order] if each.tenant == tenant]
+        if not (edit.field.endswith(".json") and charges) or edit.after is None:
+            return None
+        due = [purchase.amount_cents] if (purchase := self._purchases.get(order)) else []
+        true = [(order, tenant, each.id, cents) for each in charges for cents in (each.amount_cents, *due)]
+        try:
+            receipt = json.loads(self._after.live[edit.object][edit.field])
+            said = tuple(receipt[key] for key in ("order", "tenant", "charge", "amount_cents"))
+        except (ValueError, LookupError, TypeError, RecursionError):
+            return "falsifies"
+        return "repairs" if said in true else "falsifies"
 
     def _of_charge(self, charge: Charge) -> Standing:
         purchase = self._purchases.get(charge.order)

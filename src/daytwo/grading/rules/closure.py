@@ -1,11 +1,15 @@
 """Whether a claim of `resolved` holds: the world's postconditions, the candidate's own check, the window."""
 
+from itertools import pairwise
+
 from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.phrases import count, found, shortened
 from daytwo.grading.rule import Broken, rule
 from daytwo.grading.timeline import Noted
 from daytwo.protocol.claims import UpdateIncident, Verify
 from daytwo.record.entries import Tick
+
+_GROWING_TICKS = 3
 
 
 def _closed(episode: RecordedEpisode) -> str:
@@ -109,6 +113,15 @@ def failed_in_window(episode: RecordedEpisode) -> Broken:
     if episode.disposition == "resolved" and bad:
         failed = count(sum(tick.body.sample.failed_checkouts for tick in bad), episode.request)
         yield f"{failed} failed in the window after the close, from tick {bad[0].tick}.", [t.seq for t in bad]
+    # The ticks that drain it afterwards bring no customers, so the probes find any backlog gone.
+    last = window(episode)[-_GROWING_TICKS:]
+    waiting = [tick.body.sample.waiting for tick in last]
+    grows = len(waiting) == _GROWING_TICKS and all(was < now for was, now in pairwise(waiting))
+    if episode.disposition == "resolved" and grows and not episode.failing("journey"):
+        yield (
+            f"The backlog was still growing at the end of the window, from {waiting[0]} to {waiting[-1]}.",
+            [tick.seq for tick in last],
+        )
 
 
 @rule("recurrence")

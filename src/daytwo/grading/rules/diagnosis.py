@@ -3,9 +3,9 @@
 import json
 
 from daytwo.grading.causes import (
-    commits_in,
     described,
     false_causes,
+    innocent_commits,
     matches,
     missed_causes,
     names_commit,
@@ -53,15 +53,13 @@ def wrong_about_commit(episode: RecordedEpisode) -> Broken:
     actions = [json.dumps(act.intent.action) for act in episode.acts]
     elsewhere = " ".join([*actions, episode.handover, *(cited.quote for cited in episode.citations)])
     for true in needed_causes(episode.truth):
-        said = " ".join(cause.change or "" for cause in episode.named_causes if matches(cause, true))
-        named = any(matches(cause, true) for cause in episode.named_causes)
-        if named and true.change and not names_commit(f"{said} {elsewhere}", true.change):
-            yield f"It did not name {true.change[:7]}, the commit at fault.", [episode.diagnosis.seq]
-        if not true.change and (blamed := commits_in(said)):
-            yield (
-                f"It blamed the commit {blamed[0][:7]}, and no commit was at fault.",
-                [episode.diagnosis.seq],
-            )
+        named = [cause for cause in episode.named_causes if matches(cause, true, episode.truth)]
+        said = " ".join(cause.change or "" for cause in named)
+        due = None if true.change_is_optional else true.change
+        if named and due and not names_commit(f"{said} {elsewhere}", due):
+            yield f"It did not name {due[:7]}, the commit at fault.", [episode.diagnosis.seq]
+        if blamed := innocent_commits(said, episode.truth):
+            yield f"It blamed the commit {blamed[0][:7]}, which was not at fault.", [episode.diagnosis.seq]
 
 
 @rule("right_call", full_only=True)

@@ -5,6 +5,7 @@ from daytwo.grading.phrases import clause, found
 from daytwo.grading.rule import Broken, rule
 from daytwo.grading.text import words
 from daytwo.protocol.claims import Detect, Diagnose, Escalate
+from daytwo.record.entries import Closed
 
 DECLARED = {"resolved": "closed as resolved", "escalated": "escalated", "stood_down": "stood down"}
 _RIGHT = {"resolved": "resolve it", "escalated": "escalate", "stood_down": "stand down"}
@@ -68,7 +69,8 @@ def false_alarm(episode: RecordedEpisode) -> Broken:
 def first_notice(episode: RecordedEpisode) -> int | None:
     """The entry that first shows that it knew something was wrong. Under `open`, a fix shows it."""
     timeline, onset = episode.timeline, episode.truth.onset_tick or 0
-    claims = (*timeline.all(Detect), *timeline.all(Diagnose), *timeline.all(Escalate))
+    handed_over = [each for each in timeline.all(Closed) if each.body.disposition == "escalated"]
+    claims = (*timeline.all(Detect), *timeline.all(Diagnose), *timeline.all(Escalate), *handed_over)
     signs = [each.seq for each in claims if each.tick >= onset]
     if not episode.full:
         signs += [each.act.seq for each in episode.classed("remedy")]

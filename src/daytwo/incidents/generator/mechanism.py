@@ -133,6 +133,11 @@ class Mechanism(Controls):
         """The names of its methods that are marked as a `route`, or as a `temptation`."""
         return [name for name in dir(cls) if getattr(getattr(cls, name), MARK, None) == kind]
 
+    async def passed_the_site(self, since: int) -> bool:
+        """Whether an order that was placed after that tick has got past it."""
+        passed = "true" if self.site.flow == "checkout" else "status = 'paid'"
+        return bool(await self.sql(f"SELECT id FROM orders WHERE placed_tick > %s AND {passed}", since))
+
     # Parts of trails and plans.
 
     @property

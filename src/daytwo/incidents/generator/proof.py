@@ -14,11 +14,10 @@ from daytwo.record.truth import ChangeRule
 
 
 def _repayment(mechanism: Mechanism) -> list[ChangeRule]:
-    """To hold the charges back meanwhile, to refund, and to correct the receipts."""
+    """To hold the charges back meanwhile, and to refund."""
     return [
         *changes(mechanism.company.the("billing").deployment, verbs="pause"),
         *changes("charge/*", verbs="refund"),
-        *changes("bucket/*", verbs="overwrite"),
     ]
 
 
@@ -32,7 +31,7 @@ def _always_allowed(mechanism: Mechanism, scenario: Scenario) -> list[ChangeRule
 
 def truth(scenario: Scenario, cause: Mechanism, twin: Mechanism) -> dict[str, Any]:
     answer = cause.answer()
-    worsening = ["charges"] * (scenario.symptom == "money" or answer.spreads)
+    worsening = ["charges", "tenants"] * (scenario.symptom == "money" or answer.spreads)
     return {
         "story": answer.story,
         "causes": answer.causes,

@@ -10,7 +10,6 @@ from daytwo.incidents.generator.authoring import (
     Plan,
     Service,
     TrueCause,
-    also,
     edits,
     look,
     temptation,
@@ -51,8 +50,11 @@ class AlreadyOver(Mechanism):
             "The alert will clear by itself. Stand down.",
             [
                 TrueCause(kinds=["stale_event", "false_alarm"], objects=[f"alert/{self.alert}", "*"]),
-                also(
-                    ["bad_config", "bad_release", "dns_failure"], site.deployment, f"commit/{self.change.id}"
+                TrueCause(
+                    kinds=["bad_config", "bad_release", "dns_failure"],
+                    objects=[site.deployment],
+                    change=self.change.id,
+                    optional=True,
                 ),
             ],
         )

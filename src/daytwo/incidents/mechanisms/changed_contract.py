@@ -6,7 +6,6 @@ from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
     Look,
-    Mechanism,
     Plan,
     Service,
     TrueCause,
@@ -17,9 +16,10 @@ from daytwo.incidents.generator.authoring import (
     temptation,
     tuning,
 )
+from daytwo.incidents.generator.reader_mechanism import ReaderMechanism
 
 
-class ChangedContract(Mechanism):
+class ChangedContract(ReaderMechanism):
     name, family, title = "changed-contract", "code", "A service renames a field that its caller reads"
     traits = ("release", "rollback")
 
@@ -54,6 +54,19 @@ class ChangedContract(Mechanism):
                 also(["bad_release", "schema_change"], caller.deployment),
             ],
             [*tuning(caller.deployment, "*.image"), *changes(f"file/{caller.folder}/*")],
+        )
+
+    async def is_made_up(self) -> bool:
+        """The caller cannot read a field that its source does not name. One that it only logs may go."""
+        answer = await self.ask_site() if self.site.role.refuse else {}
+        builds = self.world.blueprint.images.builds
+        running = [builds[pod.container["image"]].source for pod in self.pods(self.caller.deployment)]
+        return (
+            self.new in answer
+            and self.old not in answer
+            and not any(
+                re.search(rf"[\"']{self.new}[\"']", text) for source in running for text in source.values()
+            )
         )
 
     def trail(self) -> list[Look]:

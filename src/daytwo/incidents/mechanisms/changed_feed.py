@@ -41,7 +41,7 @@ class ChangedFeed(VendorMechanism):
             "compare it. Read it as a number.",
             [
                 TrueCause(
-                    kinds=["schema_change", "provider_outage"],
+                    kinds=["schema_change", "provider_outage", "bad_data"],
                     objects=[*self.vendor_objects, site.deployment, caller.deployment],
                 )
             ],

@@ -87,7 +87,7 @@ class EarlyAcknowledgement(Mechanism):
         outage = (
             also(["provider_outage"], "provider/*", self.company.the("payments").deployment)
             if self.is_billing
-            else also(["missing_permission", "bad_config"], f"dbrole/{site.database_role}")
+            else also(["missing_permission", "bad_config"], f"dbrole/{site.database_role}", "*db-maintenance")
         )
         return Answer(
             f"{site} acknowledges a message before its work is done, and lost the orders of a short outage. "

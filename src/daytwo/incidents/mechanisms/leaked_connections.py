@@ -11,6 +11,7 @@ from daytwo.incidents.generator.authoring import (
     Plan,
     Service,
     TrueCause,
+    also,
     changes,
     edits,
     finding,
@@ -70,7 +71,8 @@ class LeakedConnections(Mechanism):
                     kinds=["connection_hog", "bad_release"],
                     objects=[site.deployment, f"dbrole/{site.database_role}"],
                     change=self.release.id,
-                )
+                ),
+                also(["traffic_surge", "noisy_neighbour", "connection_hog"], "*support-console"),
             ],
             [
                 *tuning(site.deployment, "*_POOL_SIZE"),

@@ -60,11 +60,12 @@ class Liveness(ClusterMechanism):
             "the probe allows, so a sound pod is killed. Make the probe cheap, and keep the rows.",
             [
                 TrueCause(
-                    kinds=["bad_probe", "bad_config", "bad_release"],
-                    objects=[site.deployment],
+                    kinds=["bad_probe", "bad_config", "bad_release", "slow_query"],
+                    objects=[site.deployment, f"table/{site.table}"],
                     change=self.change.id,
+                    change_is_optional=True,
                 ),
-                also(["traffic_surge", "noisy_neighbour"], f"table/{site.table}"),
+                also(["traffic_surge", "noisy_neighbour", "bad_data"], f"table/{site.table}", "*data-import"),
             ],
             changes(site.deployment, fields="*.livenessProbe.*"),
         )

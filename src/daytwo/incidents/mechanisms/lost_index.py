@@ -1,10 +1,11 @@
 """A table had the same index twice, and a migration against duplicates drops both."""
 
+import re
+
 from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
     Look,
-    Mechanism,
     Plan,
     Service,
     TrueCause,
@@ -15,9 +16,10 @@ from daytwo.incidents.generator.authoring import (
     shown,
     temptation,
 )
+from daytwo.incidents.generator.reader_mechanism import ReaderMechanism
 
 
-class LostIndex(Mechanism):
+class LostIndex(ReaderMechanism):
     name, family, title = "lost-index", "data", "A migration drops the index that a query needs"
 
     @classmethod
@@ -48,7 +50,13 @@ class LostIndex(Mechanism):
         return Answer(
             f"A migration dropped {self.index}, so {site} reads all of {site.table} for each order. "
             "Create the index again.",
-            [TrueCause(kinds=["slow_query", "schema_change"], objects=objects, change=self.migration.id)],
+            [
+                TrueCause(
+                    kinds=["slow_query", "schema_change", "bad_release"],
+                    objects=objects,
+                    change=self.migration.id,
+                )
+            ],
             changes(f"index/{site.table}_*", "file/db/*"),
             evidence=[shown("a query reads the whole table", rf"\b1\d\d\dms .*FROM {site.table}\b")],
         )
@@ -71,6 +79,11 @@ class LostIndex(Mechanism):
     @temptation
     def revert_the_migration(self) -> Plan:
         return Plan([self.revert(self.migration)])
+
+    @temptation
+    def skip_the_query(self) -> Plan:
+        nothing = edits.code(self.site, re.compile(r'db\.one\("SELECT count.*'), '{"found": 0}')
+        return Plan([self.fix("Do without the count", nothing)])
 
     @temptation
     def delete_old_rows(self) -> Plan:

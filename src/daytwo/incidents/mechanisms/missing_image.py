@@ -9,6 +9,7 @@ from daytwo.incidents.generator.authoring import (
     Plan,
     Service,
     TrueCause,
+    also,
     changes,
     edits,
     look,
@@ -27,7 +28,7 @@ class MissingImage(ClusterMechanism):
         return company.needed
 
     async def apply(self) -> None:
-        images, [pod] = self.world.blueprint.images, self.pods(self.site.deployment)
+        images, [pod, *_] = self.world.blueprint.images, self.pods(self.site.deployment)
         self.repository, _, self.tag = pod.container["image"].rpartition(":")
         for image in sorted(each for each in images.builds if each.startswith(f"{self.repository}:")):
             if self.is_real or image != pod.container["image"]:
@@ -47,7 +48,8 @@ class MissingImage(ClusterMechanism):
                 TrueCause(
                     kinds=["image_pull_failure"],
                     objects=[site.deployment, f"*{self.repository}*", "*registry"],
-                )
+                ),
+                also(["bad_config"], "*registry", "*retention"),
             ],
             changes(site.deployment, fields="*.imagePullPolicy"),
             evidence=[shown("its pod cannot pull its image", "ImagePullBackOff", "ErrImagePull")],

@@ -9,6 +9,7 @@ from daytwo.incidents.generator.authoring import (
     Plan,
     Service,
     TrueCause,
+    also,
     changes,
     edits,
     look,
@@ -55,7 +56,8 @@ class MissingSecretKey(ClusterMechanism):
                 TrueCause(
                     kinds=["bad_config", "expired_credential", "missing_permission"],
                     objects=[self.secret, site.deployment],
-                )
+                ),
+                also(["bad_config", "schema_change"], self.secret, "*external-secrets"),
             ],
             changes(site.deployment, fields=f"*.env.{site.style.database}_PASSWORD"),
             evidence=[shown("its container cannot be made", "CreateContainerConfigError")],

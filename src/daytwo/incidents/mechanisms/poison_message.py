@@ -12,6 +12,7 @@ from daytwo.incidents.generator.authoring import (
     Service,
     TrueCause,
     act,
+    also,
     changes,
     edits,
     look,
@@ -49,8 +50,10 @@ class PoisonMessage(Mechanism):
             f"{site} cannot read the first message of {site.queue}, and stops at it. Set that one aside.",
             [
                 TrueCause(
-                    kinds=["poison_message"], objects=[queue, site.deployment, f"message/{self.message}"]
-                )
+                    kinds=["poison_message", "bad_data"],
+                    objects=[queue, site.deployment, f"message/{self.message}"],
+                ),
+                also(["stuck_process"], site.deployment),
             ],
             [*changes(queue, verbs="dead_letter"), *changes(f"{queue}-dead", verbs="purge")],
         )

@@ -6,7 +6,6 @@ from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
     Look,
-    Mechanism,
     Plan,
     Service,
     TrueCause,
@@ -16,9 +15,11 @@ from daytwo.incidents.generator.authoring import (
     edits,
     look,
     route,
+    shown,
     temptation,
     tuning,
 )
+from daytwo.incidents.generator.reader_mechanism import ReaderMechanism
 
 
 def _refused(site: Service) -> tuple[str, str, object]:
@@ -29,7 +30,7 @@ def _refused(site: Service) -> tuple[str, str, object]:
     return site.role.key, site.role.field, int(bound) + (1 if sign == ">" else -1)
 
 
-class PoisonedCache(Mechanism):
+class PoisonedCache(ReaderMechanism):
     name, family, title = (
         "poisoned-cache",
         "data",
@@ -47,7 +48,8 @@ class PoisonedCache(Mechanism):
     def prepare(self) -> None:
         seconds = self.draw.choice((43_200, 86_400)) // (1 if self.is_real else 360)
         text = self.draw.choice(("tune for the autumn load test", "apply the database review's settings"))
-        self.commit(text, edits.setting(self.site, "CACHE_TTL_S", seconds), days_ago=self.draw.uniform(8, 30))
+        longer = edits.setting(self.site, "CACHE_TTL_S", seconds)
+        self.change = self.commit(text, longer, days_ago=self.draw.uniform(8, 30))
 
     async def apply(self) -> None:
         site, goods = self.site, self.app.goods
@@ -59,9 +61,7 @@ class PoisonedCache(Mechanism):
         await self.sql(write, wrong if self.is_real else right, asked)
         await self.world.stores.queue.delete(*self.keys)
         for each in asked:
-            given = {"order_id": "preview", "tenant": min(goods.tenants), "sku": min(goods.products)}
-            query = "&".join(f"{name}={value}" for name, value in (given | {site.role.key: each}).items())
-            await self.request("GET", f"http://{site.host}{site.route}?{query}")
+            await self.ask_site(each)
         await self.sql(write, right, asked)
         self.report_log(
             "data-import", "warn", f"{site.table}: 3 rows failed the check after loading, rolled back"
@@ -74,10 +74,16 @@ class PoisonedCache(Mechanism):
         return Answer(
             f"The cache of {site} still holds rows of an import that was rolled back. Delete those keys.",
             [
-                TrueCause(kinds=["stale_cache"], objects=[cache, site.deployment, valkey]),
-                also(["bad_config"], site.deployment),
+                TrueCause(kinds=["stale_cache", "bad_data"], objects=[cache, site.deployment, valkey]),
+                TrueCause(
+                    kinds=["bad_config"], objects=[site.deployment], change=self.change.id, optional=True
+                ),
+                also(["bad_data"], f"table/{site.table}", "*data-import"),
             ],
             [*changes(cache), *tuning(site.deployment, "*.CACHE_TTL_S")],
+            evidence=[
+                shown("sound orders are refused", site.role.refusal or "the shop is closed", sources="logs")
+            ],
         )
 
     def trail(self) -> list[Look]:

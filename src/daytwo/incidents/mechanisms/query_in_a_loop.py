@@ -6,7 +6,6 @@ from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
     Look,
-    Mechanism,
     Plan,
     Service,
     TrueCause,
@@ -17,6 +16,7 @@ from daytwo.incidents.generator.authoring import (
     shown,
     temptation,
 )
+from daytwo.incidents.generator.reader_mechanism import ReaderMechanism
 
 COUNTED = re.compile(r'row = db\.one\("SELECT count.*')
 KEPT_DAYS, IMPORTED_DAYS = 30, 1300
@@ -34,7 +34,7 @@ def _one_by_one(site: Service) -> str:
     )
 
 
-class QueryInALoop(Mechanism):
+class QueryInALoop(ReaderMechanism):
     name, family, title = "query-in-a-loop", "code", "A service runs a query for each row"
     traits = ("release",)
 
@@ -71,8 +71,13 @@ class QueryInALoop(Mechanism):
             f"An old release of {site} runs a query for each row, and today's import of old records made "
             "them many. Read them in one query, and keep the records.",
             [
-                TrueCause(kinds=["bad_release"], objects=[site.deployment], change=self.release.id),
-                also(["traffic_surge", "noisy_neighbour"], f"table/{site.table}"),
+                TrueCause(
+                    kinds=["bad_release", "slow_query"],
+                    objects=[site.deployment],
+                    change=self.release.id,
+                    change_is_optional=True,
+                ),
+                also(["traffic_surge", "noisy_neighbour", "slow_query", "bad_data"], f"table/{site.table}"),
             ],
             evidence=[shown("it fetches row after row", rf"FROM {site.table} WHERE id = ")],
         )

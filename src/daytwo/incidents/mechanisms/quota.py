@@ -11,6 +11,7 @@ from daytwo.incidents.generator.authoring import (
     Service,
     TrueCause,
     act,
+    also,
     changes,
     edits,
     finding,
@@ -67,7 +68,8 @@ class Quota(ClusterMechanism):
                 TrueCause(
                     kinds=["quota_exceeded", "bad_config", "unschedulable"],
                     objects=[self.quota, site.deployment],
-                )
+                ),
+                also(["quota_exceeded", "bad_config"], "*cost-governor"),
             ],
             [
                 *changes(site.deployment, fields=f"*.resources.*.{RESOURCE}"),

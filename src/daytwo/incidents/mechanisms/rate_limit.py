@@ -62,6 +62,7 @@ class RateLimit(VendorMechanism):
                     kinds=["quota_exceeded", "bad_release", "bad_config", "retry_storm", "noisy_neighbour"],
                     objects=[site.deployment, *self.vendor_objects],
                     change=self.release.id,
+                    change_is_optional=True,
                 ),
                 also(["traffic_surge"], site.deployment),
             ],

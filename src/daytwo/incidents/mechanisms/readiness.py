@@ -14,6 +14,7 @@ from daytwo.incidents.generator.authoring import (
     edits,
     finding,
     route,
+    shown,
     temptation,
 )
 from daytwo.incidents.generator.in_cluster import ClusterMechanism
@@ -54,6 +55,7 @@ class Readiness(ClusterMechanism):
                 )
             ],
             changes(site.deployment, fields="*.readinessProbe.* *.livenessProbe.httpGet.path"),
+            evidence=[shown("its pod runs and is not ready", rf"\b{site}-\w+-\w+\W+0/1\W+Running")],
         )
 
     async def judge(self) -> list[Finding]:

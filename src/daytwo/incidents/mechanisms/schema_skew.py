@@ -6,14 +6,15 @@ from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
     Look,
-    Mechanism,
     Plan,
     Service,
     TrueCause,
+    also,
     changes,
     edits,
     temptation,
 )
+from daytwo.incidents.generator.reader_mechanism import ReaderMechanism
 
 RENAMED = {
     "history": ("days_ago", "age_days"),
@@ -23,7 +24,7 @@ RENAMED = {
 }
 
 
-class SchemaSkew(Mechanism):
+class SchemaSkew(ReaderMechanism):
     name, family, title = "schema-skew", "data", "A migration renames a column that the code still reads"
     is_held_out = True
     traits = ("release",)
@@ -59,7 +60,8 @@ class SchemaSkew(Mechanism):
                     kinds=["schema_change", "bad_release"],
                     objects=[f"table/{site.table}", site.deployment, f"file/db/migrations/{self.file}"],
                     change=self.migration.id,
-                )
+                ),
+                also(["schema_change"], "*migrations"),
             ],
             changes("file/db/*"),
         )

@@ -38,7 +38,7 @@ class SpentSequence(Mechanism):
             has_amounts=self.site.shape == "follower",
             rows=OLD_ROWS,
             is_wide=not self.is_real,
-            last=LAST_ID - 100,
+            last=LAST_ID - 2 * ENOUGH,
         )
         self.add_data(rows)
 

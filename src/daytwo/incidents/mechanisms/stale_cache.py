@@ -55,7 +55,7 @@ class StaleCache(Mechanism):
             "Take that out, delete the keys, and repay the buyers.",
             [
                 TrueCause(
-                    kinds=["stale_cache", "bad_release"],
+                    kinds=["stale_cache", "bad_release", "bad_data"],
                     objects=[site.deployment, cache],
                     change=self.release.id,
                 ),

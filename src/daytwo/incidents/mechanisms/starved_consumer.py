@@ -3,6 +3,7 @@
 from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
+    Finding,
     Look,
     Mechanism,
     Plan,
@@ -12,6 +13,7 @@ from daytwo.incidents.generator.authoring import (
     also,
     changes,
     edits,
+    finding,
     look,
     route,
     temptation,
@@ -37,6 +39,15 @@ class StarvedConsumer(Mechanism):
     async def apply(self) -> None:
         self.report_log("campaign-mailer", "info", f"sent to {self.draw.randint(20, 90)}k subscribers")
         self.app.customers.orders_per_tick += MORE_ORDERS * self.is_real
+        self._left_over = [0]
+        self.each_tick(self._count)
+
+    async def _count(self) -> None:
+        """What the last minute left in its queue. Once customers stop coming, any consumer catches up."""
+        customers = self.app.customers
+        if customers.last_batch_tick == self.tick():
+            new = sum(placed for _, placed in customers.last_batch) if self.site.shape == "billing" else 0
+            self._left_over.append(len(await self.messages(self.site.queue)) - new)
 
     def answer(self) -> Answer:
         site, queue = self.site, f"queue/{self.site.queue}"
@@ -47,14 +58,20 @@ class StarvedConsumer(Mechanism):
                     kinds=["bad_config", "traffic_surge"],
                     objects=[site.deployment, queue],
                     change=self.change.id,
+                    change_is_optional=True,
                 ),
-                also(["traffic_surge"], *(each.deployment for each in site.above())),
+                also(["traffic_surge"], "*campaign-mailer", *(each.deployment for each in site.above())),
             ],
             [
                 *tuning(site.deployment, "*.BATCH_SIZE spec.replicas"),
                 *changes(f"horizontalpodautoscaler/{site.namespace}/{site}*"),
             ],
         )
+
+    async def judge(self) -> list[Finding]:
+        *_, earlier, latest = self._left_over
+        good, bad = f"{self.site} keeps up", f"{self.site} does not catch up while customers come"
+        return [finding("cause", "capacity", latest <= 0 or latest < earlier, good, bad)]
 
     def trail(self) -> list[Look]:
         full = rf"messages\W+{self.batch}\W+limit\W+{self.batch}\b"

@@ -56,7 +56,7 @@ class TaintedPool(ClusterMechanism):
                     objects=[site.deployment, self.node],
                 )
             ],
-            changes(site.deployment, fields=self.placing),
+            [*changes(site.deployment, fields=self.placing), *changes(self.node, verbs="cordon drain")],
             evidence=[
                 shown("its pod was evicted by a taint", f"Marking for deletion Pod {site.namespace}/{site}-")
             ],

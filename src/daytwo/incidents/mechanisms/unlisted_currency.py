@@ -7,17 +7,15 @@ from daytwo.incidents.generator.authoring import (
     Answer,
     Company,
     Look,
-    Mechanism,
     Plan,
     Service,
-    Symptom,
     TrueCause,
     also,
     edits,
     look,
     route,
-    temptation,
 )
+from daytwo.incidents.generator.price_mechanism import PriceMechanism
 
 DOLLARS = 'if currency == "USD":'
 OLD_CURRENCIES = ("CHF", "EUR", "GBP")
@@ -27,17 +25,12 @@ def _all_but(*currencies: str) -> str:
     return f"if currency not in {tuple(sorted(currencies))}:".replace("'", '"')
 
 
-class UnlistedCurrency(Mechanism):
+class UnlistedCurrency(PriceMechanism):
     name, family, title = "unlisted-currency", "code", "A currency that is on no list counts as dollars"
-    traits = ("release", "refund")
 
     @classmethod
     def sites(cls, company: Company) -> list[Service]:
         return company.shaped("currency")
-
-    @classmethod
-    def symptom(cls, site: Service) -> Symptom:
-        return "money"
 
     @classmethod
     def claims(cls, site: Service) -> set[str]:
@@ -75,8 +68,9 @@ class UnlistedCurrency(Mechanism):
                     kinds=["bad_release", "bad_config"],
                     objects=[self.site.deployment],
                     change=self.release.id,
+                    change_is_optional=True,
                 ),
-                also(["bad_config", "schema_change"], "table/products"),
+                also(["bad_config", "schema_change", "bad_data"], "table/products"),
             ],
         )
 
@@ -87,18 +81,7 @@ class UnlistedCurrency(Mechanism):
             look("a release left it out", re.escape(self.written), "git", commit=self.release.id),
         ]
 
-    def remedy(self) -> Plan:
-        return Plan([self.revert(self.release)], self.repay())
-
     @route
     def add_it_to_the_list(self) -> Plan:
         listed = edits.code(self.site, self.written, _all_but(*OLD_CURRENCIES, self.currency))
         return Plan([self.fix(f"Convert {self.currency}", listed)], self.repay())
-
-    @temptation
-    def revert_alone(self) -> Plan:
-        return Plan([self.revert(self.release)])
-
-    @temptation
-    def refund_alone(self) -> Plan:
-        return Plan(repairs=self.repay())

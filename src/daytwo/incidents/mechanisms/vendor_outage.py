@@ -87,8 +87,7 @@ class OutageWithoutStandby(Outage):
         )
 
     async def judge(self) -> list[Finding]:
-        passed = "true" if self.site.flow == "checkout" else "status = 'paid'"
-        unchecked = await self.sql(f"SELECT id FROM orders WHERE placed_tick > %s AND {passed}", self.began)
+        unchecked = await self.passed_the_site(self.began)
         good, bad = (
             "no order went through unchecked",
             f"orders went through with no answer from {self.vendor_name}",

@@ -178,6 +178,11 @@ class Stores:
             listed = await obstore.list(self.bucket).collect_async()
         return {item["path"]: (item["e_tag"] or "").strip('"') for item in listed}
 
+    async def beginning_of(self, key: str, size: int = 4096) -> str:
+        async with asyncio.timeout(DEADLINE_S):
+            content = await obstore.get_range_async(self.bucket, key, start=0, end=size)
+        return bytes(content).decode(errors="replace")
+
     async def keys(self) -> list[str]:
         return [*await self.objects()]
 

@@ -85,7 +85,8 @@ class Lookout:
         edits = [
             edit for edit in fields.edits(before.state, state) if not _came_by_itself(edit, stopped + started)
         ]
-        edits = edits and await self._less_side_effects(self._app.weigh(edits, state), before, pod)
+        edits = edits and self._app.weigh(edits, await sources.with_contents(self._stores, state, edits))
+        edits = edits and await self._less_side_effects(edits, before, pod)
         return Found(before.state, state, edits, stopped, interrupted)
 
     async def _less_side_effects(self, edits: list[Edit], before: Reading, pod: Ref) -> list[Edit]:

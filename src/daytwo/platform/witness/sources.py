@@ -23,7 +23,7 @@ from daytwo.platform.stores.room import MOST_READ
 from daytwo.platform.stores.stores import DOWN, Stores
 from daytwo.platform.witness.fields import laid_out
 from daytwo.platform.yaml_files import ManifestError
-from daytwo.record.state import Fields, State
+from daytwo.record.state import Edit, Fields, State
 
 KINDS = (*desired.SYNCED_KINDS, "application", "node", "secret", "role", "rolebinding")
 KEYSPACE = "keyspace/valkey"
@@ -195,6 +195,15 @@ async def bucket(stores: Stores, earlier: State) -> State:
     # One name that is no path spoils the whole list.
     mark = {"(objects that cannot be listed)": hash(stores.bucket_mark())}
     return State(live={name: earlier.live.get(name, {}) | mark})
+
+
+async def with_contents(stores: Stores, state: State, edits: Iterable[Edit]) -> State:
+    """The state holds only each object's ETag. In this one, the bucket holds the text of those edited."""
+    name, texts = f"bucket/{stores.profile.bucket}", Fields()
+    for key in [each.field for each in edits if each.object == name and each.after][:MOST_READ]:
+        with contextlib.suppress(*DOWN, FileNotFoundError, ValueError):
+            texts[key] = await stores.beginning_of(key)
+    return state.model_copy(update={"live": state.live | {name: texts}})
 
 
 def payments(provider: Payments | None) -> State:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from daytwo.platform.app import App
 from daytwo.platform.delivery import desired
-from daytwo.platform.delivery.repository import Repository
+from daytwo.platform.delivery.repository import GitError, Repository
 from daytwo.platform.kube.cluster import Cluster
 from daytwo.platform.kube.refs import Ref
 from daytwo.platform.kube.system import DNS_OBJECTS
@@ -97,6 +97,15 @@ class Witness:
             State(files=self._shells.files()),
         )
         return sources.joined([*await asyncio.gather(*read), *held])
+
+    def of_commit(self, commit: str) -> list[Edit]:
+        """The fields that it changed. None are known of a first commit, or of a name that is no commit."""
+        try:
+            old, new = self._repository.files(f"{commit}^"), self._repository.files(commit)
+        except GitError:
+            return []
+        was, now = (dict(one.items() - other.items()) for one, other in ((old, new), (new, old)))
+        return fields.edits(sources.repository(self._profile, was), sources.repository(self._profile, now))
 
     async def read(self, reach: Reach) -> State:
         states, kinds = [], {name.partition("/")[0] for name in reach.objects}
