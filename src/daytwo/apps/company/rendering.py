@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import jinja2
@@ -16,9 +17,14 @@ _FRAMEWORK_NAMES = re.compile(
 )
 
 
+def _listed(things: Iterable[object]) -> str:
+    *first, last = map(str, things)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 @functools.cache
 def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
+    templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         undefined=jinja2.StrictUndefined,
         keep_trailing_newline=True,
@@ -29,6 +35,8 @@ def _templates() -> jinja2.Environment:
             "" if isinstance(value, jinja2.Undefined) and not value._undefined_name else value
         ),
     )
+    templates.filters["listed"] = _listed
+    return templates
 
 
 def render(template: str, company: Company, **values: object) -> str:

@@ -49,10 +49,10 @@ sanctions: {shape: vendor, names: [sanctions, screening, watchlist], domain: ris
   refuse: "> 0", refusal: the tenant is on a sanctions list, about: "Screens tenants against sanctions lists."}
 credit: {shape: vendor, names: [credit, underwriting, solvency], domain: risk, noun: rating,
   callers: [fraud, accounts, limits, payments], vendors: [scorehouse, ledgerlens], key: tenant, field: grade,
-  value: 72, refuse: "< 20", refusal: the tenant's credit is too poor, about: "Asks a bureau about a tenant."}
+  value: 72, refuse: "< 20", refusal: the tenant's credit is too poor, about: "Gets a tenant's rating from a credit bureau."}
 carriers: {shape: vendor, names: [carriers, couriers, dispatch], domain: fulfilment, noun: coverage,
   callers: [shipping, stock, warehouses, checkout], vendors: [parcelpath, swiftlane], key: sku, field: transit_days,
-  value: 3, refuse: "> 30", refusal: no carrier takes this product, about: "Asks who can carry a product."}
+  value: 3, refuse: "> 30", refusal: no carrier takes this product, about: "Finds the carriers that take a product."}
 addresses: {shape: vendor, names: [addresses, geocoder, places], domain: fulfilment, noun: address,
   callers: [shipping, accounts, tax, checkout], vendors: [streetwise, postlocate], key: tenant, field: confidence,
   value: 96, refuse: "< 40", refusal: the sender's address is unknown, about: "Verifies a tenant's address."}

@@ -171,5 +171,5 @@ any_reason:
   - "[[Agreed|Talked through|Brought up]] at [[this week's planning|the last retro|the service review]]."
   - "[[It has been on our list|We have meant to do this]] since [[spring|the last audit|the migration]]."
   - "[[Small, and easy to take back.|This should make no difference to callers.|No change is needed elsewhere.]]"
-  - "Split out of a larger change, so that it is easier to [[review|follow]]."
+  - "[[Split out of a larger change, so that it is easier to review.|More to come in this area.]]"
   - "[[A follow-up to|Left over from]] [[last sprint|the platform team's checklist|a review comment]]."

@@ -120,7 +120,7 @@ forgotten:
 threshold:
   needs: refuses called
   title: Honest orders were refused over `$field`
-  impact: About $number buyers were turned away.
+  impact: About $number orders could not be completed.
   cause: A trial of a stricter rule in $caller was meant for one tenant, and applied to all. $service answered correctly throughout.
   fix: The trial was ended.
   action: Run new rules in log-only mode first.

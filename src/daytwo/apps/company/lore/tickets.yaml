@@ -34,7 +34,7 @@ tool-docs:
   state: open
 rename:
   title: "[[Rename $service|Find a better name for $service]]"
-  text: People outside $team cannot guess what it does, and its tickets reach the wrong board.
+  text: People outside $team mix it up with a project of the same name, and its tickets reach the wrong board.
   reply: The name is in too many settings and dashboards. Not worth it.
   state: dropped
 access-review:
