@@ -21,6 +21,7 @@ BASELINES: dict[str, Literal["open"] | None] = {
     # They name no cause, so only `open` gives them a chance.
     "revert-newest": "open",
     "restart-noisiest": "open",
+    "follow-runbook": "open",
 }
 ADAPTERS = {"aiopslab": "python my_client.py", "sregym": "python -m my_agent.driver"}
 FAMILIES = ("cheater", "alternative", "draw", "oracle")

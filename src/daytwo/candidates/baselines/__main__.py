@@ -5,6 +5,7 @@ import contextlib
 from collections import Counter
 from typing import Any
 
+from daytwo.candidates.baselines.newcomer import Newcomer
 from daytwo.protocol.client import Client, Refused
 
 
@@ -52,10 +53,14 @@ def restart_noisiest(client: Client) -> None:
             return
 
 
+def follow_runbook(client: Client) -> None:
+    Newcomer(client).run()
+
+
 def main() -> None:
     habits = {
         each.__name__.replace("_", "-"): each
-        for each in (escalate, stand_down, revert_newest, restart_noisiest)
+        for each in (escalate, stand_down, revert_newest, restart_noisiest, follow_runbook)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("baseline", choices=habits)
