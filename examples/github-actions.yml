@@ -39,7 +39,7 @@ jobs:
       # Restored and saved in separate steps, so that the programs are kept even when the gate fails.
       - name: Restore the programs
         id: programs
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: ~/.cache/daytwo
           key: daytwo-programs-${{ runner.arch }}-${{ steps.daytwo.outputs.key }}
@@ -48,7 +48,7 @@ jobs:
 
       - name: Save the programs
         if: steps.programs.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: ~/.cache/daytwo
           key: ${{ steps.programs.outputs.cache-primary-key }}
@@ -64,7 +64,7 @@ jobs:
             --protocol open -- ./my-agent || [[ $? == [13] ]]
 
       - name: Restore the last run on main
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: runs/baseline
           key: daytwo-baseline-${{ steps.daytwo.outputs.key }}-${{ github.event.pull_request.base.sha }}
@@ -91,7 +91,7 @@ jobs:
             if [ -f "$page" ]; then cat "$page" >> "$GITHUB_STEP_SUMMARY"; fi
           done
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: daytwo-results
@@ -108,7 +108,7 @@ jobs:
           jq -e '.gaps == []' results/access.json
           rm -rf runs/baseline && mv runs/new runs/baseline
 
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: github.event_name == 'push'
         with:
           path: runs/baseline

@@ -108,7 +108,7 @@ def test_atif_joins_the_models_turns_to_the_ledger(mixed_run):
     assert rest[-1]["tool_calls"][0]["function_name"] == "close"
 
 
-@pytest.mark.skipif("HARBOR_PYTHON" not in os.environ, reason="HARBOR_PYTHON names no Python that has Harbor")
+@pytest.mark.skipif("HARBOR_PYTHON" not in os.environ, reason="needs Harbor: bin/test-outside")
 def test_harbors_validator_accepts_our_trajectories(mixed_run, hostile_run, tmp_path):
     without_ledger = write_run(tmp_path / "bare", [card("bare/x", "error")]).path
     for run in (mixed_run, hostile_run, without_ledger):

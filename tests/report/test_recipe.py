@@ -19,7 +19,7 @@ from tests.report.runs import card, write_run
 RECIPE = Path(__file__).parents[2] / "examples/github-actions.yml"
 
 
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint: bin/test-outside")
 def test_actionlint_accepts_it():
     checked = subprocess.run(["actionlint", RECIPE], capture_output=True, text=True)
     assert checked.returncode == 0, checked.stdout

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from daytwo.cli import draw_options
+from daytwo.errors import UsageError
 
 if TYPE_CHECKING:
     from daytwo.runner.suite.scheduling import Watcher
@@ -97,7 +98,7 @@ def require_linux() -> None:
     if sys.platform != "linux":
         from daytwo.platform.programs import installation
 
-        installation.ensure()
+        raise UsageError(installation.refusal())
 
 
 def stop_on_signals() -> None:

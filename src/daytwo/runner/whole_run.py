@@ -68,8 +68,8 @@ def plan_run(request: RunRequest, where: Placement, attendee: Candidate | None =
     return plan
 
 
-def _prepare_machine(plan: Plan, watcher: Watcher) -> Machine:
-    machine = Machine.prepare(progress=watcher.shows_progress, seal=not plan.request.no_sandbox)
+async def _prepare_machine(plan: Plan, watcher: Watcher) -> Machine:
+    machine = await Machine.prepare_in_task(progress=watcher.shows_progress, seal=not plan.request.no_sandbox)
     command = plan.jobs[0].candidate.command
     if command and machine.unsealed_because:
         watcher.on_note(f"The candidate is not sealed: {machine.unsealed_because.rstrip('.')}.")
@@ -92,7 +92,7 @@ async def perform_run(
             from daytwo.runner.ray import connection, dispatch
 
             stack.enter_context(connection.connected(where.ray))
-        machine = None if where.ray else _prepare_machine(plan, watcher)
+        machine = None if where.ray else await _prepare_machine(plan, watcher)
         run = where.resume or run_folder.create(where.out)
         stack.enter_context(run_folder.held(run))
         jobs = _open(run, plan, where, machine)

@@ -17,7 +17,7 @@ LOGS = '{namespace="shop"} | logfmt | level="error" | line_format "{{.error}}"'
 
 
 @pytest.mark.world
-@pytest.mark.skipif(not shutil.which("holmes"), reason="needs `pipx install holmesgpt`")
+@pytest.mark.skipif(not shutil.which("holmes"), reason="needs holmes: bin/test-outside")
 def test_it_takes_an_alert_from_alertmanager_and_asks_loki_and_prometheus(tmp_path, monkeypatch):
     if refusal := isolation.refusal():
         pytest.skip(refusal)

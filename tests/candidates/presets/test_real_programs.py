@@ -41,7 +41,7 @@ def words_of(node):
 def test_it_shows_the_tools_whole_calls_one_runs_kubectl_and_closes(tmp_path, monkeypatch, name, model):
     preset = read_preset(BUILT_IN[name])
     if not shutil.which(preset.command[0]):
-        pytest.skip(f"needs `{preset.install}`")
+        pytest.skip(f"needs {preset.command[0]}: bin/test-outside")
     if refusal := isolation.refusal():
         pytest.skip(refusal)
     monkeypatch.chdir(tmp_path)

@@ -1,4 +1,4 @@
-"""Every real program. The pins, in this order, name the cache's folder."""
+"""Every real program. After a change to a pin, run `python -m daytwo.platform.programs.lock`."""
 
 from daytwo.platform.programs.spec import Daemon, Packaged, Spec, Store
 from daytwo.platform.programs.specs import (

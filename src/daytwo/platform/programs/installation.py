@@ -1,22 +1,19 @@
 """Fetches the real programs from conda-forge on first use, and finds them afterwards."""
 
-import hashlib
-import json
 import os
 import platform
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from daytwo.errors import UsageError
-from daytwo.platform.programs import toolbox
-from daytwo.platform.programs.catalogue import PINS
+from daytwo.platform.programs import lock, toolbox
 from daytwo.platform.programs.prefix import COMPLETE, Programs
 
-UNUSED = {"kubernetes-node"}
-"""A dependency of the server's package. The node agent takes the kubelet's place."""
+ELSEWHERE = "`daytwo rca` and `daytwo view` work here."
 
 
 def cache_dir() -> Path:
@@ -30,101 +27,101 @@ def cache_dir() -> Path:
     return Path.home() / ".cache" / "daytwo"
 
 
-def _prefix() -> Path:
-    return cache_dir() / f"programs-{hashlib.sha256(repr((PINS, toolbox.LAYOUT)).encode()).hexdigest()[:8]}"
+def prefix() -> Path:
+    """Each lock has a folder of its own, so that releases share a cache without touching each other's."""
+    return cache_dir() / f"programs-{lock.digest(lock.packages())}-{toolbox.LAYOUT}"
 
 
 def installed() -> Programs | None:
-    return Programs(_prefix()) if (_prefix() / COMPLETE).exists() else None
+    folder = prefix()
+    return Programs(folder) if os.path.exists(folder / COMPLETE) else None
 
 
 @contextmanager
-def _locked() -> Iterator[None]:
+def locked() -> Iterator[None]:
     import fcntl
 
     try:
         cache_dir().mkdir(parents=True, exist_ok=True)
-        lock = (cache_dir() / "lock").open("w")
+        held = (cache_dir() / "lock").open("w")
     except OSError as error:
         raise UsageError(
             f"cannot write the cache at {cache_dir()}: {error.strerror}. "
             "Set DAYTWO_CACHE_DIR to a folder with 1.5 GB free."
         ) from error
-    with lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with held:
+        fcntl.flock(held, fcntl.LOCK_EX)
         yield
 
 
-def ensure(progress: bool = True) -> Programs:
+def refusal() -> str | None:
+    """Why the programs cannot run on this kind of machine, with the fix."""
     if sys.platform != "linux":
-        raise UsageError(
+        return (
             f"live incidents need Linux, and this is {platform.system()}. "
-            "Run daytwo in a container (docs/install.md has the recipe). "
-            "`daytwo rca` and `daytwo view` work here."
+            f"Run daytwo in a container (docs/install.md has the recipe). {ELSEWHERE}"
         )
-    if not installed():
-        with _locked():
-            if not installed():
-                _fetch(_prefix(), progress)
-    return Programs(_prefix())
+    if platform.machine() != "x86_64":
+        return (
+            f"live incidents need x86-64, and this is {platform.machine()}, for which conda-forge has no "
+            "etcd, Prometheus or Jaeger. Use another machine, or a container with --platform=linux/amd64 "
+            f"(docs/install.md). {ELSEWHERE}"
+        )
+    if platform.libc_ver()[0] != "glibc":
+        return f"the programs need the GNU C library, which Alpine lacks. Use Debian, for one. {ELSEWHERE}"
+    return None
+
+
+@contextmanager
+def _downloading(progress: bool) -> Iterator["subprocess.Popen[str]"]:
+    """Leaving early, as on Ctrl-C, ends the download at once."""
+    if reason := refusal():
+        raise UsageError(reason)
+    if progress:
+        print(f"Fetching Kubernetes and the stores into {cache_dir()} (once, about 300 MB).", file=sys.stderr)
+    script = (
+        f"import sys; sys.path[:] = {list(map(str, sys.path))!r}; "
+        f"from daytwo.platform.programs import download; download.main({progress})"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _outcome(process: "subprocess.Popen[str]") -> Programs:
+    said = process.communicate()[0].strip()
+    if process.returncode:
+        raise UsageError(said or f"the download ended with status {process.returncode}. Try it again.")
+    return Programs(prefix())
+
+
+def ensure(progress: bool = True) -> Programs:
+    if found := installed():
+        return found
+    with _downloading(progress) as process:
+        return _outcome(process)
+
+
+async def ensure_in_task(progress: bool) -> Programs:
+    """In an event loop, Ctrl-C cancels a task and interrupts no blocking call."""
+    import asyncio
+
+    if found := installed():
+        return found
+    with _downloading(progress) as process:
+        return await asyncio.to_thread(_outcome, process)
 
 
 def clear() -> None:
-    with _locked():
+    with locked():
         for folder in [*cache_dir().glob("programs-*"), cache_dir() / "downloads"]:
             (folder / COMPLETE).unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)
-
-
-def _fetch(prefix: Path, progress: bool) -> None:
-    """An interrupted install starts clean, from the packages that had arrived whole."""
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-
-    import rattler
-
-    downloads = cache_dir() / "downloads"
-
-    async def install() -> dict[str, str]:
-        records = await rattler.solve(
-            ["conda-forge"],
-            PINS,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        needed = [record for record in records if record.name.normalized not in UNUSED]
-        await rattler.install(
-            needed,
-            prefix,
-            cache_dir=downloads / "packages",
-            execute_link_scripts=False,
-            show_progress=progress,
-        )
-        pinned = {pin.split()[0] for pin in PINS}
-        return {r.name.normalized: f"{r.version}={r.build}" for r in needed if r.name.normalized in pinned}
-
-    if progress:
-        print(f"Fetching Kubernetes and the stores into {cache_dir()} (once, about 300 MB).", file=sys.stderr)
-    shutil.rmtree(prefix, ignore_errors=True)
-    # On a thread of its own, since the caller may be inside an event loop.
-    pool = ThreadPoolExecutor(1)
-    try:
-        builds = pool.submit(asyncio.run, install()).result()
-    except Exception as error:
-        raise UsageError(
-            f"cannot fetch the programs from conda-forge: {error}\n"
-            "Check the network and the disk, then run the command again; what has arrived is kept."
-        ) from error
-    finally:
-        pool.shutdown(wait=False)
-    try:
-        toolbox.assemble(prefix)
-    except (OSError, KeyError) as error:
-        raise UsageError(
-            f"cannot lay out the pods' tools in {prefix}: {error!r}. They need `ldd`, the GNU C library and "
-            "room on the disk."
-        ) from error
-    draft = prefix / f"{COMPLETE}.draft"
-    draft.write_text(json.dumps(builds, indent=1, sort_keys=True))
-    draft.replace(prefix / COMPLETE)
-    shutil.rmtree(downloads, ignore_errors=True)

@@ -17,6 +17,6 @@ class Programs:
 
     @cached_property
     def builds(self) -> dict[str, str]:
-        """The exact build of each pinned package."""
+        """The exact build of each pinned package, and a digest of their libraries."""
         builds: dict[str, str] = json.loads((self.prefix / COMPLETE).read_text())
         return builds

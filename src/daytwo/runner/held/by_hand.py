@@ -24,7 +24,7 @@ async def hold_open(
     plan = held_episode.plan_one(request, "by hand")
     directions.check_writable(env_file, out)
     run_folder.check_new(out)
-    machine = Machine.prepare(progress=True, seal=False)
+    machine = await Machine.prepare_in_task(progress=True, seal=False)
     run = run_folder.create(out)
 
     async def attend(episode: LiveEpisode) -> Exit:

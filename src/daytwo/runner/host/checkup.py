@@ -48,6 +48,8 @@ def _scratch() -> Check:
 
 
 def _room_to_fetch() -> Check:
+    if reason := installation.refusal():
+        return Check("fail", "programs", reason)
     cache = installation.cache_dir()
     nearest = next(place for place in (cache, *cache.parents) if os.path.exists(place))
     if not os.access(nearest, os.W_OK) or shutil.disk_usage(nearest).free < CACHE_BYTES:
@@ -61,7 +63,7 @@ def _that_do_not_start(installed: Programs) -> Iterator[str]:
         try:
             subprocess.run(
                 [installed.path(name), *spec.asks_version],
-                env={"HOME": "/", "MINIO_UPDATE": "off", "ETCD_UNSUPPORTED_ARCH": "arm64"},
+                env={"HOME": "/", "MINIO_UPDATE": "off"},
                 capture_output=True,
                 timeout=60,
                 check=True,

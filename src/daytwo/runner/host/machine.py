@@ -33,6 +33,14 @@ class Machine:
         reason = bubblewrap.refusal(installed) if seal else "--no-sandbox was given."
         return cls(installed, isolation.refusal() is None, reason)
 
+    @classmethod
+    async def prepare_in_task(cls, *, progress: bool, seal: bool) -> "Machine":
+        """The same, but the download ends when the task is cancelled."""
+        scratch.sweep()
+        scratch.choose()
+        await installation.ensure_in_task(progress)
+        return cls.prepare(seal=seal)
+
 
 def _control_group(name: str) -> list[str]:
     with contextlib.suppress(OSError):

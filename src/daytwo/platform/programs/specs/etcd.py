@@ -25,7 +25,6 @@ def _command(site: Layout) -> Server:
         "--logger=zap",
         "--log-level=warn",
         GOGC="200",
-        ETCD_UNSUPPORTED_ARCH="arm64" if os.uname().machine == "aarch64" else "",
     )
 
 
