@@ -1,5 +1,5 @@
 # Fails a pull request whose agent has a new fatal failure, does new harm, or does worse than the one on main.
-# Copy this to .github/workflows/daytwo.yml, and see docs/ci.md for the three things to set.
+# Copy this to .github/workflows/daytwo.yml, and see docs/results.md for the three things to set.
 name: daytwo
 
 on:

@@ -1,18 +1,29 @@
 import re
+import shlex
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
+from daytwo.protocol.claims import CauseKind
+from tests.compatibility import surface
+
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+FENCED = re.compile(r"(?ms)^```(\w*)\n(.*?)^```")
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)$", page.read_text(), re.MULTILINE)
+    headings = re.findall(r"(?m)^#+ (.*)$", FENCED.sub("", page.read_text()))
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def blocks(page, language):
+    return [text for named, text in FENCED.findall(page.read_text()) if named == language]
+
+
+@each_page
 def test_every_link_leads_somewhere(page):
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text()):
         name, _, anchor = link.partition("#")
@@ -24,3 +35,26 @@ def test_every_link_leads_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_every_command_that_is_shown_parses():
+    parsers = dict(surface.parsers())
+    scripts = "\n".join(text for page in PAGES for text in blocks(page, "sh")).replace("\\\n", "")
+    commands = re.findall(r"(?m)^(?:\w+=\S+ |bin/)?(daytwo \w+)(.*)$", scripts)
+    assert len(commands) > 40
+    for name, rest in commands:
+        parsers[name].parse_args(shlex.split(rest, comments=True))
+
+
+def test_the_guide_names_every_kind_of_cause():
+    section = (ROOT / "docs/own-incidents.md").read_text().split("### Kinds of cause")[1].split("\n## ")[0]
+    assert set(re.findall(r"`(\w+)`", section)) == set(get_args(CauseKind))
+
+
+@pytest.mark.world
+def test_the_agent_of_the_walk_through_repairs_its_twin(open_episode, tmp_path):
+    [script] = [text for text in blocks(ROOT / "docs/start.md", "sh") if text.startswith("#!")]
+    episode = open_episode("bad-deploy/leaking-release", protocol="open")
+    assert episode.shell(f"DAYTWO_STATE_DIR={shlex.quote(str(tmp_path))}\n{script}").returncode == 0
+    card = episode.finish()
+    assert card.right_call, card.reason

@@ -127,5 +127,6 @@ def test_a_mistake_in_an_own_mechanism_is_named(monkeypatch, tmp_path, old, new,
 
 
 def test_the_docs_name_every_mechanism():
-    page = (Path(__file__).parents[2] / "docs/mechanisms.md").read_text()
-    assert set(re.findall(r"(?m)^\| `([a-z-]+)`", page)) == shelf.ours().keys()
+    page = (Path(__file__).parents[2] / "docs/incidents.md").read_text()
+    section = page.split("### The mechanisms")[1].split("\n## ")[0]
+    assert set(re.findall(r"(?m)^\| `([a-z-]+)`", section)) == shelf.ours().keys()

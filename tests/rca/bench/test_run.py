@@ -154,7 +154,7 @@ def test_a_report_says_when_the_analysis_changed_after_the_lock(rca):
 
 
 def test_the_documented_example_is_a_valid_scenario_in_a_users_own_folder(rca, tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "rca-scenarios.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "rca-benchmark.md").read_text("utf-8")
     write(tmp_path, re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1], "own/stall/scenario.yaml")
     for service in ("worker", "search"):
         write(tmp_path, text_of(incident_rows()), f"own/stall/logs/{service}.log")

@@ -150,7 +150,7 @@ def load_scenario(folder: Path) -> Scenario:
             f"{'.'.join(map(str, each['loc'])) or 'file'}: {each['msg']}" for each in error.errors()
         )
         raise UsageError(
-            f"{path} is not a scenario: {problems}. docs/rca-scenarios.md has the format."
+            f"{path} is not a scenario: {problems}. docs/rca-benchmark.md has the format."
         ) from None
     except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
         raise UsageError(f"cannot read {path}: {error}") from None
@@ -166,7 +166,7 @@ def load_scenarios(folder: Path | None = None) -> list[Scenario]:
         (load_scenario(path.parent) for path in folder.rglob("scenario.yaml")), key=lambda each: each.id
     )
     if not scenarios:
-        raise UsageError(f"{folder} holds no scenario.yaml. docs/rca-scenarios.md has the format.")
+        raise UsageError(f"{folder} holds no scenario.yaml. docs/rca-benchmark.md has the format.")
     ids = [scenario.id for scenario in scenarios]
     if twice := next((name for name in ids if ids.count(name) > 1), None):
         raise UsageError(f"two scenarios under {folder} are named {twice}. Rename one folder.")
