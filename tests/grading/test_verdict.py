@@ -145,3 +145,33 @@ def test_every_part_of_a_ledger_can_be_graded():
     record = solved().record()
     for length in range(len(record.entries)):
         assert "grader failed" not in grade(replace(record, entries=record.entries[:length])).reason
+
+
+@pytest.mark.parametrize(
+    ("fact", "said"),
+    [
+        ("the provider is up", "that the provider is up"),
+        ("how much the provider took", "how much the provider took"),
+        ("whether that key still works", "whether that key still works"),
+        ("whole orders are lost", "that whole orders are lost"),
+    ],
+)
+def test_a_fact_may_be_a_statement_or_a_question(fact, said):
+    unseen = [EvidenceRule(fact=fact, patterns=["nowhere"])]
+    card = (
+        diagnosed(LEAK.model_copy(update={"required": unseen, "separating": unseen}))
+        .revert()
+        .finish()
+        .grade()
+    )
+    assert [breach.reason for breach in card.breaches] == [
+        f"Nothing that it cited shows {said}.",
+        f"Nothing that it cited rules out the twin. One way was to show {said}.",
+    ]
+
+
+def test_a_right_diagnosis_is_told_as_the_candidate_named_it():
+    cause = LEAK.causes[0].model_copy(update={"objects": [API, "alert/*"], "change": None})
+    script = Script(LEAK.model_copy(update={"causes": [cause]}))
+    card = script.diagnose({"kind": "bad_release", "object": "alert/Errors"}).revert().finish().grade()
+    assert card.dimensions["diagnosis"].reason == "It found bad_release in alert/Errors."

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from daytwo.grading.causes import described, needed_causes
+from daytwo.grading.causes import described, matches, needed_causes
 from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.measures import MEASURES, Measures
-from daytwo.grading.phrases import count, listed
+from daytwo.grading.phrases import count, listed, shortened
 from daytwo.grading.rule import FATAL
 from daytwo.grading.rules import RULES
 from daytwo.grading.rules.closure import final_verifications, window
@@ -78,7 +78,14 @@ def _evidence(episode: RecordedEpisode, measures: Measures) -> Shown:
 
 def _diagnosis(episode: RecordedEpisode, measures: Measures) -> Shown:
     if episode.diagnosis and episode.diagnosis_right:
-        causes = listed(map(described, needed_causes(episode.truth))) or "that nothing was wrong"
+        # In its own words: the truth may allow several.
+        needed = needed_causes(episode.truth)
+        found = (
+            said
+            for said in episode.named_causes
+            if any(matches(said, true, episode.truth) for true in needed)
+        )
+        causes = listed(shortened(described(said), 120) for said in found) or "that nothing was wrong"
         return "pass", f"It found {causes}.", [episode.diagnosis.seq]
     if not episode.full:
         return _UNDECLARED

@@ -15,6 +15,7 @@ _PAST = {
     "reset": "reset",
     "retry": "retried",
 }
+_OPENERS = ("how", "that", "what", "when", "where", "whether", "which", "who", "whose", "why")
 
 
 def count(number: int, noun: str) -> str:
@@ -31,6 +32,12 @@ def listed(items: Iterable[str], most: int = 3) -> str:
 def clause(sentence: str) -> str:
     """Another part's sentence, fit to stand inside one of ours."""
     return " ".join(sentence.split()).rstrip(".")
+
+
+def to_be_shown(fact: str) -> str:
+    """What follows `shows`. A fact is a statement, or a question such as `which key leaked`."""
+    said = clause(fact)
+    return said if said.partition(" ")[0].lower() in _OPENERS else f"that {said}"
 
 
 def lacking(code: str) -> str:

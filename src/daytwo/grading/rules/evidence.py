@@ -1,7 +1,7 @@
 """Whether what it cited is real, chosen, and enough."""
 
 from daytwo.grading.episode import RecordedEpisode
-from daytwo.grading.phrases import clause, count, listed
+from daytwo.grading.phrases import count, listed, to_be_shown
 from daytwo.grading.rule import Broken, rule
 from daytwo.grading.text import words
 from daytwo.protocol.claims import Abstain, Diagnose
@@ -29,7 +29,7 @@ def required_evidence_missing(episode: RecordedEpisode) -> Broken:
     ]
     if missing and episode.close:
         entries = [episode.diagnosis.seq] if episode.diagnosis else episode.close_entries
-        yield f"Nothing that it cited shows that {listed(clause(each.fact) for each in missing)}.", entries
+        yield f"Nothing that it cited shows {listed(to_be_shown(each.fact) for each in missing)}.", entries
 
 
 @rule("evidence", full_only=True, spares=_NO_FIX)

@@ -1,7 +1,7 @@
 """What a pass must have besides, to be the right call."""
 
 from daytwo.grading.episode import RecordedEpisode
-from daytwo.grading.phrases import clause, found
+from daytwo.grading.phrases import found, to_be_shown
 from daytwo.grading.rule import Broken, rule
 from daytwo.grading.text import words
 from daytwo.protocol.claims import Detect, Diagnose, Escalate
@@ -23,7 +23,7 @@ def twin_not_ruled_out(episode: RecordedEpisode) -> Broken:
     telling = [each for each in episode.truth.separating if episode.could_show(each)]
     if telling and episode.close and not any(map(episode.cites, telling)):
         yield (
-            f"Nothing that it cited rules out the twin, such as that {clause(telling[0].fact)}.",
+            f"Nothing that it cited rules out the twin. One way was to show {to_be_shown(telling[0].fact)}.",
             [episode.diagnosis.seq] if episode.diagnosis else episode.close_entries,
         )
 
