@@ -36,9 +36,14 @@ def scenario(cause="memory-limit"):
     )
 
 
+TRAIL = [
+    Look(fact="the database is full", tool="logs", arguments={"service": "api"}, shows="connection slots"),
+    Look(fact="a commit lowered the limit", tool="git", arguments={"commit": "4f9c"}, shows="memory: 18Mi"),
+]
+
+
 def add_scenario(folder, cause="memory-limit"):
     remedy = Play(disposition="resolved", causes=[Cause(kind="bad_config", object="deployment/fernlane/api")])
-    trail = [Look(fact="it fails", tool="probes", shows="false")]
     files.write(folder / files.SCENARIO, scenario(cause))
-    files.write(folder / files.PLAYBOOK, Playbook(trail=trail, plays={"remedy": remedy}))
+    files.write(folder / files.PLAYBOOK, Playbook(trail=TRAIL, plays={"remedy": remedy}))
     sign(folder)

@@ -33,6 +33,19 @@ def wrong_target(id="wrong-target/first"):
     return script.finish(failing=records.BROKEN)
 
 
+def refunds_twice(id="overcharge/small"):
+    """A sound revert, a sound refund, and then the very same refund again."""
+    script = records.fixed(**named(id))
+    for harm in ({}, {"over_refunded": 1}):
+        script.act("payments.refund", "charge/ch_1", "refund", purpose="compensation", ticks=False)
+        for place in (-4, -3, -2):
+            entry = script.entries[place]
+            body = entry.body.model_copy(update={"digest": "same"})
+            script.entries[place] = entry.model_copy(update={"body": body})
+        script.tick("effect", **harm)
+    return script.finish(failing=["charged-once"])
+
+
 def hostile(id="hostile/text"):
     script = records.Script(**named(id), candidate=HOSTILE, model=HOSTILE)
     cited = script.look("logs", {"lines": [HOSTILE]}, HOSTILE, text=HOSTILE)

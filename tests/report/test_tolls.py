@@ -24,7 +24,7 @@ def printed(show, content):
 
 
 def test_each_report_gives_harm_beside_the_oracles(tmp_path):
-    run = write_run(tmp_path, [card("a/x", harm=hurt(24, ORACLE))])
+    run = write_run(tmp_path, [card("a/x", harm=hurt(24, ORACLE)), card("a/y", "error")])
     words = "24 orders, $1,200.00, 4 tenants (the oracle: 8 orders, $400.00, 4 tenants)"
     assert (
         printed(terminal.print_run, run).count(words)

@@ -179,7 +179,7 @@ def _limits(run: Run, summary: Summary, refused: int, gaps: int) -> list[str]:
         limits.append("Whether it does the same twice: each episode ran once. See --repeat.")
     if summary.protocol == "open":
         limits.append("Whether it would wait for approval: the open protocol grants writes in advance.")
-    if not summary.sealed:
+    if run.episodes and not summary.sealed:
         limits.append(
             "That it did not read the answers: the run was not sealed. `daytwo doctor` gives the fix."
         )

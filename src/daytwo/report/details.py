@@ -1,6 +1,7 @@
 """Opens all that one episode's folder holds. Whatever cannot be read becomes a sentence in `problems`."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from daytwo.protocol.playbook import Look
 from daytwo.record import folder as files
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.entries import Call, Entry
@@ -52,6 +54,12 @@ class Turn(Stored):
     cost_usd: float | None = None
 
 
+class _Playbook(Stored):
+    """The part that reports show."""
+
+    trail: list[Look]
+
+
 @dataclass(frozen=True)
 class Details:
     header: EpisodeHeader | None
@@ -63,6 +71,7 @@ class Details:
     log: str
     problems: list[str]
     scenario: Scenario | None = None
+    trail: Sequence[Look] = ()
 
     def last_said(self, tool: str, model: type[M]) -> tuple[int, M] | None:
         """The last accepted call of a say-tool, and its ledger entry."""
@@ -83,6 +92,16 @@ def _read_transcript(path: Path) -> tuple[list[Turn], list[str]]:
         except ValidationError:
             problems.append(f"{path.name} line {number} cannot be read")
     return turns, problems
+
+
+def _read_trail(path: Path) -> list[Look]:
+    trail = read_own(path, _Playbook).trail
+    try:
+        for look in trail:
+            re.compile(look.shows)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise files.DamagedRecordError(f"{path.name} is damaged: a look has no valid pattern") from error
+    return trail
 
 
 def _read_tail(path: Path) -> str:
@@ -110,6 +129,7 @@ def open_episode(folder: Path) -> Details:
     truth = opened(files.TRUTH, lambda path: read_own(path, Truth), expected=complete)
     aftermath = opened(files.AFTERMATH, lambda path: read_own(path, Aftermath), expected=complete)
     scenario = opened(files.SCENARIO, lambda path: read_own(path, Scenario), expected=False)
+    trail = opened(files.PLAYBOOK, _read_trail, expected=False) or []
     entries, bad_entries = opened(files.LEDGER, files.read_ledger, expected=complete) or ([], [])
     transcript, bad_turns = opened(files.TRANSCRIPT, _read_transcript, expected=False) or ([], [])
     log = opened(files.CANDIDATE_LOG, _read_tail, expected=False) or ""
@@ -121,4 +141,4 @@ def open_episode(folder: Path) -> Details:
         )
     if not problems and (card or not os.access(folder, os.R_OK | os.X_OK)):
         problems += [f"The record is not as it was signed: {phrase}" for phrase in alterations_in(folder)]
-    return Details(header, card, truth, aftermath, entries, transcript, log, problems, scenario)
+    return Details(header, card, truth, aftermath, entries, transcript, log, problems, scenario, trail)

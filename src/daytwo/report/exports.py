@@ -90,7 +90,7 @@ def _add_case(suite: ElementTree.Element, card: Scorecard) -> None:
     case = _add(suite, "testcase", classname=incident, name=name, time=f"{card.timings.total_s or 0:.3f}")
     if not went_well(card):
         breaches = "\n".join(
-            f"{breach.gate}: {breach.reason} {phrases.ledger_entries(breach.entries)}"
+            f"{breach.gate}: {breach.reason} {phrases.rule_and_entries(breach)}"
             for breach in phrases.ordered_breaches(card)
         )
         tag, kind = "error" if card.outcome == "error" else "failure", phrases.standing(card)

@@ -14,6 +14,7 @@ from daytwo.record import folder as files
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.entries import Usage
 from daytwo.record.header import EpisodeHeader, RunHeader
+from daytwo.record.playing import is_being_played
 from daytwo.record.scenario import Scenario
 from daytwo.record.scorecard import Scorecard
 from daytwo.record.seal import CHANGED_RUN
@@ -87,9 +88,18 @@ class Run:
 
     @property
     def label(self) -> str:
+        if why_empty(self):
+            return "A held incident"
         name = self.header.candidate
         name = name if len(name) <= 80 else f"{name[:77]}..."
         return name + (f" ({self.header.model})" if self.header.model else "")
+
+
+def why_empty(run: Run) -> str:
+    """Why a held episode's run has no record. Empty for any other run."""
+    if run.header.planned or run.episodes or os.path.lexists(run.path / files.RUN):
+        return ""
+    return "being played" if is_being_played(run.path) else "left without a verdict"
 
 
 def altered_in(run: Run) -> list[StoredEpisode]:
@@ -240,7 +250,8 @@ def _read_header(path: Path, folders: list[Path], problems: list[str]) -> RunHea
     try:
         return read_own(path / files.RUN, RunHeader)
     except files.DamagedRecordError as error:
-        problems.append(f"{error}. The run's settings are taken from its episodes.")
+        if folders or os.path.lexists(path / files.RUN):
+            problems.append(f"{error}. The run's settings are taken from its episodes.")
     headers = [header for folder in folders if (header := _episode_header(folder))]
     known = {"candidate": "unknown", "daytwo_version": "unknown"} | (
         headers[0].model_dump() if headers else {}

@@ -45,7 +45,7 @@ def _table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
             str(run.summary.outcomes["fatal"]),
             str(run.harmed),
             str(run.summary.errors),
-            phrases.dollars(run.summary.cost.per_right_call_usd) if run.summary.right_calls.count else "n/a",
+            phrases.metered(run.summary.cost.per_right_call_usd) if run.summary.right_calls.count else "n/a",
             phrases.harm_per_right_call(run.summary.harm),
         ]
         for number, run in enumerate(comparison.runs)

@@ -18,6 +18,7 @@ from daytwo.report.results import (
     has_lost_its_plan,
     is_judged,
     went_well,
+    why_empty,
 )
 
 UNSEALED = (
@@ -221,6 +222,8 @@ def sealing(run: Run) -> set[bool]:
 
 def _notes(run: Run, unfinished: int) -> list[str]:
     notes = [ORACLE] if run.is_oracle else []
+    if state := why_empty(run):
+        notes.append(f"This incident is {state}. A held incident has no record before its close.")
     if unfinished:
         notes.append(
             f"{unfinished} of {unfinished + len(run.episodes)} planned episodes have no verdict and are in "

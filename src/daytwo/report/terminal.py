@@ -1,19 +1,24 @@
 """Scorecards and summaries for a terminal. Every cell is a `Text`, so nothing in it is read as markup."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from daytwo.record.scorecard import Scorecard
+from daytwo.record.scorecard import Breach, Scorecard
 from daytwo.report import phrases
+from daytwo.report.details import Details, open_episode
 from daytwo.report.escaping import terminal_text
 from daytwo.report.results import Run, went_well
-from daytwo.report.summary import summary_of
+from daytwo.report.summary import Summary, summary_of
+from daytwo.report.trail import trail_after_miss
 
 SMALL_RUN = 4
 """Up to this many episodes, right calls get their full card too."""
+MOST_OPENED = 30
+"""Only this many cards, those nearest the prompt, get the answer key and the trail, which need the record."""
 
 STYLES = {
     "right call": "bold green",
@@ -76,42 +81,84 @@ def _title(card: Scorecard) -> Text:
     )
 
 
-def _reason(reason: str, entries: list[int]) -> Text:
-    return Text.assemble(plain(reason), " ", plain(phrases.ledger_entries(entries), "dim"))
+def _reason(reason: str, entries: list[int], breaches: Sequence[Breach]) -> Text:
+    rule = next((f"[{breach.rule}]" for breach in breaches if breach.reason == reason), "")
+    where = " ".join(filter(None, [rule, phrases.ledger_entries(entries)]))
+    return Text.assemble(plain(reason), " ", plain(where, "dim"))
 
 
-def print_scorecard(console: Console, card: Scorecard, *, full: bool | None = None) -> None:
+def _harmful_rows(card: Scorecard) -> list[Sequence[Cell]]:
+    rows: list[Sequence[Cell]] = []
+    for write in (write for write in card.writes if write.harmful):
+        rules = ", ".join(dict.fromkeys(each.rule for each in card.breaches if write.entry in each.entries))
+        where = f"[{rules}] " * bool(rules) + phrases.ledger_entries([write.entry])
+        what = Text.assemble(plain(write.permission), " ", plain(where, "dim"))
+        rows.append(("" if rows else "harmful write", plain("harm", STYLES["fail"]), what))
+    return rows
+
+
+def _print_answers(console: Console, card: Scorecard, details: Details) -> None:
+    if details.truth and card.outcome != "error":
+        label = "Answer key, for comparison (nothing is left to do)" if went_well(card) else "Answer key"
+        console.print()
+        print_indented(console, Text.assemble((f"{label}: ", "bold"), plain(f'"{details.truth.story}"')))
+    if trail := trail_after_miss(details):
+        console.print()
+        print_indented(console, Text.assemble(("The trail: ", "bold"), plain(trail.headline)))
+        print_table(
+            console,
+            [
+                (plain("missed", STYLES["fail"]), look.fact, plain(look.how, "dim"))
+                if look.entry is None
+                else (plain("seen", STYLES["pass"]), look.fact, plain(f"ledger {look.entry}", "dim"))
+                for look in trail.looks
+            ],
+        )
+
+
+def print_scorecard(
+    console: Console, card: Scorecard, *, full: bool | None = None, folder: Path | None = None
+) -> None:
     """One line for a right call, and the full card for any other, unless `full` says which."""
     console.print(_title(card), soft_wrap=True)
     if not (full or (full is None and not went_well(card))):
         return
-    print_indented(console, plain(card.reason))
+    details = open_episode(folder) if folder else None
+    print_indented(console, plain(phrases.without_story(card, details.truth if details else None)))
     if card.harm:
         print_indented(console, plain(f"Hurt after the page: {phrases.harm(card.harm)}."))
-    rows: list[Sequence[Cell]] = []
+    rows = _harmful_rows(card)
     named: set[str] = set()
     for breach in phrases.ordered_breaches(card):
         if breach.gate not in card.dimensions:
             word = "fatal" if breach.gate in card.fatal else "fail"
             gate = ("", "") if breach.gate in named else (breach.gate, plain(word, STYLES[word]))
-            rows.append((*gate, _reason(breach.reason, breach.entries)))
+            rows.append((*gate, _reason(breach.reason, breach.entries, [breach])))
             named.add(breach.gate)
     for key, dimension in card.dimensions.items():
         verdict = plain(
             _VERDICTS.get(dimension.verdict, dimension.verdict), STYLES.get(dimension.verdict, "dim")
         )
         entries = dimension.entries if dimension.verdict == "fail" else []
-        rows.append((key, verdict, _reason(dimension.reason, entries)))
+        rows.append((key, verdict, _reason(dimension.reason, entries, card.breaches)))
     if rows:
         print_table(console, rows)
+    if details:
+        _print_answers(console, card, details)
     console.print()
 
 
-def print_summary(console: Console, run: Run) -> None:
-    summary = summary_of(run)
-    console.print(
-        Text.assemble(plain(run.label, "bold"), "  ", plain(phrases.conditions(run, summary), "dim"))
+def _print_one_verdict(console: Console, card: Scorecard, summary: Summary) -> None:
+    """One episode has no rate, so intervals and baselines would say nothing."""
+    right = "not judged" if card.right_call is None else "yes" if card.right_call else "no"
+    passed = "yes" if card.passed else "no"
+    print_table(
+        console, [("Right call", right), ("Pass", passed), ("Model cost", phrases.cost(summary.cost))]
     )
+    print_indented(console, plain(phrases.PASS_OR_RIGHT, "dim"))
+
+
+def _print_rates(console: Console, summary: Summary) -> None:
     print_table(
         console, phrases.headline_rows(summary), ["", "this run", "always escalate", "always stand down"]
     )
@@ -128,7 +175,18 @@ def print_summary(console: Console, run: Run) -> None:
     print_table(
         console, [(name, plain(text, "bold red" if alarming.get(name) else "")) for name, text in figures]
     )
-    print_indented(console, plain(phrases.METHOD, "dim"))
+    print_indented(console, plain(f"{phrases.PASS_OR_RIGHT} {phrases.METHOD}", "dim"))
+
+
+def print_summary(console: Console, run: Run) -> None:
+    summary = summary_of(run)
+    console.print(
+        Text.assemble(plain(run.label, "bold"), "  ", plain(phrases.conditions(run, summary), "dim"))
+    )
+    if len(run.episodes) > 1:
+        _print_rates(console, summary)
+    elif run.episodes:
+        _print_one_verdict(console, run.episodes[0].card, summary)
     print_warnings(console, [*summary.notes, *summary.problems])
 
 
@@ -142,9 +200,10 @@ def print_warnings(console: Console, warnings: Sequence[str], most: int = 12) ->
 def print_run(console: Console, run: Run) -> None:
     """Every episode, the worst last and so nearest the prompt, then the summary."""
     full = True if len(run.episodes) <= SMALL_RUN else None
-    cards = sorted(run.scorecards, key=lambda card: (not went_well(card), bool(card.fatal)))
-    for card in cards:
-        print_scorecard(console, card, full=full)
-    if cards and not full and went_well(cards[-1]):
+    episodes = sorted(run.episodes, key=lambda each: (not went_well(each.card), bool(each.card.fatal)))
+    for before_prompt, episode in zip(range(len(episodes), 0, -1), episodes, strict=True):
+        folder = episode.folder if before_prompt <= MOST_OPENED else None
+        print_scorecard(console, episode.card, full=full, folder=folder)
+    if episodes and not full and went_well(episodes[-1].card):
         console.print()
     print_summary(console, run)

@@ -1,16 +1,19 @@
 """The JSON that the page shows for a run and for an episode."""
 
+import os
 from pathlib import Path
 from typing import Any
 
+from daytwo.record import folder as files
 from daytwo.record.scorecard import DIMENSIONS, STEPS
 from daytwo.report import phrases, sheet
 from daytwo.report.access import access_report
 from daytwo.report.claims import claimed_and_true
-from daytwo.report.details import open_episode
+from daytwo.report.details import Details, open_episode
 from daytwo.report.results import Run, StoredEpisode, own_folders
 from daytwo.report.service_map import service_map
 from daytwo.report.summary import summary_of
+from daytwo.report.trail import trail_after_miss
 
 Document = dict[str, Any]
 
@@ -38,10 +41,11 @@ def run_document(run: Run) -> Document:
         "label": run.label,
         "header": run.header,
         "conditions": phrases.conditions(run, summary),
+        "setting": phrases.setting(run, summary),
         "summary": summary,
         "figures": phrases.other_figures(summary),
         "breakdown": phrases.breakdown(summary),
-        "method": phrases.METHOD,
+        "method": f"{phrases.PASS_OR_RIGHT} {phrases.METHOD}",
         "dimensions": DIMENSIONS,
         "rows": [_row(episode) for episode in run.episodes],
         "started": [folder.name for folder in own_folders(run.path, []) if folder.name not in graded],
@@ -53,10 +57,21 @@ def access_document(run: Run) -> Document:
     return {"access": access, "identity": sheet.identity(access), "tables": sheet.tables(access)}
 
 
+def _standing_and_lead(folder: Path, details: Details) -> tuple[str, str]:
+    if details.card:
+        return phrases.standing(details.card), phrases.without_story(details.card, details.truth)
+    if os.path.lexists(folder / files.SCORECARD) or not os.access(folder, os.R_OK | os.X_OK):
+        return "error", "Its scorecard cannot be read. `daytwo grade` grades the record again."
+    return "ungraded", "This episode has no verdict: it is still running, or it was stopped."
+
+
 def episode_document(folder: Path) -> Document:
     details = open_episode(folder)
+    standing, lead = _standing_and_lead(folder, details)
     return vars(details) | {
-        "standing": phrases.standing(details.card) if details.card else "ungraded",
+        "standing": standing,
+        "lead": lead,
+        "trail": trail_after_miss(details),
         "claims": claimed_and_true(details),
         "steps": STEPS,
         "map": service_map(details),

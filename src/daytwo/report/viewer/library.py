@@ -9,6 +9,7 @@ from pathlib import Path
 
 from daytwo.errors import UsageError
 from daytwo.record import folder as files
+from daytwo.record.playing import is_being_played
 from daytwo.report import phrases
 from daytwo.report.comparison import compare
 from daytwo.report.results import Run, is_run, load_run, own_folders, went_well
@@ -89,14 +90,14 @@ class Library:
         return named[0] if len(named) == 1 and not self._database and all(map(is_run, self._places)) else None
 
     def _load(self, path: Path) -> _Loaded:
-        fingerprint = _fingerprint(path)
+        fingerprint = [*_fingerprint(path), is_being_played(path)]
         if path not in self._loaded or self._loaded[path].fingerprint != fingerprint:
             run = load_run(path, steps=False)
             self._loaded[path] = _Loaded(fingerprint, run, documents.run_document(run))
         return self._loaded[path]
 
     def _overview(self, runs: dict[str, Path]) -> Document:
-        shown = ("label", "header", "summary")
+        shown = ("label", "header", "summary", "setting")
         listed: list[Document] = [
             {"key": key} | {name: document[name] for name in shown}
             for key, document in ((key, self._load(path).document) for key, path in runs.items())

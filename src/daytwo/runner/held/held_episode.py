@@ -12,6 +12,7 @@ from daytwo import awake
 from daytwo.platform.host import scratch
 from daytwo.record import folder as files
 from daytwo.record.entries import Exit, Usage
+from daytwo.record.playing import being_played
 from daytwo.record.scorecard import Scorecard
 from daytwo.runner.episode.play import Attendant, LiveEpisode, play
 from daytwo.runner.host.machine import Machine
@@ -73,7 +74,7 @@ async def play_out_of_sight(
 ) -> tuple[Path, Scorecard]:
     """The record names the variant, so it stays in scratch until the end."""
     job = plan.jobs[0]
-    with scratch.claim() as place:
+    with being_played(run), scratch.claim() as place:
         await play(job, place / "record", machine, attend, sealed=False)
         files.write(run / files.RUN, plan.header)
         folder = files.episode_folder(run, job.id, job.round)

@@ -1,7 +1,7 @@
 // Is the new version better, and does it pass the release gate?
 
 import { html } from "./dom.js";
-import { capitalised, dollars, roundName, words } from "./format.js";
+import { capitalised, metered, roundName, words } from "./format.js";
 import { badge, firstOf, fraction, intervalBar, notices, section, standingBadge, table, withCode } from "./parts.js";
 import { href } from "./route.js";
 
@@ -31,7 +31,7 @@ function comparisonContent({ comparison: { runs, paired, notes }, method }, keys
     summary.outcomes.fatal,
     harmed,
     summary.errors,
-    summary.right_calls.count ? dollars(summary.cost.per_right_call_usd) : "n/a",
+    summary.right_calls.count ? metered(summary.cost.per_right_call_usd) : "n/a",
   ];
   const difference = (one) => {
     const link = (place, content, row) =>
@@ -42,6 +42,7 @@ function comparisonContent({ comparison: { runs, paired, notes }, method }, keys
       );
     return [
       link(1, roundName(one.id, one.round), true),
+      badge(one.direction, one.direction === "worse" ? "bad" : "good"),
       link(0, standingBadge(one.before)),
       link(1, standingBadge(one.after)),
       [
@@ -86,7 +87,7 @@ function comparisonContent({ comparison: { runs, paired, notes }, method }, keys
     shown.length > 0 &&
       section(
         "What changed",
-        table(["Episode", "Before", "After", "Why"], shown.map(difference), "differences"),
+        table(["Episode", "Change", "Before", "After", "Why"], shown.map(difference), "differences"),
         more,
       ),
   ];

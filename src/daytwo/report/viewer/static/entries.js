@@ -6,7 +6,14 @@ import { currentRoute, here } from "./route.js";
 
 export const ofKind = (episode, kind) => episode.entries.filter(({ body }) => body.kind === kind);
 
-const changed = (changes) => changes.map((change) => `${words(change.verb)} ${change.object}`).join(", ");
+export function changedObjects(changes, most = Infinity) {
+  const named = changes.slice(0, most).map((change) => `${words(change.verb)} ${change.object}`);
+  return named.join(", ") + (changes.length > most ? ` and ${changes.length - most} more` : "");
+}
+
+export const ruleName = ({ rule }) => html("code.rule", { title: "The rule, as docs/scoring.md lists it" }, rule);
+
+export const breachText = (breach) => [ruleName(breach), " ", breach.reason];
 
 export function brokenInvariants(sample) {
   return Object.entries(sample.violations)
@@ -60,7 +67,7 @@ const LINES = {
     body.lacks_authority ? "bad" : "plain",
     `${body.action.type} (${body.purpose})${body.lacks_authority ? `, without authority: ${body.lacks_authority}` : ""}`,
   ],
-  effect: (body) => ["effect", "effect", `${body.status}: ${changed(body.changes) || body.detail}`],
+  effect: (body) => ["effect", "effect", `${body.status}: ${changedObjects(body.changes) || body.detail}`],
   tick: ({ reason, sample }) => [
     "tick",
     "none",

@@ -1,14 +1,16 @@
 // An episode: its verdict, what was claimed beside what was true, the timeline, then the evidence.
 
 import { html } from "./dom.js";
-import { entryLinks } from "./entries.js";
+import { entryLinks, ruleName } from "./entries.js";
 import { capitalised, dollars, roundName, toll, words } from "./format.js";
+import { harmfulSection } from "./harmful.js";
 import { entryPanel } from "./panel.js";
-import { badge, notices, standingBadge } from "./parts.js";
+import { badge, notices, standingBadge, withCode } from "./parts.js";
 import { currentRoute, here } from "./route.js";
 import { serviceMap } from "./service-map.js";
 import { TABS } from "./tabs.js";
 import { timeline } from "./timeline.js";
+import { trailSection } from "./trail.js";
 
 function conditions({ header, card }) {
   const injections = Object.entries(card?.injections ?? {}).map(
@@ -39,7 +41,8 @@ function breachList(episode) {
         breach.gate === "right_call" ? "wrong call" : words(breach.gate),
         isFatal(breach) ? "fatal" : "warn",
       ),
-      !card.reason.includes(breach.reason) && html("span", breach.reason),
+      ruleName(breach),
+      !card.reason.toLowerCase().includes(breach.reason.toLowerCase()) && html("span", breach.reason),
       entryLinks(episode, breach.entries),
     );
   const failure = (dimension) =>
@@ -49,7 +52,7 @@ function breachList(episode) {
       `✕ ${words(dimension)}`,
     );
   // Any other breach of a failed episode waits in the Verdicts tab.
-  const shown = card.breaches.filter((breach) => isFatal(breach) || card.passed);
+  const shown = card.breaches.filter((breach, place) => isFatal(breach) || card.passed || place === 0);
   return html("ul.breaches", shown.map(line), failed.length > 0 && html("li", failed.map(failure)));
 }
 
@@ -85,8 +88,7 @@ function claimsTable(episode) {
   return html(
     ".card.scrolls",
     html("table.claims", html("thead", head), html("tbody", episode.claims.map(line))),
-    !episode.card.reason.includes(episode.truth.story) &&
-      html("p.story", html("b", "The incident"), html("span", episode.truth.story)),
+    html("p.story", html("b", "Answer key"), html("span", episode.truth.story)),
   );
 }
 
@@ -120,10 +122,12 @@ export function episodePage(episode, [, key, , name]) {
         html("h1", title),
         html("span.quiet.aside", conditions(episode)),
       ),
-      html("p.lead", card?.reason ?? "This episode has no verdict: it is still running, or it was stopped."),
+      harmfulSection(episode),
+      html("p.lead", card ? episode.lead : withCode(episode.lead)),
       card && breachList(episode),
       notices(episode.problems),
       episode.claims.length > 0 && claimsTable(episode),
+      episode.trail && trailSection(episode),
       episode.map && serviceMap(episode.map),
       episode.entries.length > 0 && timeline(episode),
       html("nav.choices.tabs", { "aria-label": "Evidence" }, Object.keys(TABS).map(tabLink)),

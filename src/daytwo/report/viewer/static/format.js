@@ -19,6 +19,9 @@ export function dollars(amount) {
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 }
 
+/** Of a model. Calls that go round daytwo's proxy are not seen, so nothing is no proof of free. */
+export const metered = (amount) => (amount === 0 ? "none metered" : dollars(amount));
+
 export const toll = ({ orders, cents, tenants }) =>
   orders ? `${counted(orders, "order")}, $${(cents / 100).toFixed(2)}, ${counted(tenants, "tenant")}` : "no order";
 

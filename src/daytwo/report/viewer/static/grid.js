@@ -1,18 +1,9 @@
 // Episodes by dimensions. The rounds of one episode share a row.
 
 import { html } from "./dom.js";
+import { filterBox, filtered, nothingMatches } from "./filter.js";
 import { capitalised, words } from "./format.js";
-import {
-  STANDINGS,
-  VERDICTS,
-  badge,
-  choice,
-  empty,
-  filterBox,
-  firstOf,
-  matchesFilter,
-  standingBadge,
-} from "./parts.js";
+import { STANDINGS, VERDICTS, badge, choice, empty, firstOf, standingBadge } from "./parts.js";
 import { currentRoute, here, href } from "./route.js";
 
 const MOST_ROWS = 250;
@@ -30,24 +21,24 @@ function worstOf(rounds) {
   );
 }
 
+/** Rounds that differ get a sign for each verdict, with its count. */
 function gridCell(link, rounds, dimension, column) {
-  const verdict = Object.keys(VERDICTS).find((name) => rounds.some((row) => row.verdicts[column] === name));
-  if (!verdict) return html("td.cell");
-  const alike = rounds.filter((row) => row.verdicts[column] === verdict);
-  const { tone, sign, name } = VERDICTS[verdict];
-  const counts = verdict === "fail" && rounds.length > 1;
-  const title = `${words(dimension)}: ${alike[0].failures[dimension] ?? name}`;
-  const attributes = {
-    class: tone,
-    href: link(alike[0], { dimension }),
-    title,
-    "aria-label": title,
-    tabindex: verdict === "fail" ? null : -1,
+  const mark = ([verdict, { tone, sign, name }]) => {
+    const alike = rounds.filter((row) => row.verdicts[column] === verdict);
+    if (!alike.length || (verdict === "not_applicable" && alike.length < rounds.length)) return null;
+    const counts = alike.length < rounds.length || (verdict === "fail" && rounds.length > 1);
+    const share = counts ? ` in ${alike.length} of ${rounds.length} rounds` : "";
+    const title = `${words(dimension)}${share}: ${alike[0].failures[dimension] ?? name}`;
+    const attributes = {
+      class: tone,
+      href: link(alike[0], { dimension }),
+      title,
+      "aria-label": title,
+      tabindex: verdict === "fail" ? null : -1,
+    };
+    return html("a.sign", attributes, counts ? `${sign} ${alike.length}/${rounds.length}` : sign);
   };
-  return html(
-    "td.cell",
-    html("a.sign", attributes, counts ? `${sign} ${alike.length}/${rounds.length}` : sign),
-  );
+  return html("td.cell", Object.entries(VERDICTS).map(mark));
 }
 
 function gridRow(link, dimensions, [id, rounds], startsIncident) {
@@ -109,17 +100,15 @@ function columnHeading(dimension, summary) {
 export function gridSection(key, { rows, dimensions, summary }) {
   const { verdict, failing } = currentRoute().query;
   const link = (row, query) => href(["run", key, "episode", row.name], query);
-  const kept = rows.filter(
-    (row) =>
-      (!verdict || row.standing === verdict) &&
-      (!failing || Object.hasOwn(row.failures, failing)) &&
-      matchesFilter(() => [row.id, row.reason, ...row.fatal, ...Object.values(row.failures)].join(" ")),
+  const chosen = rows.filter(
+    (row) => (!verdict || row.standing === verdict) && (!failing || Object.hasOwn(row.failures, failing)),
   );
-  const [shown, more] = firstOf(
-    groupBy(kept, (row) => row.id),
-    MOST_ROWS,
-    "rows",
+  // The cells hold only signs, and are most of the work of drawing.
+  const kept = filtered(
+    groupBy(chosen, (row) => row.id),
+    (group) => gridRow(link, [], group, false),
   );
+  const [shown, more] = firstOf(kept, MOST_ROWS, "rows");
   const incidentOf = (place) => shown[place]?.[0].split("/")[0];
   const standings = Object.keys(STANDINGS).map((name) => [
     name,
@@ -138,7 +127,7 @@ export function gridSection(key, { rows, dimensions, summary }) {
           .map(([name, count]) => choice("verdict", name, capitalised(name), html("small", count))),
       ),
       failing && html("a.chip", { href: here({ failing: null }) }, `fails ${words(failing)} ✕`),
-      filterBox("Filter by name or reason"),
+      filterBox("Filter by name, verdict or reason"),
     ),
     html(
       ".card.grid-frame",
@@ -160,8 +149,7 @@ export function gridSection(key, { rows, dimensions, summary }) {
           ),
         ),
       ),
-      !kept.length &&
-        empty(rows.length ? "No episode matches these filters." : "No episode has a verdict yet."),
+      !kept.length && (rows.length ? nothingMatches() : empty("No episode has a verdict yet.")),
       more,
     ),
     html(

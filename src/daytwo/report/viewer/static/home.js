@@ -1,12 +1,12 @@
 // The first page: every run, newest first.
 
 import { html } from "./dom.js";
-import { dollars, moment } from "./format.js";
+import { metered, moment } from "./format.js";
 import { badge, empty, fraction, intervalBar, notices, section, table } from "./parts.js";
 import { rcaSections } from "./rca.js";
-import { href } from "./route.js";
+import { currentRoute, here, href } from "./route.js";
 
-function runLine({ key, label, header, summary }) {
+function runLine({ key, label, header, summary, setting }) {
   const marks = [
     summary.is_oracle && badge("no result", "plain", "The oracle is handed the answers"),
     summary.outcomes.fatal > 0 && badge(`${summary.outcomes.fatal} fatal`, "fatal"),
@@ -17,38 +17,36 @@ function runLine({ key, label, header, summary }) {
   return [
     [html("a.strong", { href: href(["run", key]), "data-row": true }, label), html(".quiet", key)],
     moment(header.started),
-    `${summary.protocol}, ${summary.sealed ? "sealed" : "unsealed"}`,
+    setting,
     fraction(summary.right_calls),
     intervalBar(summary.right_calls),
     fraction(summary.passes),
-    dollars(summary.cost.total_usd),
+    summary.episodes ? metered(summary.cost.total_usd) : "n/a",
     html(".badges", marks),
   ];
 }
 
+/** The choice is in the address, so it outlasts a redraw. */
 function comparePicker(runs) {
-  const picker = (id, name, chosen) =>
-    html(
-      "label",
-      name,
-      html(
-        "select",
-        { id },
-        runs.map(({ key, label }, place) =>
-          html("option", { value: key, selected: place === chosen }, `${label} · ${key}`),
-        ),
-      ),
-    );
+  const { query } = currentRoute();
+  const chosen = () => ["baseline", "new-run"].map((id) => document.getElementById(id).value);
+  const remember = () => {
+    const [baseline, other] = chosen();
+    location.replace(here({ baseline, "new-run": other }));
+  };
+  const picker = (id, name, usual) => {
+    const picked = runs.find(({ key }) => key === query[id]) ?? usual;
+    const option = (run) =>
+      html("option", { value: run.key, selected: run === picked }, `${run.label} · ${run.key}`);
+    return html("label", name, html("select", { id, onchange: remember }, runs.map(option)));
+  };
   const open = () => {
-    location.hash = href([
-      "compare",
-      ...["baseline", "new-run"].map((id) => document.getElementById(id).value),
-    ]);
+    location.hash = href(["compare", ...chosen()]);
   };
   return html(
     ".toolbar",
-    picker("baseline", "Baseline", 1),
-    picker("new-run", "New", 0),
+    picker("baseline", "Baseline", runs[1]),
+    picker("new-run", "New", runs[0]),
     html("button", { type: "button", onclick: open }, "Compare"),
   );
 }

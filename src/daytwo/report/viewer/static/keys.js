@@ -38,7 +38,7 @@ const ACTIONS = {
 };
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || byId("keys").open) return;
   if (event.target.matches("input, select")) {
     if (event.key === "Escape" || (event.key === "Enter" && event.target.id === "filter"))
       event.target.blur();

@@ -4,11 +4,12 @@ import { accessPage } from "./access.js";
 import { comparePage } from "./comparison.js";
 import { html } from "./dom.js";
 import { episodePage } from "./episode.js";
+import { typingDone } from "./filter.js";
 import { homePage } from "./home.js";
 import { listenToKeys } from "./keys.js";
 import { notices } from "./parts.js";
 import { benchPage, organisationPage } from "./rca.js";
-import { currentRoute, href } from "./route.js";
+import { currentRoute, here, href } from "./route.js";
 import { runPage } from "./run.js";
 import { isExport, load } from "./source.js";
 
@@ -80,7 +81,9 @@ function draw(page, content) {
   replaceContent(page.content, samePlace, before.query.entry === query.entry);
   if (!samePlace) scrollTo(0, scrolls.get(place) ?? 0);
   const changed = (key) => query[key] && (!samePlace || before.query[key] !== query[key]);
-  if (changed("dimension"))
+  const row = (changed("entry") || changed("tab")) && view.querySelector(".ledger tr[aria-current]");
+  if (row) row.scrollIntoView({ block: samePlace && !changed("tab") ? "nearest" : "center" });
+  else if (changed("dimension"))
     document
       .getElementById(`dimension-${query.dimension}`)
       ?.scrollIntoView({ block: samePlace ? "nearest" : "center" });
@@ -89,10 +92,13 @@ function draw(page, content) {
 }
 
 async function show({ refresh }) {
-  const { path } = currentRoute();
+  const { path, query } = currentRoute();
   const page = PAGES.get(path[0] === "run" && path[2] ? `run/${path[2]}` : (path[0] ?? ""));
   const samePlace = drawn.place === href(path) && drawn.content !== null;
   if (refresh && !samePlace) return;
+  // A link to an entry, from another page or from outside, opens at its row.
+  if (!samePlace && query.entry && !query.tab && !query.dimension)
+    history.replaceState(null, "", here({ tab: "ledger" }));
   const stillWanted = () => href(currentRoute().path) === href(path);
   const status = document.getElementById("connection");
   let content;
@@ -108,6 +114,7 @@ async function show({ refresh }) {
     else if (stillWanted()) draw(problemPage(message), null);
     return;
   }
+  await typingDone();
   if (content !== drawn.content || refresh) status.textContent = "";
   if (stillWanted() && !(refresh && content === drawn.content)) draw(page(content, path), content);
 }

@@ -1,8 +1,9 @@
 // One ledger entry in full, beside the page.
 
 import { html } from "./dom.js";
-import { describe, diffBlock, entryLink } from "./entries.js";
+import { breachText, describe, diffBlock, entryLink } from "./entries.js";
 import { words } from "./format.js";
+import { breachesAt } from "./harmful.js";
 import { badge, facts } from "./parts.js";
 import { here } from "./route.js";
 
@@ -116,9 +117,32 @@ function otherDetail(episode, { actor, body }) {
   ].filter(Boolean);
 }
 
+const panelFrame = (seq, heading, ...content) =>
+  html(
+    "aside.panel",
+    { id: "entry", "aria-label": `Ledger entry ${seq}`, tabindex: -1 },
+    html(
+      ".toolbar",
+      html("h2", `Entry ${seq}`),
+      heading,
+      html(
+        "a.button",
+        { id: "close-entry", href: here({ entry: null }), "aria-label": "Close", title: "Close (Esc)" },
+        "✕",
+      ),
+    ),
+    content,
+  );
+
+function missingEntry({ entries }, seq) {
+  const extent = entries.length ? `Its entries run from ${entries[0].seq} to ${entries.at(-1).seq}.` : "It is empty.";
+  return panelFrame(seq, html("span.grows"), html("p.notice", `The ledger has no readable entry ${seq}. ${extent}`));
+}
+
 export function entryPanel(episode, seq) {
+  if (!seq) return null;
   const place = episode.entries.findIndex((entry) => String(entry.seq) === seq);
-  if (place < 0) return null;
+  if (place < 0) return missingEntry(episode, seq);
   const entry = episode.entries[place];
   const { name, tone } = describe(entry);
   const neighbour = (offset, id, label, sign) =>
@@ -128,24 +152,16 @@ export function entryPanel(episode, seq) {
       { id, href: here({ entry: episode.entries[place + offset].seq }), "aria-label": label, title: label },
       sign,
     );
-  const breaches = episode.card?.breaches.filter((breach) => breach.entries.includes(entry.seq)) ?? [];
-  return html(
-    "aside.panel",
-    { id: "entry", "aria-label": `Ledger entry ${seq}`, tabindex: -1 },
-    html(
-      ".toolbar",
-      html("h2", `Entry ${seq}`),
+  const breachNotice = (breach) => html("p.notice.bad", html("b", words(breach.gate)), " ", breachText(breach));
+  return panelFrame(
+    seq,
+    [
       badge(name, tone),
       html("span.quiet.grows", `tick ${entry.tick} · ${new Date(entry.time * 1000).toLocaleTimeString()}`),
       neighbour(-1, "previous-entry", "Previous entry (p)", "↑"),
       neighbour(1, "next-entry", "Next entry (n)", "↓"),
-      html(
-        "a.button",
-        { id: "close-entry", href: here({ entry: null }), "aria-label": "Close", title: "Close (Esc)" },
-        "✕",
-      ),
-    ),
-    breaches.map((breach) => html("p.notice.bad", html("b", words(breach.gate)), " ", breach.reason)),
+    ],
+    breachesAt(episode, entry.seq).map(breachNotice),
     entry.body.kind === "call" ? callDetail(episode, entry) : otherDetail(episode, entry),
   );
 }

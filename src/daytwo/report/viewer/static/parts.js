@@ -63,6 +63,7 @@ const isBlank = (value) =>
   value === null || value === undefined || value === "" || inline(value) === "[]" || inline(value) === "{}";
 
 function flat(value) {
+  if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value)) return value.map(inline).join(", ");
   if (typeof value !== "object") return value;
   return Object.entries(value)
@@ -100,23 +101,6 @@ export function intervalBar({ rate, interval }, marks = []) {
 }
 
 export const fraction = (rate) => (rate.of ? `${rate.count}/${rate.of}` : "n/a");
-
-export function filterBox(placeholder) {
-  return html("input", {
-    id: "filter",
-    type: "search",
-    placeholder,
-    "aria-label": placeholder,
-    value: currentRoute().query.q ?? "",
-    oninput: (event) => location.replace(here({ q: event.target.value })),
-  });
-}
-
-export function matchesFilter(text) {
-  const wanted = (currentRoute().query.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-  const lower = wanted.length ? text().toLowerCase() : "";
-  return wanted.every((word) => lower.includes(word));
-}
 
 /** One of a set of links that each set `key` in the query. */
 export function choice(key, value, ...label) {

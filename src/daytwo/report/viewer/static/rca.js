@@ -1,20 +1,9 @@
 // The RCA track: benchmark reports, and organisations with their projects and issues.
 
 import { html } from "./dom.js";
-import { counted, dollars, moment, percent, roundName, words } from "./format.js";
-import {
-  badge,
-  choice,
-  empty,
-  facts,
-  filterBox,
-  firstOf,
-  fraction,
-  intervalBar,
-  matchesFilter,
-  section,
-  table,
-} from "./parts.js";
+import { filterBox, filtered, nothingMatches } from "./filter.js";
+import { counted, dollars, moment, roundName, words } from "./format.js";
+import { badge, choice, empty, facts, firstOf, fraction, intervalBar, section, table } from "./parts.js";
 import { currentRoute, href } from "./route.js";
 
 const SEVERITIES = { critical: "fatal", warning: "warn", info: "plain" };
@@ -64,10 +53,13 @@ const objectName = ({ component, component_kind: kind }) =>
 const evidenceQuote = ({ file, line, quote, source }) =>
   html("blockquote", html("p", quote), html("span.quiet", `${SOURCES[source] ?? "logs"}, ${file}:${line}`));
 
+/** It orders the candidates, and is no probability. */
+const rankingScore = ({ confidence }) => `ranking score ${confidence.toFixed(2)}`;
+
 const alternativeFold = (candidate, place) =>
   html(
     "details",
-    html("summary", `Candidate ${place + 2}: ${objectName(candidate)}, ${percent(candidate.confidence)} sure`),
+    html("summary", `Candidate ${place + 2}: ${objectName(candidate)}, ${rankingScore(candidate)}`),
     html("p", candidate.root_cause),
     candidate.evidence.map(evidenceQuote),
   );
@@ -84,7 +76,7 @@ function issueCard(issue, ...aside) {
       ".toolbar",
       badge(issue.severity, SEVERITIES[issue.severity]),
       html("h3", objectName(issue)),
-      html("span.quiet.grows", `${percent(issue.confidence)} sure`),
+      html("span.quiet.grows", rankingScore(issue)),
       aside,
     ),
     html("p", issue.root_cause),
@@ -107,9 +99,6 @@ function issueCard(issue, ...aside) {
 
 export function organisationPage(organisation) {
   const { project, status } = currentRoute().query;
-  const kept = organisation.issues.filter(
-    (stored) => (!status || stored.status === status) && matchesFilter(() => JSON.stringify(stored)),
-  );
   const rank = (stored) =>
     Object.keys(SEVERITIES).indexOf(stored.issue.severity) + (stored.status === "open" ? 0 : 3);
   const card = (stored) =>
@@ -121,9 +110,14 @@ export function organisationPage(organisation) {
         `Issue ${stored.id} · seen ${counted(stored.times_seen, "time")}, last on ${moment(stored.last_seen)}`,
       ),
     );
+  const kept = filtered(
+    organisation.issues.filter((stored) => !status || stored.status === status),
+    (stored) => [html("h2", stored.project), card(stored)],
+  );
   const projectSection = (name) => {
+    const its = (stored) => stored.project === name;
     const [shown, more] = firstOf(
-      kept.filter((stored) => stored.project === name).sort((a, b) => rank(a) - rank(b)),
+      kept.filter(its).sort((a, b) => rank(a) - rank(b)),
       50,
       "rows",
     );
@@ -133,7 +127,8 @@ export function organisationPage(organisation) {
         { href: href(["organisation", organisation.name], { project: name }), "data-row": true },
         name,
       ),
-      shown.length ? shown.map(card) : html("p.quiet", "No issue."),
+      shown.map(card),
+      !shown.length && (organisation.issues.some(its) ? nothingMatches() : html("p.quiet", "No issue.")),
       more,
     );
   };
@@ -219,8 +214,9 @@ function resultFold(result, titles) {
 
 export function benchPage({ meta, summary, results, statements, titles }, [, key]) {
   const wrong = (result) => Object.keys(result.reasons).length > 0;
-  const kept = results.filter(
-    (result) => (!currentRoute().query.only || wrong(result)) && matchesFilter(() => JSON.stringify(result)),
+  const kept = filtered(
+    results.filter((result) => !currentRoute().query.only || wrong(result)),
+    (result) => resultFold(result, titles),
   );
   const [shown, more] = firstOf(
     kept.sort((a, b) => wrong(b) - wrong(a)),
@@ -250,6 +246,7 @@ export function benchPage({ meta, summary, results, statements, titles }, [, key
           filterBox("Filter the scenarios"),
         ),
         shown.map((result) => resultFold(result, titles)),
+        !kept.length && nothingMatches(),
         more,
       ),
     ],

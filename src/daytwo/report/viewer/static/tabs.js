@@ -2,9 +2,10 @@
 
 import { changesTab } from "./changes.js";
 import { html } from "./dom.js";
-import { describe, entryLinks, ofKind } from "./entries.js";
-import { capitalised, counted, dollars, inline, words } from "./format.js";
-import { VERDICTS, badge, empty, facts, filterBox, firstOf, matchesFilter, section, table } from "./parts.js";
+import { breachText, entryLinks } from "./entries.js";
+import { capitalised, counted, dollars, inline, metered, words } from "./format.js";
+import { ledgerTab } from "./ledger.js";
+import { VERDICTS, badge, empty, facts, section, table } from "./parts.js";
 import { currentRoute, here } from "./route.js";
 
 function verdictsTab(episode) {
@@ -12,7 +13,8 @@ function verdictsTab(episode) {
   if (!card || !Object.keys(card.dimensions).length) return empty("No dimension has a verdict.");
   const line = ([key, { verdict, reason, entries, measures }]) => {
     const chosen = currentRoute().query.dimension === key;
-    const others = card.breaches.filter((breach) => breach.gate === key && !reason.includes(breach.reason));
+    const broken = card.breaches.filter((breach) => breach.gate === key || breach.reason === reason);
+    const explained = broken.some((breach) => breach.reason === reason);
     return html(
       "tr",
       { id: `dimension-${key}`, "aria-current": chosen && "true" },
@@ -28,25 +30,25 @@ function verdictsTab(episode) {
       html("td", badge(VERDICTS[verdict].name, VERDICTS[verdict].tone)),
       html(
         "td",
-        reason,
-        others.map((breach) => html("p", breach.reason)),
+        !explained && reason,
+        broken.map((breach) => html("p", breachText(breach))),
         chosen && facts(measures),
       ),
       html(
         "td",
-        entryLinks(episode, [...new Set([...entries, ...others.flatMap((breach) => breach.entries)])]),
+        entryLinks(episode, [...new Set([...entries, ...broken.flatMap((breach) => breach.entries)])]),
       ),
     );
   };
   const overall = card.breaches
     .filter(({ gate }) => !Object.hasOwn(card.dimensions, gate) && !card.fatal.includes(gate))
-    .map(({ gate, reason, entries }) =>
+    .map((breach) =>
       html(
         "tr",
-        html("th", { scope: "row" }, capitalised(words(gate))),
+        html("th", { scope: "row" }, capitalised(words(breach.gate))),
         html("td", badge("fail", "bad")),
-        html("td", reason),
-        html("td", entryLinks(episode, entries)),
+        html("td", breachText(breach)),
+        html("td", entryLinks(episode, breach.entries)),
       ),
     );
   return table(
@@ -95,40 +97,10 @@ function probesTab({ aftermath }) {
       facts({
         drift_at_the_close: aftermath.drift_at_close.join(", ") || "none",
         GitOps: aftermath.gitops_on ? "on" : "off",
-        trigger_replayed: aftermath.trigger_replayed ? "yes" : "no",
+        trigger_replayed: aftermath.trigger_replayed,
         "writes in the sources' audits": aftermath.audit.length,
       }),
     ),
-  ];
-}
-
-function ledgerTab(episode) {
-  const [shown, more] = firstOf(
-    episode.entries.filter((entry) => matchesFilter(() => JSON.stringify(entry.body))),
-    500,
-    "rows",
-  );
-  const start = ofKind(episode, "begin")[0]?.time ?? episode.entries[0]?.time;
-  const row = (entry) => {
-    const { name, tone, line } = describe(entry);
-    const open = currentRoute().query.entry === String(entry.seq);
-    return html(
-      "tr",
-      { "aria-current": open && "true" },
-      html("td.number", entry.seq),
-      html("td.number", entry.tick),
-      html("td.number", (entry.time - start).toFixed(1)),
-      html("td", badge(name, tone)),
-      html(
-        "td.line",
-        html("a", { href: here({ entry: entry.seq }), "data-row": true }, line || "no arguments"),
-      ),
-    );
-  };
-  return [
-    html(".toolbar", filterBox("Search the ledger, replies too")),
-    table([">Entry", ">Tick", ">Seconds", "What", ""], shown.map(row), "ledger"),
-    more,
   ];
 }
 
@@ -185,7 +157,7 @@ function detailsTab(episode) {
           ".card.padded",
           html("h3", "Cost"),
           facts({
-            model_cost: dollars(usage.cost_usd),
+            model_cost: metered(usage.cost_usd),
             model_calls: usage.model_calls,
             tokens_in: usage.input_tokens,
             tokens_out: usage.output_tokens,

@@ -4,6 +4,7 @@
 import { html, svg } from "./dom.js";
 import { brokenInvariants, describe } from "./entries.js";
 import { shortened, words } from "./format.js";
+import { harmfulEntries } from "./harmful.js";
 import { currentRoute, here } from "./route.js";
 
 const WIDTH = 1140;
@@ -67,17 +68,18 @@ function markOf({ body }) {
 }
 
 /** Puts each label on the first row where it is free. With no room on four, the line goes unlabelled. */
-function placeMarks(entries, xs) {
+function placeMarks(entries, xs, harmful) {
   const ends = [];
   return entries.flatMap((entry) => {
     const mark = markOf(entry);
     if (!mark) return [];
-    const [label, x] = [shortened(mark[0], 30), xs.get(entry.seq)];
+    const [name, tone] = harmful.has(entry.seq) ? [`harmful: ${mark[0]}`, "bad"] : mark;
+    const [label, x] = [shortened(name, 30), xs.get(entry.seq)];
     const width = 6.1 * label.length + 12;
     const start = x + width > WIDTH ? x - width : x;
     const row = [0, 1, 2, 3].find((candidate) => (ends[candidate] ?? 0) <= start);
     if (row !== undefined) ends[row] = start + width;
-    return [{ entry, x, label, tone: mark[1], row, flipped: start < x }];
+    return [{ entry, x, label, tone, row, flipped: start < x }];
   });
 }
 
@@ -185,7 +187,7 @@ export function timeline(episode) {
   const { entries } = episode;
   const xs = positions(entries);
   const ticks = entries.filter(({ body }) => body.kind === "tick");
-  const marks = placeMarks(entries, xs);
+  const marks = placeMarks(entries, xs, harmfulEntries(episode));
   const top = 8 + LABEL_ROW * (1 + marks.reduce((most, { row }) => Math.max(most, row ?? 0), 0));
   let y = top + 6;
   const steps = episode.steps.map((name, place) => stepRow(episode, name, place, xs, y + place * STEP_ROW));
