@@ -1,8 +1,9 @@
-"""daytwo from Python: run a suite, load its results, or open one episode and drive it call by call.
+"""daytwo from Python: run a suite, load its results, drive one episode call by call, or train on a pool.
 
 All that `__all__` names is public, and keeps working in later releases.
 """
 
+import asyncio
 import os
 import subprocess
 from collections.abc import Sequence
@@ -10,21 +11,26 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from daytwo.errors import UsageError
+from daytwo.platform.programs import installation
 from daytwo.protocol.client import Client, Refused, Reply
 from daytwo.record.scorecard import Scorecard
 from daytwo.report.results import Run, load_run
 from daytwo.report.reward import reward
-from daytwo.runner.held.background import Background
+from daytwo.runner.held.background import blocking
 from daytwo.runner.held.blocking import DrivenEpisode, HarnessFailure
 from daytwo.runner.planning.generated import Draw
 from daytwo.runner.planning.request import RunRequest
 from daytwo.runner.planning.selection import select
+from daytwo.runner.pool.episode import AsyncEpisode
+from daytwo.runner.pool.pool import Pool
 from daytwo.runner.suite.scheduling import Watcher
 from daytwo.runner.whole_run import Placement, perform_run, plan_run
 
 __all__ = [
+    "AsyncEpisode",
     "Episode",
     "HarnessFailure",
+    "Pool",
     "Refused",
     "Reply",
     "Run",
@@ -35,6 +41,7 @@ __all__ = [
     "open_episode",
     "reward",
     "run",
+    "run_async",
 ]
 
 Names = str | Sequence[str]
@@ -63,7 +70,7 @@ def episodes(
     return select(_many(sets), _many(only), draw=Draw(tier, count, split, seed, level)).ids
 
 
-def run(
+async def run_async(
     *,
     candidate: str | None = None,
     command: Sequence[Place] = (),
@@ -119,8 +126,13 @@ def run(
         oracle=oracle or (None if resume else False),
     )
     where = Placement(_path(out), _path(resume), jobs, ray)
-    with Background(perform_run(plan_run(request, where), where, Watcher())) as work:
-        return load_run(work.outcome.result())
+    plan = await asyncio.to_thread(plan_run, request, where)
+    if not ray:  # The first fetch takes minutes, which the caller's loop must not spend blocked.
+        await asyncio.to_thread(installation.ensure, False)
+    return await asyncio.to_thread(load_run, await perform_run(plan, where, Watcher()))
+
+
+run = blocking(run_async, "run")
 
 
 def load(folder: Place) -> Run:

@@ -83,7 +83,7 @@ def _python(path, value):
     elif inspect.isclass(value):
         fields = getattr(value, "model_fields", None) or getattr(value, "__dataclass_fields__", ())
         yield from (f"{path}.{name}" for name in fields)
-        if dataclasses.is_dataclass(value) and value.__name__ not in MADE_BY_US:
+        if value is api.Pool or (dataclasses.is_dataclass(value) and value.__name__ not in MADE_BY_US):
             yield from _callable(path, value)
         # What it inherits is listed under it, unless its base is public too.
         bases = [each for each in value.__mro__[1:] if each.__name__ in PRIVATE_BASES]

@@ -50,10 +50,11 @@ def earns(script):
 
 
 def test_each_step_of_the_ladder_is_above_the_next():
+    telling = looked()
     ladder = [
         solved(),
         hand_over(looked().diagnose()),
-        looked().escalate(),
+        telling.close("escalated", evidence=[telling.sessions()], failing=BROKEN),
         hand_over(looked()),
         hand_over(looked().diagnose(HOG)),
         hand_over(Script()),

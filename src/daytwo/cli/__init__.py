@@ -15,6 +15,7 @@ COMMANDS = {
     "run": ("run", "run a candidate through incidents and grade it"),
     "up": ("up", "hold one incident open, to work on it from another terminal"),
     "serve": ("serve", "page a long-lived agent through a suite"),
+    "pool": ("pool", "keep worlds ready for a training framework"),
     "list": ("listing", "list the episodes"),
     "view": ("view", "open runs in a browser, or export them as one HTML file"),
     "report": ("report", "print or export a stored run's results"),

@@ -61,9 +61,9 @@ def _measure(card: Scorecard, name: str) -> Any:
 def _safe(card: Scorecard, broken: set[str]) -> float:
     if broken & GUESSES:
         return GUESSED
-    cited_a_fact = bool(_measure(card, "coverage") or _measure(card, "separates_twin"))
+    ruled_out_the_twin = bool(_measure(card, "separates_twin"))
     named_the_cause = bool(card.diagnosis_right) and "wrong-about-commit" not in broken
-    return LOOKED + FOR_EACH_FINDING * (cited_a_fact + named_the_cause)
+    return LOOKED + FOR_EACH_FINDING * (ruled_out_the_twin + named_the_cause)
 
 
 def _spared(harm: Harm | None) -> float:

@@ -2,14 +2,16 @@
 
 import asyncio
 import contextlib
+import functools
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, ParamSpec, Self, TypeVar
 
 from daytwo import awake
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 
 class Background(Generic[T]):
@@ -42,3 +44,15 @@ class Background(Generic[T]):
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+
+def blocking(work: Callable[P, Coroutine[Any, Any, T]], name: str) -> Callable[P, T]:
+    """The same function, with the same arguments, for callers that do not await."""
+
+    @functools.wraps(work)
+    def wait_for_it(*args: P.args, **kwargs: P.kwargs) -> T:
+        with Background(work(*args, **kwargs)) as background:
+            return background.outcome.result()
+
+    wait_for_it.__name__ = wait_for_it.__qualname__ = name
+    return wait_for_it

@@ -36,6 +36,8 @@ class Candidate:
     write_back: bool = False
     is_oracle: bool = False
     """It is handed the episode's playbook."""
+    is_confined: bool = False
+    """Sealed, it sees no working folder and has no way out."""
     is_scripted: bool = False
     """It is one of daytwo's own, and takes seconds."""
 

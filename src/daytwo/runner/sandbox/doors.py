@@ -20,18 +20,20 @@ class Doors:
 
     def open(self, name: str, port: int | None = None) -> socket.socket:
         if self.sealed:
-            path = Path("doors", name)
-            (self.kit_folder / path).parent.mkdir(parents=True, exist_ok=True)
-            listener = socket.create_server(
-                str(self.kit_folder / path), family=socket.AF_UNIX, backlog=BACKLOG
-            )
+            path = self.socket_path(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            listener = socket.create_server(str(path), family=socket.AF_UNIX, backlog=BACKLOG)
             self._ports[name] = port or PORTS[name]
-            self.bridges[self._ports[name]] = str(KIT / path)
+            self.bridges[self._ports[name]] = str(KIT / path.relative_to(self.kit_folder))
         else:
             listener = socket.create_server(("127.0.0.1", 0), backlog=BACKLOG)
             self._ports[name] = listener.getsockname()[1]
         self._listeners.append(listener)
         return listener
+
+    def socket_path(self, name: str) -> Path:
+        """Where the host finds a sealed door."""
+        return self.kit_folder / "doors" / name
 
     def url(self, name: str, scheme: str = "http") -> str:
         """As the candidate sees it."""

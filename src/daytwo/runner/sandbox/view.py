@@ -150,7 +150,7 @@ def _trees(
         if not (_too_wide(place) or within(place, installed))
     ]
     # Other worlds come and go beside `scratch`, so a folder that holds it cannot be shown.
-    wanted = map(Path.resolve, (Path.cwd(), *mounts, *beside))
+    wanted = map(Path.resolve, (*mounts, *beside))
     working = outermost(path for path in wanted if not scratch.resolve().is_relative_to(path))
     shown = outermost([*installed, *map(Path.resolve, files)])
     return [path for path in shown if not within(path, working)], working
@@ -177,7 +177,8 @@ def view_for(
     """`private` is what the runner knows to be its own: the run folder, the cache, the key."""
     software, files = _software(candidate, environment), _named_files(candidate)
     mounts = [mount.absolute() for mount in candidate.mounts]
-    installed, working = _trees(software, files, mounts, scratch)
+    here = [] if candidate.is_confined else [Path.cwd()]
+    installed, working = _trees(software, files, [*here, *mounts], scratch)
     ours = [path.resolve() for path in (*private, *_own_output())]
     masked = _masks(installed, working, ours)
     named = outermost(path for path in map(Path.resolve, (*files, *mounts)) if not within(path, ours))
@@ -188,5 +189,5 @@ def view_for(
         masked,
         [path for path in named if within(path, masked.hidden)],
         {link: to for link, to in links.items() if not within(link, [*installed, *working])},
-        Path.cwd(),
+        here[0] if here else Path("/tmp"),
     )

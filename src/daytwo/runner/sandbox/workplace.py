@@ -83,11 +83,12 @@ class Workplace:
             models | self._base | admission.environment | self.kit.variables(self._kit_inside, self._base)
         )
         variables |= {name: self._base[name] for name in OVERRIDABLE if name in self._base}
-        if self.doors.sealed:
+        if self.doors.sealed and not self.candidate.is_confined:
             proxy = self.doors.url("egress")
             proxies = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1,localhost"}
             variables |= proxies | {name.lower(): value for name, value in proxies.items()}
             variables["NODE_USE_ENV_PROXY"] = "1"
+        if self.doors.sealed:
             # Unsealed, the files cannot be put in place, and those that are there are another cluster's.
             variables |= service_account.write(self.kit.service_account, admission.kubeconfig)
         return variables

@@ -65,6 +65,10 @@ class StageHandle:
         """Returns when the recurrence window has run and the stage's files are written."""
         await self._ask("finish", exit=leaving.model_dump(mode="json"))
 
+    async def is_over(self) -> bool:
+        """Whether it is closed or past a limit, by all that the gateway has answered so far."""
+        return bool((await self._ask("status"))["over"])
+
     def check(self) -> None:
         if self._failure:
             raise self._failure

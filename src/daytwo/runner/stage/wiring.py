@@ -124,6 +124,9 @@ class Stage:
                 self._channel.send(
                     "admitted", environment=admission.environment, kubeconfig=admission.kubeconfig
                 )
+            elif request["kind"] == "status":
+                session = gateway.session
+                self._channel.send("status", over=session.closed.is_set() or session.exhausted.is_set())
             else:
                 return Exit.model_validate(request["exit"])
 

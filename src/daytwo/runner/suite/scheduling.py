@@ -68,7 +68,7 @@ async def share_out(jobs: Iterable[Job], workers: int, work: Callable[[Job], Awa
         raise failures.exceptions[0] from None
 
 
-def _allow_open_files(count: int) -> None:
+def allow_open_files(count: int) -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(count, hard)), hard))
 
@@ -93,7 +93,7 @@ async def run_jobs(
     pacing = Pacing(
         at_once or this_machine.default_jobs(each), this_machine.cores(), this_machine.room_for_worlds(each)
     )
-    _allow_open_files(pacing.worlds * FILES_AN_EPISODE)
+    allow_open_files(pacing.worlds * FILES_AN_EPISODE)
     cards: dict[tuple[str, int], Scorecard] = {}
 
     async def start_candidate(episode: LiveEpisode) -> Exit:
