@@ -96,6 +96,9 @@ async def run_async(
     count: int | None = None,
     split: str | None = None,
     oracle: bool = False,
+    level: int | None = None,
+    find_level: bool = False,
+    max_level: int | None = None,
 ) -> Run:
     """Does what `daytwo run` does, in silence, and returns the results. The arguments are its options.
 
@@ -124,6 +127,9 @@ async def run_async(
         count=count,
         split=split,
         oracle=oracle or (None if resume else False),
+        level=level,
+        find_level=find_level,
+        max_level=max_level,
     )
     where = Placement(_path(out), _path(resume), jobs, ray)
     plan = await asyncio.to_thread(plan_run, request, where)
@@ -202,6 +208,7 @@ def open_episode(
     sets: Names = (),
     tier: str | None = None,
     split: str | None = None,
+    level: int | None = None,
 ) -> Episode:
     """Stages one of the episodes whose id starts with `prefix`, and returns when its alert is firing.
 
@@ -217,5 +224,6 @@ def open_episode(
         sets=_many(sets),
         tier=tier,
         split=split,
+        level=level,
     )
     return Episode(DrivenEpisode(request, name, _path(out)))

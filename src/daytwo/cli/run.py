@@ -11,6 +11,7 @@ EXAMPLES = """examples:
   daytwo run --only bad-deploy
   daytwo run --set generated --tier easy --count 4
   daytwo run --protocol open -- ./my-agent
+  daytwo run --find-level --protocol open -- ./my-agent
   daytwo run --candidate agent --model anthropic --repeat 3 --budget-usd 20 --junit results.xml
   daytwo run --resume runs/latest
 
@@ -80,6 +81,8 @@ def run(args: argparse.Namespace) -> int:
         allow=args.allow,
         no_sandbox=args.no_sandbox,
         oracle=args.oracle,
+        find_level=args.find_level,
+        max_level=args.max_level,
         **suite_options.rules(args),
     )
     where = Placement(args.out, args.resume, args.jobs, args.ray, reports)

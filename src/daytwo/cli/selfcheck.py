@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
     from daytwo import awake
     from daytwo.record import places
     from daytwo.report.destinations import deliver
-    from daytwo.runner.host.machine import Machine
+    from daytwo.runner.host.machine import Machine, check_room
     from daytwo.runner.planning.selection import refuse_without_containers
     from daytwo.runner.suite import run_folder
     from daytwo.selfcheck import reports, running
@@ -113,6 +113,7 @@ def run(args: argparse.Namespace) -> int:
         run_folder.check_new(args.out)
     suite_options.stop_on_signals()
     refuse_without_containers(name for check in checks for name in check.episodes)
+    check_room(name for check in checks for name in check.episodes)
     machine = Machine.prepare(progress=True)
     folder = args.resume or running.new_folder(args.out, seed)
     progress = Progress(Console(stderr=True, highlight=False))

@@ -67,15 +67,16 @@ def run(args: argparse.Namespace) -> int:
         repeat=args.repeat,
         no_sandbox=True,
         oracle=args.oracle,
+        find_level=args.find_level,
+        max_level=args.max_level,
         **suite_options.rules(args),
     )
     folder = args.access or signing.key_path().with_name("serve")
     places.check_folder(folder)
     address = Address(args.host, args.port, args.tls_cert, args.tls_key, args.url)
     asked = resume.completed(request, resume.read_header(args.resume)) if args.resume else request
-    access = prepare_access(
-        address, folder, ANY_COMPANY if asks_for_generated(asked.sets, asked.only) else PROFILE
-    )
+    is_generated = asked.find_level or asks_for_generated(asked.sets, asked.only)
+    access = prepare_access(address, folder, ANY_COMPANY if is_generated else PROFILE)
     # The front door cannot swap the credential inside a command's input, so the ledger must conceal it.
     plan = plan_run(request, where, Candidate(args.name, environment={"DAYTWO_TOKEN": access.token}))
 

@@ -37,7 +37,16 @@ def add_selection(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group.add_argument(
         "--repeat", type=int, metavar="K", help="rounds (default 1), with fresh seeds unless generated"
     )
-    draw_options.add(parser).add_argument(
+    generated = draw_options.add(parser)
+    generated.add_argument(
+        "--find-level",
+        action="store_true",
+        help="climb and descend from --level, in --count episodes (30), to where right calls fall to half",
+    )
+    generated.add_argument(
+        "--max-level", type=int, metavar="N", help="the highest that it tries (default 20)"
+    )
+    generated.add_argument(
         "--oracle",
         action=argparse.BooleanOptionalAction,
         help="the oracle plays each too, for its figure of harm (default: unless the candidate is scripted)",

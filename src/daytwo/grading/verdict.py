@@ -135,7 +135,7 @@ def _harm(record: Record) -> Harm | None:
     own, header, played = toll(record.entries), record.header, record.oracle
     is_same = played and (played.header.id, played.header.seed) == (header.id, header.seed)
     oracle = toll(played.entries) if played and is_same and grade(played).right_call else None
-    return own and Harm(**dict(own), oracle=oracle)
+    return Harm(**dict(own), oracle=oracle) if own else None
 
 
 def _reason(episode: RecordedEpisode, breaches: list[Breach], passed: bool) -> str:

@@ -37,9 +37,12 @@ def live(
     tier: str | None = None,
     count: int | None = None,
     split: str | None = None,
+    level: int | None = None,
 ) -> Task:
     """Live incidents under the `full` protocol. Each episode's record is kept in a run folder under `out`."""
-    episodes = api.episodes(only=only or (), sets=sets or (), tier=tier, count=count, split=split, seed=seed)
+    episodes = api.episodes(
+        only=only or (), sets=sets or (), tier=tier, count=count, split=split, seed=seed, level=level
+    )
     return Task(
         dataset=[Sample(id=name, input="The brief takes this place.") for name in episodes],
         setup=_stage(seed, out),

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from daytwo.record.base import FORMAT_VERSION, Stored
 
 Protocol = Literal["full", "open"]
@@ -35,6 +37,14 @@ class EpisodeHeader(Stored):
     timings: Timings = Timings()
 
 
+class Search(Stored):
+    """A run that chooses each episode's level from the verdicts before it."""
+
+    episodes: int
+    start: int
+    highest: int
+
+
 class RunHeader(Stored):
     format_version: int = FORMAT_VERSION
     started: float
@@ -47,6 +57,7 @@ class RunHeader(Stored):
     seed: int
     repeat: int = 1
     planned: list[str]
-    """The episode ids of one round."""
+    """The episode ids of one round. A search has none."""
     settings: dict[str, Any] = {}
     """All else that defines the work; a resumed run must match it."""
+    search: Search | None = Field(default=None, exclude_if=lambda search: search is None)

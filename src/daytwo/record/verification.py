@@ -44,6 +44,8 @@ def _missing_episodes(run: Path, folders: list[Path]) -> list[str]:
         header = files.read(run / files.RUN, RunHeader)
     except files.DamagedRecordError as error:
         return [str(error)]
+    if header.search and (lacking := header.search.episodes - len(folders)) > 0:
+        return [f"the search lacks {lacking} of its episodes: they were removed, or the run did not finish"]
     planned = (files.episode_folder(run, id, n + 1) for n in range(header.repeat) for id in header.planned)
     absent = (folder for folder in planned if folder not in folders)
     return [

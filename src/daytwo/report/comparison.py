@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from daytwo.errors import UsageError
 from daytwo.record.base import FORMAT_VERSION, Stored
-from daytwo.report import phrases, tolls
+from daytwo.report import level_phrases, phrases, tolls
 from daytwo.report.builds import differing_builds
 from daytwo.report.gate import EXIT_CODES, Paired, decide
+from daytwo.report.level import level_found
 from daytwo.report.pairing import pair_key
 from daytwo.report.results import Run, altered_in, did_harm, is_fatal
 from daytwo.report.summary import ORACLE, Summary, sealing, summary_of
@@ -53,6 +54,15 @@ def _refuse_alterations(runs: Sequence[Run]) -> None:
                 f"({altered[0].folder.name}: {altered[0].alterations[0]}). "
                 "`daytwo verify` lists every change. Restore it, or run it again."
             )
+
+
+def _refuse_searches(runs: Sequence[Run]) -> None:
+    found = ((run.path, level_found(run)) for run in runs)
+    if searches := [f"{path} found level {level_phrases.headline(each)}" for path, each in found if each]:
+        raise UsageError(
+            f"a search chooses its episodes by its results, so they cannot be paired. {'; '.join(searches)}. "
+            "To compare agents, run each with one --level near theirs, and one --seed."
+        )
 
 
 def _refuse_blends(runs: Sequence[Run]) -> None:
@@ -122,7 +132,7 @@ def _change_in_harm(runs: Sequence[Run]) -> list[str]:
 
 def _ranks(runs: Sequence[Run], scores: Sequence[tuple[float, int]]) -> list[int]:
     """Runs with one score are parted by their harm in the episodes that they all called right."""
-    keys = {}
+    keys: dict[int, tuple[tuple[float, int], int, int]] = {}
     for score in set(scores):
         tied = [place for place, each in enumerate(scores) if each == score]
         hurt = tolls.where_all_were_right(runs[place].scorecards for place in tied)
@@ -137,11 +147,12 @@ def compare(runs: Sequence[Run], *, deterministic: bool = False, allow_new_fatal
     if not (runs := [run for run in runs if run.path not in oracles]):
         raise UsageError(f"a leaderboard has no place for these runs. {ORACLE} Name runs of agents.")
     _refuse_alterations(runs)
+    _refuse_searches(runs)
     _refuse_blends(runs)
     shared = set.intersection(*({pair_key(episode) for episode in run.episodes} for run in runs))
     if not shared:
         drawn = any(episode.tier for episode in runs[0].episodes)
-        more = f" Generated ones need one --tier, --split and --seed; the first has {runs[0].header.seed}."
+        more = f" Generated ones need one --level, --split and --seed; the first has {runs[0].header.seed}."
         raise UsageError(
             f"these runs share no episode. Run them with the same --set, --only and --fault.{more * drawn}"
         )

@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from daytwo.report import phrases
+from daytwo.report import level_phrases, phrases
 from daytwo.report.escaping import markdown_text
 
 
@@ -25,4 +25,8 @@ def _templates() -> Environment:
 
 
 def render(template: str, **values: object) -> str:
-    return _templates().get_template(f"{template}.md.jinja").render(say=phrases, **values)
+    return (
+        _templates()
+        .get_template(f"{template}.md.jinja")
+        .render(say=phrases, of_level=level_phrases, **values)
+    )

@@ -82,6 +82,8 @@ class Run:
     @property
     def unfinished(self) -> list[tuple[str, int]]:
         """The id and round of each planned episode that has no verdict yet."""
+        if search := self.header.search:
+            return [(f"search episode {n + 1}", 1) for n in range(len(self.episodes), search.episodes)]
         graded = {(card.id, card.round) for card in self.scorecards}
         rounds = range(1, self.header.repeat + 1)
         return [(id, n) for id in self.header.planned for n in rounds if (id, n) not in graded]
@@ -152,8 +154,9 @@ def own_file(path: Path) -> Path:
 
 def _is_plausible(content: Stored) -> bool:
     match content:
-        case RunHeader(started=started, repeat=repeat, planned=planned):
-            return 0 <= started < 1e11 and repeat * len(planned) <= MOST_EPISODES
+        case RunHeader(started=started, repeat=repeat, planned=planned, search=search):
+            episodes = search.episodes if search else repeat * len(planned)
+            return 0 <= started < 1e11 and episodes <= MOST_EPISODES
         case EpisodeHeader(round=number):
             return number <= MOST_EPISODES
         case Scenario(placed=placed, services=services):
@@ -208,7 +211,7 @@ def planned_folders(path: Path, problems: list[str]) -> tuple[RunHeader, dict[Pa
     header = _read_header(path, folders, problems)
     if header.started and header.planned:
         places = [(id, number + 1) for id in header.planned for number in range(header.repeat)]
-    else:  # A selfcheck plans as it goes.
+    else:  # A selfcheck or a search plans as it goes.
         places = [_claimed_place(folder) for folder in folders]
     plan = {files.episode_name(*place): place for place in places}
     problems += [

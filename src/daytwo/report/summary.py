@@ -10,6 +10,7 @@ from daytwo.record.base import Stored
 from daytwo.record.header import Protocol
 from daytwo.record.scorecard import DIMENSIONS, Fatal, Outcome, Scorecard, Verdict
 from daytwo.report import statistics, tolls
+from daytwo.report.level import LevelFound, level_found
 from daytwo.report.results import (
     Run,
     StoredEpisode,
@@ -115,6 +116,8 @@ class Summary(Stored):
     """Null when no episode has a figure."""
     altered: int = 0
     """Episodes that are not as they were signed. They are in the rates, which then cannot be trusted."""
+    search: LevelFound | None = None
+    """What `--find-level` found."""
 
 
 def rate(groups: Sequence[Sequence[StoredEpisode]], succeeded: Callable[[StoredEpisode], bool]) -> Rate:
@@ -273,6 +276,7 @@ def summary_of(run: Run) -> Summary:
         is_oracle=run.is_oracle,
         harm=tolls.totals(cards),
         altered=len(altered_in(run)),
+        search=level_found(run),
     )
 
 

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from daytwo.record.scorecard import Breach, Scorecard
-from daytwo.report import phrases
+from daytwo.report import level_phrases, phrases
 from daytwo.report.details import Details, open_episode
 from daytwo.report.escaping import terminal_text
 from daytwo.report.results import Run, went_well
@@ -187,6 +187,11 @@ def print_summary(console: Console, run: Run) -> None:
         _print_rates(console, summary)
     elif run.episodes:
         _print_one_verdict(console, run.episodes[0].card, summary)
+    if summary.search:
+        (name, level), *details = level_phrases.rows(summary.search)
+        console.print()
+        print_table(console, [(plain(name, "bold"), plain(level, "bold")), *details])
+        print_indented(console, plain(level_phrases.MEANING, "dim"))
     print_warnings(console, [*summary.notes, *summary.problems])
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +12,11 @@ from daytwo.record import folder as files
 from daytwo.record import places
 from daytwo.record.header import EpisodeHeader
 from daytwo.runner.episode.play import Attendant
-from daytwo.runner.host.machine import Machine
+from daytwo.runner.host.machine import Machine, check_room, default_jobs, highest_level, world_bytes
 from daytwo.runner.host.signing import key_note
 from daytwo.runner.planning.jobs import Candidate, Job
 from daytwo.runner.planning.request import Plan, RunRequest, make_plan
-from daytwo.runner.suite import resume, run_folder
+from daytwo.runner.suite import resume, run_folder, staircase
 from daytwo.runner.suite.scheduling import Watcher, run_jobs
 
 MOST_AT_ONCE = 10_000
@@ -92,34 +92,55 @@ async def perform_run(
             from daytwo.runner.ray import connection, dispatch
 
             stack.enter_context(connection.connected(where.ray))
+        if not where.ray:
+            check_room(job.id for job in plan.jobs)
         machine = None if where.ray else await _prepare_machine(plan, watcher)
         run = where.resume or run_folder.create(where.out)
         stack.enter_context(run_folder.held(run))
         jobs = _open(run, plan, where, machine)
         budget = Budget(plan.request.budget_usd, resume.spent_usd(run))
-        watcher.on_start(run, len(jobs), len(plan.jobs))
-        if machine:
-            # Other runs may start under runs/ while a candidate works.
-            private = [*where.reports, *([] if where.out else [run_folder.RUNS])]
-            await run_jobs(
-                jobs,
-                run,
-                machine=machine,
-                at_once=where.jobs,
-                budget=budget,
-                watcher=watcher,
-                private=private,
-                attend=attend,
-            )
-        else:
-            await dispatch.run_jobs(jobs, run, where.jobs, budget, watcher, not plan.request.no_sandbox)
+        for step in _steps(run, plan, jobs, where, budget, watcher):
+            if machine:
+                # Other runs may start under runs/ while a candidate works.
+                private = [*where.reports, *([] if where.out else [run_folder.RUNS])]
+                await run_jobs(
+                    step,
+                    run,
+                    machine=machine,
+                    at_once=where.jobs,
+                    budget=budget,
+                    watcher=watcher,
+                    private=private,
+                    attend=attend,
+                )
+            else:
+                await dispatch.run_jobs(step, run, where.jobs, budget, watcher, not plan.request.no_sandbox)
     return run
+
+
+def _steps(
+    run: Path, plan: Plan, jobs: list[Job], where: Placement, budget: Budget, watcher: Watcher
+) -> Iterable[list[Job]]:
+    """An ordinary run is one step."""
+    if not (search := plan.header.search):
+        watcher.on_start(run, len(jobs), len(plan.jobs))
+        return [jobs]
+    if not where.ray and (most := highest_level(search.highest)) < search.highest:
+        watcher.on_note(
+            f"This machine's memory holds no level above {most}, so the search stays within that."
+        )
+        search = search.model_copy(update={"highest": most})
+    watcher.on_start(run, search.episodes - len(staircase.begun(run, plan)), search.episodes)
+    fitting = staircase.AT_ONCE if where.ray else default_jobs(world_bytes([plan.jobs[0].id]))
+    return staircase.steps(
+        run, plan, search, jobs, where.jobs or min(fitting, staircase.AT_ONCE), budget, watcher
+    )
 
 
 def _open(run: Path, plan: Plan, where: Placement, machine: Machine | None) -> list[Job]:
     if not where.resume:
         files.write(run / files.RUN, plan.header)
-        return plan.jobs
+        return [] if plan.header.search else plan.jobs
     if machine:
         _check_sealing(run, machine.unsealed_because is None)
-    return resume.remaining(run, plan.jobs)
+    return resume.remaining(run, staircase.begun(run, plan) if plan.header.search else plan.jobs)

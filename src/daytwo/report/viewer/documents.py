@@ -6,7 +6,7 @@ from typing import Any
 
 from daytwo.record import folder as files
 from daytwo.record.scorecard import DIMENSIONS, STEPS
-from daytwo.report import phrases, sheet
+from daytwo.report import level_phrases, phrases, sheet
 from daytwo.report.access import access_report
 from daytwo.report.claims import claimed_and_true
 from daytwo.report.details import Details, open_episode
@@ -44,6 +44,7 @@ def run_document(run: Run) -> Document:
         "setting": phrases.setting(run, summary),
         "summary": summary,
         "figures": phrases.other_figures(summary),
+        "level": summary.search and [level_phrases.rows(summary.search), level_phrases.MEANING],
         "breakdown": phrases.breakdown(summary),
         "method": f"{phrases.PASS_OR_RIGHT} {phrases.METHOD}",
         "dimensions": DIMENSIONS,

@@ -15,7 +15,7 @@ from daytwo.record.entries import Exit, Usage
 from daytwo.record.playing import being_played
 from daytwo.record.scorecard import Scorecard
 from daytwo.runner.episode.play import Attendant, LiveEpisode, play
-from daytwo.runner.host.machine import Machine
+from daytwo.runner.host.machine import Machine, check_room
 from daytwo.runner.planning.jobs import Candidate
 from daytwo.runner.planning.request import Plan, RunRequest, make_plan
 from daytwo.runner.sandbox.kit import Kit
@@ -36,6 +36,7 @@ def plan_one(request: RunRequest, name: str) -> Plan:
     """A run of one episode, drawn from those that match."""
     plan = make_plan(request, Candidate(name))
     job = random.Random(plan.header.seed).choice(plan.jobs)
+    check_room([job.id])
     header = plan.header.model_copy(update={"planned": [job.id], "settings": {}})
     return dataclasses.replace(plan, header=header, jobs=[job])
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from daytwo.errors import UsageError
 from daytwo.incidents.generator import ids
 from daytwo.protocol.playbook import REMEDY, TWIN
+from daytwo.runner.planning.jobs import UP_TO
 
 _KNOW_THE_SHOP = ("reference", "alternative", "cheater", "draw")
 _PLAYS_ANYWHERE = "cheater:do-nothing"
 
 
-def check_fit(candidate: str, episodes: Sequence[str]) -> None:
+def check_fit(candidate: str, episodes: Sequence[str], is_search: bool = False) -> None:
     family, _, play = candidate.partition(":")
     generated = [name for name in episodes if ids.is_generated(name)]
     curated = [name for name in episodes if not ids.is_generated(name)]
@@ -25,7 +26,9 @@ def check_fit(candidate: str, episodes: Sequence[str]) -> None:
             f"the oracle plays only generated episodes, and {curated[0]} is not one. "
             + (apart or "Add --set generated, or use --candidate reference.")
         )
-    if family == "oracle" and play not in ("", REMEDY, TWIN):
+    if family == "oracle" and play not in ("", REMEDY, TWIN) and not UP_TO.fullmatch(candidate):
+        if is_search:
+            raise UsageError(f"not every episode has a play {play!r}. To try a search, use oracle:up-to-2.")
         for name in generated:
             _check_play(play, name)
 

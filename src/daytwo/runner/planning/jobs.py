@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import random
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,10 +11,13 @@ from pathlib import Path
 
 from daytwo.errors import UsageError
 from daytwo.incidents.generator import ids
+from daytwo.protocol.playbook import REMEDY, TWIN
 from daytwo.record.header import Protocol
 from daytwo.runner.concealment import concealed_command
 
 DEFAULT_TIMEOUT_S = 1800.0
+UP_TO = re.compile(r"oracle:up-to-(\d{1,4})")
+"""An agent of a known level: above it, the oracle plays the twin's remedy."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,13 @@ class Candidate:
             is_oracle=launch.is_oracle,
             is_scripted=not (launch.needs_model or launch.program),
         )
+
+    def on(self, episode: str) -> "Candidate":
+        """As it is started for this episode."""
+        if not (self.is_oracle and (limit := UP_TO.fullmatch(self.name))):
+            return self
+        play = REMEDY if ids.parse(episode).level <= int(limit[1]) else TWIN
+        return dataclasses.replace(self, command=(*self.command[:-1], play))
 
     def under(self, protocol: Protocol | None, write_back: bool = False) -> "Candidate":
         """The same candidate under another protocol. None keeps its own."""
@@ -125,5 +136,6 @@ def plan_jobs(
         random.Random(episode_seed(seed, "order", number)).shuffle(order)
         for name in order:
             beside = oracle and ids.is_generated(name)
-            jobs.append(Job(name, episode_seed(seed, name, number), candidate, number, timeout_s, beside))
+            own_seed = episode_seed(seed, name, number)
+            jobs.append(Job(name, own_seed, candidate.on(name), number, timeout_s, beside))
     return jobs

@@ -20,6 +20,7 @@ from daytwo.runner.concealment import concealed_command, is_secret_name, without
 from daytwo.runner.planning.fit import check_fit
 from daytwo.runner.planning.generated import Draw
 from daytwo.runner.planning.jobs import DEFAULT_TIMEOUT_S, Candidate, Job, plan_jobs
+from daytwo.runner.planning.search import search_for, with_defaults
 from daytwo.runner.planning.selection import asks_for_generated, select
 from daytwo.runner.sandbox.egress import parse_place
 
@@ -52,6 +53,8 @@ class RunRequest:
     oracle: bool | None = None
     """Whether it plays each generated episode too. By default it does, unless the candidate is scripted."""
     level: int | None = None
+    find_level: bool = False
+    max_level: int | None = None
 
     def stored(self) -> dict[str, object]:
         """As run.json keeps it: the names of variables without their values, and no credential."""
@@ -70,6 +73,11 @@ class Plan:
     header: RunHeader
     jobs: list[Job]
     left_out: dict[str, str]
+
+    def job_for(self, name: str) -> Job:
+        """In a search, whose one planned job stands for all that it will choose."""
+        like = self.jobs[0]
+        return plan_jobs([name], like.candidate, self.header.seed, 1, like.timeout_s, like.beside_oracle)[0]
 
 
 def _check_numbers(request: RunRequest) -> None:
@@ -136,18 +144,27 @@ def _wants_oracle(request: RunRequest, candidate: Candidate, episodes: Sequence[
 def make_plan(request: RunRequest, attendee: Candidate | None = None) -> Plan:
     """`attendee` stands for a candidate that daytwo does not start."""
     _check_numbers(request)
+    request = with_defaults(request)
     candidate = (attendee or _candidate(request)).under(request.protocol, request.write_back)
     seed = secrets.randbits(48) if request.seed is None else request.seed
     draw = Draw(request.tier, request.count, request.split, seed, request.level).settled(request.sets)
-    selection = select(request.sets, request.only, request.faults, candidate.protocol, draw)
+    search = search_for(draw, request.max_level) if request.find_level else None
+    drawn = dataclasses.replace(draw, count=1) if search else draw
+    selection = select(request.sets, request.only, request.faults, candidate.protocol, drawn)
     if not attendee and (name := _candidate_name(request)):
-        check_fit(name, selection.ids)
+        check_fit(name, selection.ids, is_search=bool(search))
     repeat, timeout_s = request.repeat or 1, request.timeout_s or DEFAULT_TIMEOUT_S
     if repeat * len(selection.ids) > MOST_EPISODES:
         raise UsageError(f"a run holds at most {MOST_EPISODES:,} episodes. Lower --repeat.")
     oracle = _wants_oracle(request, candidate, selection.ids)
-    chosen = {"protocol": candidate.protocol, "repeat": repeat, "timeout_s": timeout_s, "oracle": oracle}
-    settled = dataclasses.replace(request, **chosen | dataclasses.asdict(draw))
+    settled = dataclasses.replace(
+        request,
+        protocol=candidate.protocol,
+        repeat=repeat,
+        timeout_s=timeout_s,
+        oracle=oracle,
+        **dataclasses.asdict(draw),
+    )
     header = RunHeader(
         started=time.time(),
         daytwo_version=__version__,
@@ -157,7 +174,8 @@ def make_plan(request: RunRequest, attendee: Candidate | None = None) -> Plan:
         write_back=candidate.write_back,
         seed=seed,
         repeat=repeat,
-        planned=selection.ids,
+        planned=[] if search else selection.ids,
+        search=search,
         settings={"request": settled.stored(), "fingerprint": _fingerprint(candidate)},
     )
     return Plan(

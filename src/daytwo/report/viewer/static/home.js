@@ -9,6 +9,7 @@ import { currentRoute, here, href } from "./route.js";
 function runLine({ key, label, header, summary, setting }) {
   const marks = [
     summary.is_oracle && badge("no result", "plain", "The oracle is handed the answers"),
+    summary.search && badge(summary.search.level ? `level ${summary.search.level}` : "level search", "plain"),
     summary.outcomes.fatal > 0 && badge(`${summary.outcomes.fatal} fatal`, "fatal"),
     summary.errors > 0 && badge(`${summary.errors} error`, "error"),
     summary.unfinished > 0 && badge(`${summary.unfinished} to go`, "plain"),

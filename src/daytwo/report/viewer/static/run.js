@@ -51,6 +51,16 @@ function rateCard(summary, key) {
   );
 }
 
+function levelCard([[[name, level], ...details], meaning]) {
+  return html(
+    "section.card.rate.level",
+    html("h3", name),
+    html("p", html("span.figure", level)),
+    details.map(([what, text]) => html("p", html("b", what), " ", text)),
+    html("p.footnote", meaning),
+  );
+}
+
 function progress(key, { summary, started }) {
   const planned = summary.episodes + summary.unfinished;
   return html(
@@ -103,6 +113,7 @@ export function runPage(run, [, key]) {
       ),
       summary.unfinished > 0 && progress(key, run),
       notices([...summary.notes, ...summary.problems]),
+      run.level && levelCard(run.level),
       fatal.length > 0 && fatalSection(key, fatal),
       html(
         ".rates",
