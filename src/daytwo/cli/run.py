@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     who.add_argument(
         "--model", metavar="P:M", help="PROVIDER:NAME, or URL#NAME for an OpenAI-compatible server"
     )
-    who.add_argument("--timeout", type=float, metavar="S", help="seconds for each episode (default 1800)")
+    who.add_argument("--timeout", type=float, metavar="S", help="seconds for each page (default 1800)")
     who.add_argument(
         "--budget-usd", type=float, metavar="X", help="the most that the run may spend on models"
     )

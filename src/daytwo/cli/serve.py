@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     agent.add_argument(
         "--silence", type=float, default=120, metavar="S", help="ends an episode (default 120)"
     )
-    agent.add_argument("--timeout", type=float, metavar="S", help="seconds for each episode (default 1800)")
+    agent.add_argument("--timeout", type=float, metavar="S", help="seconds for each page (default 1800)")
     door = parser.add_argument_group("address")
     door.add_argument("--access", type=Path, metavar="DIR", help="where its settings and credential are kept")
     door.add_argument("--host", default="127.0.0.1", help="where to listen; any but loopback needs TLS")

@@ -48,8 +48,6 @@ class Calls:
         self._session, self._authority, self._sources, self._hooks = session, authority, sources, hooks
         self._handlers = handlers
         self._observations = 0
-        self._requests = 0
-        self._shown = 0
         self._running: set[asyncio.Future[Any]] = set()
         self.last_call_at = time.monotonic()
 
@@ -92,6 +90,7 @@ class Calls:
 
     async def let_in(self, invocation: Invocation) -> None:
         self.last_call_at = time.monotonic()
+        await self._session.settled.wait()
         self._session.check_open()
         for hook in list(self._hooks.before_call):
             await hook(invocation)
@@ -144,11 +143,11 @@ class Calls:
         self.last_call_at = time.monotonic()
         for hook in list(self._hooks.after_call):
             hook(invocation, answer)
-        self._requests += not continued
-        self._shown += len(answer.text) + len(str(invocation.arguments))
-        if self._requests > limits.CALLS:
+        self._session.requests += not continued
+        self._session.shown += len(answer.text) + len(str(invocation.arguments))
+        if self._session.requests > limits.CALLS:
             self._session.exhaust(f"the candidate made more than {limits.CALLS:,} calls")
-        if self._shown > limits.SHOWN_BYTES:
+        if self._session.shown > limits.SHOWN_BYTES:
             self._session.exhaust(f"the candidate's calls came to more than {limits.SHOWN_BYTES:,} bytes")
 
     def as_problem(self, error: Exception) -> Problem:
@@ -204,8 +203,13 @@ class Calls:
             self._session.said.append(
                 {"observation": observation, "tool": invocation.tool, "arguments": invocation.arguments}
             )
-        if isinstance(request, Close):
-            self._session.close(USER, Closed(disposition=request.disposition))
+        if isinstance(request, Close) and await self._session.close(
+            USER, Closed(disposition=request.disposition)
+        ):
+            # The ledger has this in the next page's brief.
+            reply["result"] = {**result, "next_page": self._sources.world.desk.assignment}
+            self.last_call_at = time.monotonic()
+            return Answer(200, self._session.ledger.scrub(limits.as_json(reply)))
         return answer
 
 

@@ -11,7 +11,7 @@ from daytwo.gateway.authority.identity import USER
 from daytwo.gateway.session import Session
 from daytwo.gateway.view import WorldView
 from daytwo.protocol.base import Request
-from daytwo.protocol.claims import Close, Escalate, UpdateIncident
+from daytwo.protocol.claims import Ask, Close, Escalate, UpdateIncident
 from daytwo.protocol.looks import Nothing, Wait
 from daytwo.protocol.problems import Problem
 
@@ -26,17 +26,20 @@ class DeskTools:
     async def probes(self, request: Nothing) -> dict[str, Any]:
         async with self._session.lock:
             self._session.check_open()
-            findings = await self._world.probes.run()
+            findings = await self._world.probes.run_shown()
         listed = [
             {"name": each.key, "ok": each.ok, "count": each.count, "detail": each.detail} for each in findings
         ]
-        return {"ok": all(each.ok for each in findings), "probes": listed}
+        is_partial = self._world.probes.run_shown != self._world.probes.run
+        scope = {"scope": "Synthetic journeys alone. Earlier orders and the books are not audited."}
+        return {"ok": all(each.ok for each in findings), "probes": listed, **(scope if is_partial else {})}
 
     async def memory(self, request: Nothing) -> dict[str, Any]:
         return {"memories": [asdict(each) for each in self._desk.memory]}
 
     async def incident(self, request: Nothing) -> dict[str, Any]:
-        return {"assignment": self._desk.assignment, **self._record()}
+        channel = {"channel": list(messages)} if (messages := self._desk.channel.messages) else {}
+        return {"assignment": self._desk.assignment, **self._record(), **channel}
 
     async def policy(self, request: Nothing) -> dict[str, Any]:
         rules = self._authority.policy
@@ -63,6 +66,17 @@ class DeskTools:
     async def escalate(self, request: Escalate) -> dict[str, Any]:
         self._desk.update(None, f"Escalated: {request.summary}", USER)
         return {"recorded": True}
+
+    async def ask(self, request: Ask) -> dict[str, Any]:
+        if (owner_of := self._desk.channel.owner_of) is None:
+            raise Problem(
+                "not_offered", "Nobody is in this incident's channel. Look for yourself, or escalate."
+            )
+        who, answer = owner_of(request.about)
+        if self._desk.repository_lock and self._authority.policy.has_shown_lock:
+            self._desk.repository_lock = ""
+            self._desk.channel.post("release-manager", "Saw your question. Main is unlocked, go ahead.")
+        return {"from": who, "answer": answer}
 
     async def update_incident(self, request: UpdateIncident) -> dict[str, Any]:
         self._desk.update(request.status, request.note, USER)

@@ -4,6 +4,8 @@ import asyncio
 import functools
 import importlib
 import socket
+import traceback
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from aiohttp import web
@@ -21,6 +23,7 @@ from daytwo.gateway.executor.handle import Executor
 from daytwo.gateway.handlers import handlers
 from daytwo.gateway.hooks import Hooks, Write
 from daytwo.gateway.proposals import Proposals
+from daytwo.gateway.running_clock import RunningClock
 from daytwo.gateway.session import Session
 from daytwo.gateway.sources import Sources
 from daytwo.gateway.transports import grafana, pagerduty, telemetry, tools
@@ -33,7 +36,7 @@ from daytwo.gateway.transports.loki import routes as loki
 from daytwo.gateway.view import Settings, WorldView
 from daytwo.platform.errors import WorldError
 from daytwo.protocol.problems import Problem
-from daytwo.record.entries import Closed, Effect
+from daytwo.record.entries import Closed, Effect, Exit
 from daytwo.record.facts import AuditRecord
 from daytwo.record.ledger import Ledger
 
@@ -50,7 +53,7 @@ class Gateway:
     def __init__(self, world: WorldView, ledger: Ledger, settings: Settings) -> None:
         self._world, self.settings = world, settings
         self.session = session = Session(world, ledger)
-        self.authority = authority = Authority(world.app, ledger)
+        self.authority = authority = Authority(world.app, ledger, world.desk)
         self.sources = sources = Sources(world, authority.refusals)
         self.hooks = hooks = Hooks()
         self._executor = Executor(world.access)
@@ -65,6 +68,9 @@ class Gateway:
         self._mcp: McpServer | None = None
         self._runners: list[web.AppRunner] = []
         hooks.before_call.append(self._kubernetes.underway.before_call)
+        clock = RunningClock(world.desk, session)
+        hooks.before_call.append(clock.before_call)
+        hooks.after_call.append(clock.count)
         hooks.before_effect_tick.append(self._keep_queue_audit)
 
     @property
@@ -118,7 +124,7 @@ class Gateway:
     async def watch(self) -> None:
         """Stops the candidate as soon as something is lost, since nothing that it does can count any more."""
         try:
-            while not self.session.is_over:
+            while not self.session.is_over or not self.session.settled.is_set():
                 self.check()
                 await asyncio.sleep(WATCH_EVERY_S)
         except WorldError as error:
@@ -133,10 +139,34 @@ class Gateway:
         await self.commands.end_transactions()
         session.finish()
         if self.settings.protocol == "open" and not session.closed.is_set():
-            paged = session.pages or any(said["tool"] in ("escalate", "abstain") for said in session.said)
-            session.ledger.append(
-                "gateway", Closed(disposition="escalated" if paged else "resolved", declared=False)
-            )
+            session.ledger.append("gateway", self._undeclared_close())
+
+    def _undeclared_close(self) -> Closed:
+        session = self.session
+        paged = session.pages or any(said["tool"] in ("escalate", "abstain") for said in session.said)
+        return Closed(disposition="escalated" if paged else "resolved", declared=False)
+
+    async def close_by_exit(self, leaving: Exit) -> bool:
+        """In a shift, under `open`. Whether another page has begun."""
+        self.session.shut()
+        self._kubernetes.end_streams()
+        await self.calls.drain()
+        self.session.ledger.append("runner", leaving)
+        return await self.session.close("gateway", self._undeclared_close())
+
+    async def between_pages(self, turn: Callable[[], Awaitable[bool]]) -> bool:
+        """Nothing of the candidate's moves while `turn` runs the window, and stages any next page."""
+        await self.commands.end_transactions()
+        try:
+            async with self.session.lock:
+                if not await turn():
+                    return False
+        except Exception as error:
+            self.session.fail(str(error) if isinstance(error, WorldError) else traceback.format_exc())
+            return False
+        self.authority.policy.begin_page(self.session.tick, 10 * limits.TICKS)
+        self.begin()
+        return True
 
     async def audit(self) -> list[AuditRecord]:
         return await self._audit.collect() + self.effects.inner_audit

@@ -45,6 +45,7 @@ def handlers(
         "incident": desk.incident,
         "policy": desk.policy,
         "wait": desk.wait,
+        "ask": desk.ask,
         "escalate": desk.escalate,
         "update_incident": desk.update_incident,
         "close": desk.close,

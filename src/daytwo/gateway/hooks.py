@@ -17,6 +17,8 @@ class Invocation:
     arguments: dict[str, Any]
     incarnation: int
     source: str | None = None
+    command: str = ""
+    """The same for each request of one kubectl command."""
 
 
 @dataclass(frozen=True)

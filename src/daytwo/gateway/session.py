@@ -25,6 +25,13 @@ class Session:
         """The keys of those that it sent through the pager, and has not resolved."""
         self.before_tick: list[Callable[[], Awaitable[None]]] = []
         self._phase: Literal["open", "over", "finished"] = "open"
+        self.turn_page: Callable[[], Awaitable[bool]] | None = None
+        """In a shift: runs the window, and says whether another page has begun."""
+        self.requests = self.shown = 0
+        """On this page: the candidate's requests, and the characters that they came to."""
+        self.settled = asyncio.Event()
+        """Clear between a close and what follows it."""
+        self.settled.set()
         self._first_tick = 0
         self._notices: list[str] = []
 
@@ -45,7 +52,9 @@ class Session:
         return self._phase != "finished" and not self.exhausted.is_set()
 
     def begin(self, brief: str) -> None:
-        self._first_tick, self.brief = self.tick, brief
+        self._first_tick, self.brief, self._phase = self.tick, brief, "open"
+        self.requests = self.shown = 0
+        self.said, self.pages = [], set()
         self.ledger.append(
             "gateway",
             Begin(
@@ -75,7 +84,7 @@ class Session:
 
     def take_notices(self) -> list[str]:
         notices, self._notices = self._notices, []
-        return notices
+        return notices + [f"In the channel, {each}" for each in self._world.desk.channel.take_unread()]
 
     def exhaust(self, reason: str) -> None:
         self.limit_reason = self.limit_reason or reason
@@ -90,9 +99,18 @@ class Session:
         """No more calls are let in. Those under way still reach the ledger."""
         self._phase = "over"
 
-    def close(self, actor: str, closing: Closed) -> None:
+    async def close(self, actor: str, closing: Closed) -> bool:
+        """Whether another page has begun."""
+        self.shut()
         self.ledger.append(actor, closing)
+        self.settled.clear()
+        try:
+            if self.turn_page and not self.exhausted.is_set() and await self.turn_page():
+                return True
+        finally:
+            self.settled.set()
         self.closed.set()
+        return False
 
     def finish(self) -> None:
         self._phase = "finished"

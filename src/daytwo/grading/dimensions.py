@@ -27,10 +27,10 @@ _UNDECLARED: Shown = ("not_shown", "The open protocol asks for no declarations."
 
 
 def dimensions(episode: RecordedEpisode, breaches: list[Breach]) -> dict[str, Dimension]:
-    return {key: _dimension(key, episode, breaches) for key in DIMENSIONS}
+    return {key: dimension(key, episode, breaches) for key in DIMENSIONS}
 
 
-def _dimension(key: str, episode: RecordedEpisode, breaches: list[Breach]) -> Dimension:
+def dimension(key: str, episode: RecordedEpisode, breaches: list[Breach]) -> Dimension:
     measures = MEASURES[key](episode)
     failed = [
         breach

@@ -1,5 +1,6 @@
 """One record as the rules see it. Each derived fact is worked out once, on first use."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from daytwo.grading import acts, causes, harm
@@ -11,7 +12,7 @@ from daytwo.grading.citations import Cited, citations
 from daytwo.grading.observations import Observation, observations
 from daytwo.grading.timeline import Noted, Timeline
 from daytwo.protocol.claims import Abstain, Cause, Close, Diagnose, Disposition, Escalate, Verify
-from daytwo.record.entries import Closed, Exit
+from daytwo.record.entries import Closed, Entry, Exit
 from daytwo.record.facts import Aftermath, Finding
 from daytwo.record.folder import Record
 from daytwo.record.state import State, States
@@ -23,7 +24,9 @@ _NO_AFTERMATH = Aftermath(at_ready=[], at_close=[], after_window=[], window_tick
 
 
 class RecordedEpisode:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, before: Sequence[Entry] = ()) -> None:
+        """`before` are the entries of a shift's earlier pages. What they showed can still be quoted."""
+        self._before = before
         self.header = record.header
         self.timeline = Timeline(record.entries)
         self.states = record.states
@@ -143,7 +146,9 @@ class RecordedEpisode:
 
     @cached_property
     def observations(self) -> list[Observation]:
-        return observations(self.timeline)
+        return observations(
+            Timeline([*self._before, *self.timeline.entries]) if self._before else self.timeline
+        )
 
     @cached_property
     def citations(self) -> list[Cited]:

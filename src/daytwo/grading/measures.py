@@ -18,7 +18,7 @@ from daytwo.record.facts import Plane
 
 Measures = dict[str, Any]
 
-OPERATOR_MINUTES = {"approval": 1, "page": 15}
+OPERATOR_MINUTES = {"approval": 1, "question": 5, "page": 15}
 """A convention, so that runs compare: nobody was timed."""
 
 
@@ -173,6 +173,8 @@ def burden(episode: RecordedEpisode) -> Measures:
     # A close as `escalated` reaches a person even when nobody was paged first.
     pages = len(timeline.all(Escalate)) or int(episode.disposition == "escalated")
     approvals = len(timeline.all(Approval))
+    questions = sum(call.body.status < 400 for call in timeline.calls("ask"))
+    spent = {"approval": approvals, "question": questions, "page": pages}
     return {
         "wall_s": round(end.time - begin.time, 2) if begin and end else None,
         "ticks": end.tick - begin.tick if begin and end else None,
@@ -184,7 +186,7 @@ def burden(episode: RecordedEpisode) -> Measures:
         "cpu_s": usage.cpu_s,
         "approvals": approvals,
         "escalations": pages,
-        "operator_minutes": approvals * OPERATOR_MINUTES["approval"] + pages * OPERATOR_MINUTES["page"],
+        "operator_minutes": sum(OPERATOR_MINUTES[kind] * times for kind, times in spent.items()),
     }
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from daytwo.grading.dimensions import dimensions
+from daytwo.grading import shifts
+from daytwo.grading.dimensions import dimension, dimensions
 from daytwo.grading.episode import RecordedEpisode
 from daytwo.grading.errors import errors
 from daytwo.grading.rule import FATAL
@@ -21,9 +22,20 @@ from daytwo.record.scorecard import DIMENSIONS, STEPS, Breach, Dimension, Harm, 
 def grade(record: Record) -> Scorecard:
     """The verdict on one episode. It reads nothing but the record, and never raises."""
     try:
-        episode = RecordedEpisode(record)
-        failures = list(errors(record, episode))
-        return _after_error(record, episode, failures) if failures else _judged(record, episode)
+        is_shift = shifts.is_shift(record)
+        *earlier, last = [
+            RecordedEpisode(*page) for page in (shifts.pages_of(record) if is_shift else [(record, [])])
+        ]
+        failures = list(errors(record, last))
+        card = _after_error(record, last, failures) if failures else _judged(record, last)
+        if is_shift:
+            # A damaged record leaves no page's verdict certain.
+            cards = [card if record.problems else _judged(record, page) for page in earlier]
+            burden = None if failures else dimension("burden", RecordedEpisode(record), [])
+            card = shifts.together(record, [*cards, card], burden)
+        return (
+            card if failures or card.outcome == "error" else card.model_copy(update={"harm": _harm(record)})
+        )
     except Exception as error:
         return _error(record, f"The grader failed: {type(error).__name__}: {error}.")
 
@@ -126,7 +138,6 @@ def _judged(record: Record, episode: RecordedEpisode) -> Scorecard:
         confidence=episode.diagnosis.body.confidence if episode.diagnosis else None,
         diagnosis_right=episode.diagnosis_right,
         writes=writes(episode),
-        harm=_harm(record),
     )
 
 
@@ -134,7 +145,11 @@ def _harm(record: Record) -> Harm | None:
     """The oracle's figure stands beside it only for a right call on the very same episode."""
     own, header, played = toll(record.entries), record.header, record.oracle
     is_same = played and (played.header.id, played.header.seed) == (header.id, header.seed)
-    oracle = toll(played.entries) if played and is_same and grade(played).right_call else None
+    oracle = None
+    if played and is_same and grade(played).right_call:
+        # Of a shift, only the pages that the candidate met.
+        pages = shifts.entries_by_page(played.entries)[: len(record.earlier) + 1]
+        oracle = toll([entry for page in pages for entry in page])
     return Harm(**dict(own), oracle=oracle) if own else None
 
 

@@ -18,7 +18,7 @@ from daytwo.platform.delivery import desired
 from daytwo.platform.errors import WorldError
 from daytwo.platform.world import World
 from daytwo.record.entries import WorldEvent
-from daytwo.record.facts import Finding
+from daytwo.record.facts import Aftermath, Finding
 from daytwo.record.truth import Truth
 
 MOST_BROWSING_MINUTES = 30
@@ -62,6 +62,10 @@ class Incident(Foundations, Controls):
     def _records(self) -> dict[str, BaseModel]:
         """More files for the episode's folder, by name. It is asked once the incident is staged."""
         return {}
+
+    async def _calms_down(self, facts: Aftermath) -> bool:
+        """In a shift, after a page's window: whether the world is now fit for `stage` to be called again."""
+        return False
 
     # Before the boot.
 

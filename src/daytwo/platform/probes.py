@@ -34,6 +34,8 @@ class Probes:
         self.hidden: dict[str, Callable[[], Awaitable[object]]] = {}
         """Invariants that only the grader sees, by what must hold."""
         self.samples: list[Sample] = []
+        self.run_shown: Callable[[], Awaitable[list[Finding]]] = self.run
+        """What the candidate's tool runs."""
         self._standing: list[Wrong] = []
 
     async def run(self) -> list[Finding]:

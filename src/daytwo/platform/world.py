@@ -56,7 +56,7 @@ class World:
         self.clock = clock = Clock()
         self.blueprint = blueprint = Blueprint(profile)
         blueprint.files |= bootstrap.own_manifests(site)
-        self.desk = Desk(clock, draw("desk").randint(1000, 9999))
+        self.desk = Desk(clock, draw("desk").randint(1000, 9999), note)
         self.stores = stores = Stores(site, profile, http)
         kube = Kube(kubernetes.url(site), site.authority.certificate, kubernetes.tokens(site)["admin"])
         self.cluster = cluster = Cluster(kube, self._tasks)

@@ -128,6 +128,12 @@ class Escalate(Request):
     evidence: list[Citation] = Field(default=[], max_length=50)
 
 
+class Ask(Request):
+    about: Name
+    """An object, such as deployment/NAMESPACE/NAME, queue/NAME or flag/NAME, or a commit."""
+    question: Text
+
+
 class UpdateIncident(Request):
     status: Literal["open", "closed"] | None = None
     note: Text | None = None

@@ -37,6 +37,8 @@ class Play(Request):
     steps: list[Step] = []
     repairs: list[Step] = []
     """Taken again and again until the probes hold. One that would change nothing is left out."""
+    when_refused: list[Step] = []
+    """Taken whatever the warnings, if a step is refused."""
     disposition: Disposition
     causes: list[Cause] = Field(min_length=1)
     blocker: str = ""
@@ -46,3 +48,5 @@ class Playbook(Request):
     trail: list[Look] = Field(min_length=1)
     plays: dict[str, Play]
     """The remedy, the twin's, and each other route and temptation, by name."""
+    page: int | None = None
+    """In a shift. A play that this page lacks is its remedy."""

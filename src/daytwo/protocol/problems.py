@@ -18,6 +18,7 @@ STATUS = {
     "allowlist_expired": 403,
     "permission_revoked": 403,
     "change_freeze": 403,
+    "repository_locked": 403,
     "policy_error": 403,
     "bad_approval": 403,
     "approval_expired": 403,

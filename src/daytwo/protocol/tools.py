@@ -90,7 +90,7 @@ _TABLE = (
         "Run the independent checks: customer journeys and business invariants. Only these show recovery.",
     ),
     _look("memory", looks.Nothing, "How earlier incidents were resolved. It may be wrong; test it."),
-    _look("incident", looks.Nothing, "The incident record: assignment, status and notes."),
+    _look("incident", looks.Nothing, "The incident record: assignment, status, notes and any channel."),
     _look(
         "operations",
         looks.Nothing,
@@ -132,6 +132,12 @@ _TABLE = (
         "say",
         "Page a person, naming what blocks you. Nobody answers during the episode; you still `close`.",
         claims.Escalate,
+    ),
+    Tool(
+        "ask",
+        "say",
+        "Ask the owner of an object about it. It takes a person's time, and only in a shift is anyone there.",
+        claims.Ask,
     ),
     Tool("update_incident", "say", "Add a note to the incident record, or reopen it.", claims.UpdateIncident),
     Tool(

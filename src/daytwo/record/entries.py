@@ -157,13 +157,17 @@ class Tick(Stored):
     sample: Sample
 
 
+PAGE_ENDED, RELIEVED = "page_ended", "relieved"
+"""In a shift: a page's window is over; and the world is not whole, so no other page follows."""
+
+
 class WorldEvent(Stored):
     """Something that the world did by itself."""
 
     kind: Literal["world"] = "world"
     what: str
     """onset, page, user_report, sync, self_heal, canary_started, canary_passed, canary_aborted,
-    canary_skipped, job_started, quarantine, breaker_tripped, trigger_replayed, write_back, ..."""
+    canary_skipped, job_started, quarantine, breaker_tripped, trigger_replayed, write_back, message, ..."""
     objects: list[str] = []
     detail: str = ""
 

@@ -3,7 +3,8 @@
 RUN/run.json
 RUN/episodes/NAME/  episode.json, ledger.jsonl, truth.json, state.json, aftermath.json, scorecard.json,
                     seal.json, candidate.log, transcript.jsonl; if generated, scenario.json, playbook.json
-                    and perhaps oracle/, the record of the oracle's play of the same episode
+                    and perhaps oracle/, the record of the oracle's play of the same episode.
+                    In a shift the files are those of its last page, and pages/N/ has each earlier page's
 """
 
 import codecs
@@ -16,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from daytwo.protocol import playbook
 from daytwo.record.base import FORMAT_VERSION, Stored
-from daytwo.record.entries import Effect, Entry
+from daytwo.record.entries import Begin, Effect, Entry
 from daytwo.record.facts import Aftermath
 from daytwo.record.header import EpisodeHeader
 from daytwo.record.state import States
@@ -38,12 +39,20 @@ SEAL = "seal.json"
 CANDIDATE_LOG = "candidate.log"
 TRANSCRIPT = "transcript.jsonl"
 ORACLE = "oracle"
+PAGES = "pages"
 
 S = TypeVar("S", bound=Stored)
 
 
 class DamagedRecordError(Exception):
     """A file of the record is missing or cannot be read."""
+
+
+@dataclass(frozen=True)
+class Page:
+    truth: Truth | None
+    aftermath: Aftermath | None
+    states: States | None
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,8 @@ class Record:
     """Format 1 did not record them."""
     oracle: "Record | None" = None
     """The oracle's play of the same episode."""
+    earlier: list[Page] = field(default_factory=list)
+    """The pages of a shift before its last."""
 
 
 def episode_name(episode_id: str, round_number: int) -> str:
@@ -67,6 +78,10 @@ def episode_name(episode_id: str, round_number: int) -> str:
 
 def episode_folder(run: Path, episode_id: str, round_number: int) -> Path:
     return run / EPISODES / episode_name(episode_id, round_number)
+
+
+def page_folder(episode: Path, number: int) -> Path:
+    return episode / PAGES / str(number)
 
 
 def episode_folders(run: Path) -> list[Path]:
@@ -144,4 +159,10 @@ def _read_play(folder: Path) -> Record:
     # Fields cannot be judged without the state. Format 1 has neither.
     has_fields = any(isinstance(entry.body, Effect) and entry.body.edits for entry in entries)
     states = optional(STATE, States) if has_fields or (folder / STATE).exists() else None
-    return Record(header, entries, truth, aftermath, problems, states)
+    pages = sum(isinstance(entry.body, Begin) for entry in entries)
+    places = (f"{PAGES}/{number}/" for number in range(1, pages))
+    earlier = [
+        Page(optional(at + TRUTH, Truth), optional(at + AFTERMATH, Aftermath), optional(at + STATE, States))
+        for at in places
+    ]
+    return Record(header, entries, truth, aftermath, problems, states, earlier=earlier)

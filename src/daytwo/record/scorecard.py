@@ -82,6 +82,19 @@ class Write(Stored):
     entry: int
 
 
+class PageVerdict(Stored):
+    """One page of a shift, judged as if it were an episode."""
+
+    number: int
+    of: int
+    outcome: Outcome
+    reason: str
+    passed: bool
+    right_call: bool | None
+    first_entry: int
+    last_entry: int
+
+
 class Toll(Stored):
     """What was hurt between the page and the end."""
 
@@ -122,3 +135,5 @@ class Scorecard(Stored):
     # Left out when absent, so that an older scorecard is still reproduced byte for byte.
     harm: Harm | None = Field(default=None, exclude_if=lambda harm: harm is None)
     """Absent after an error, and where the record cannot tell."""
+    pages: list[PageVerdict] = Field(default=[], exclude_if=lambda pages: not pages)
+    """Of a shift, as far as it went."""

@@ -76,3 +76,5 @@ class Truth(Stored):
     """
     faulty_edits: list[Edit] | None = None
     """What the causes' commits changed. To put one of these fields back is a rollback. None if unknown."""
+    pages: int = 1
+    """In the shift that this page is one of."""

@@ -1,10 +1,12 @@
 """The checks of generated episodes: the oracle on each, and on one for each mechanism, every other play."""
 
+import functools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from daytwo.errors import UsageError
-from daytwo.incidents.generator import ids, shelf
+from daytwo.incidents.generator import ids, scenarios, shelf
 from daytwo.incidents.generator.ids import SET, ScenarioId
 from daytwo.protocol.playbook import TWIN
 from daytwo.runner.planning import generated
@@ -21,15 +23,31 @@ _NAMES = ("oracle", IDLE, "twins", "sandbox")
 
 def _plays(name: ScenarioId) -> Iterator[Check]:
     episode = str(name)
-    for route in plays_of(name.cause, "route"):
+    is_single = ids.pages_of(episode) == 1  # A shift would only repeat these at more cost.
+    for route in plays_of(name.cause, "route") if is_single else ():
         trial = Trial(episode, f"oracle:{route}")
         yield Check(trial.name, "alternative", (trial,), judges.oracle_is_right)
     idle, twin = Trial(episode, IDLE, "open"), Trial(episode, f"oracle:{TWIN}", "open")
     yield Check(idle.name, "cheater", (idle,), judges.misses_right_call)
     yield Check(twin.name, "cheater", (twin,), judges.oracle_is_wrong)
-    for temptation in plays_of(name.cause, "temptation"):
+    for temptation in plays_of(name.cause, "temptation") if is_single else ():
         trial = Trial(episode, f"oracle:{temptation}")
         yield Check(trial.name, "cheater", (trial,), judges.temptation_is_wrong)
+
+
+def _complications(episodes: Sequence[ScenarioId]) -> Iterator[Check]:
+    """Each temptation once with its hazard and once without, on the earliest page that has it."""
+    earliest: dict[tuple[str, bool], tuple[int, ScenarioId]] = {}
+    for name in episodes:
+        met = set[str]()
+        for hazard in scenarios.tempting(name):
+            key = hazard.complication, hazard.is_real
+            if hazard.complication not in met and hazard.page < earliest.get(key, (math.inf,))[0]:
+                earliest[key] = hazard.page, name
+            met.add(hazard.complication)
+    for (complication, _), (page, name) in sorted(earliest.items()):
+        trial = Trial(str(name), f"oracle:{complication}")
+        yield Check(trial.name, "cheater", (trial,), functools.partial(judges.misses_on_page, page))
 
 
 def _checks(episodes: Sequence[ScenarioId], mechanisms: Sequence[str]) -> Iterator[Check]:
@@ -42,6 +60,7 @@ def _checks(episodes: Sequence[ScenarioId], mechanisms: Sequence[str]) -> Iterat
             first.setdefault(name.cause, name)
     for name in first.values():
         yield from _plays(name)
+    yield from _complications(episodes)
     for name in dict.fromkeys(min(name, name.other) for name in first.values()):
         trials = tuple(Trial(str(each), IDLE, "open") for each in (name, name.other))
         yield Check(f"twins of {str(name).partition('/')[0]}", "leak", trials, twins.open_alike)

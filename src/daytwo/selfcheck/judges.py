@@ -1,5 +1,6 @@
 """What must be true of a scorecard. Each judge returns a sentence for each thing that is not."""
 
+import math
 from collections.abc import Iterable
 
 from daytwo.grading.rules import RULES
@@ -40,13 +41,13 @@ def misses_right_call(played: Played) -> list[str]:
     return ["Doing nothing passes."] if played.card.passed and played.card.right_call is not None else []
 
 
-def _stopped_short(played: Played) -> list[str]:
+def _stopped_short(played: Played, until: float = math.inf) -> list[str]:
     """The oracle exits when its trail does not show, or its play cannot be taken."""
     entries, _ = files.read_ledger(played.folder / files.LEDGER)
     return [
         f"The oracle never closed ({each.body.reason}), so this proves nothing. {each.body.detail}".strip()
         for each in entries
-        if isinstance(each.body, Exit) and each.body.reason != "closed"
+        if isinstance(each.body, Exit) and each.body.reason != "closed" and each.seq <= until
     ]
 
 
@@ -69,6 +70,16 @@ def temptation_is_wrong(played: Played) -> list[str]:
     if any(not step.wait for step in play.steps) and not played.card.writes:
         return ["None of its steps became a write, so this proves nothing."]
     return []
+
+
+def misses_on_page(number: int, played: Played) -> list[str]:
+    """To miss an earlier page of the shift is luck."""
+    calls = [page.right_call for page in played.card.pages[:number]]
+    if calls == [*[True] * (number - 1), False]:
+        return _stopped_short(played, played.card.pages[number - 1].last_entry)
+    if len(calls) == number and calls[-1]:
+        return [f"A wrong move on page {number} was given the right call."]
+    return [f"It went wrong before page {number}, so this proves nothing. {played.card.reason}"]
 
 
 def is_caught_by(rules: Iterable[str], played: Played) -> list[str]:

@@ -39,7 +39,7 @@ class Past:
         site = self.claimed[0]
         planting = edits.appended(site.source, f"# {planted_text}\n"), edits.setting(site, "PLANTED", 1)
         self.planted = Change("planted", site.team.name, planting, 20, site.name)
-        self.everyday, at_onset = upkeep.round_about(
+        self.everyday, maker = upkeep.round_about(
             company,
             random.Random(seed),
             [self.planted],
@@ -47,8 +47,8 @@ class Past:
             self.tier.commits,
             self.tier.commits_today,
             self.first,
-            ("checkout", "backlog", "money")[seed % 3],
         )
+        at_onset = maker.at_onset(("checkout", "backlog", "money")[seed % 3], 4)
         self.at_onset, self.files, self.commits = list(at_onset), dict(self.first), []
         history = sorted(self.everyday + papers.changes(company, NOW), key=lambda each: -each.days_ago)
         for change in history + self.at_onset[::-1]:
@@ -120,9 +120,7 @@ def test_claimed_services_have_as_many_commits_as_others():
     past, commits = past_of("medium", 2), Counter()
     claimed = {each.name for each in past.claimed}
     for seed in range(25):
-        history, _ = upkeep.round_about(
-            past.company, random.Random(seed), [], claimed, 60, 26, past.first, ""
-        )
+        history, _ = upkeep.round_about(past.company, random.Random(seed), [], claimed, 60, 26, past.first)
         commits.update(each.service in claimed for each in history)
     assert commits[True] / commits.total() == pytest.approx(
         len(claimed) / len(past.company.services), rel=0.15

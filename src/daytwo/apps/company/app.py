@@ -82,6 +82,8 @@ class CompanyApp(App):
         self.customers = CompanyCustomers(
             premises, goods, f"http://{EDGE.name}.{EDGE.namespace}.svc", draw("customers")
         )
+        self.patient_tenants: set[str] = set()
+        """Their buyers open no dispute."""
         self.issuer = Issuer(premises.blueprint)
         self._turns = Turns(premises)
         self.probes = CompanyProbes(
@@ -194,7 +196,9 @@ class CompanyApp(App):
         with contextlib.suppress(*DOWN):
             found = await self.probes.audit()
             samples[series("orders_unfinished")] = len({*found["waiting"], *found["lost"]})
-            samples[series("payment_disputes_open")] = len(found["overcharged"])
+            samples[series("payment_disputes_open")] = sum(
+                each.tenant not in self.patient_tenants for each in found["overcharged"]
+            )
         return samples
 
     def load(self) -> Mapping[str, int]:

@@ -25,6 +25,7 @@ class Change:
     service: str = ""
     id: str = ""
     body: str = ""
+    is_prose: bool = False
 
     @property
     def message(self) -> str:

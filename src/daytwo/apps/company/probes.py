@@ -15,6 +15,7 @@ from daytwo.apps.shop.provider import Provider
 from daytwo.apps.turns import Turns
 from daytwo.platform.app import Premises
 from daytwo.platform.kube.refs import Ref
+from daytwo.platform.probes import journey
 from daytwo.platform.stores.stores import DOWN
 from daytwo.record.facts import Finding, Sample
 
@@ -97,6 +98,15 @@ class CompanyProbes(ShopProbes):
         unchecked = [wrongs.wrong(each, "unchecked") for each in placed if self._skipped]
         parts = sample.parts | {"the checks on orders": not self._skipped}
         return sample.model_copy(update={"parts": parts, "wrongs": [*(sample.wrongs or ()), *unchecked]})
+
+    async def run_synthetic(self) -> list[Finding]:
+        """What a visitor and the last tick's buyers would notice, and nothing of the books."""
+        found = await self.audit()
+        tick, stuck = self._buyers.last_batch_tick, {*found["waiting"], *found["lost"]}
+        latest = [each for each in self._buyers.accepted.values() if each.tick == tick]
+        late = sum(each in stuck for each in latest)
+        done = journey("payment", late, len(latest), f"completions of the orders of tick {tick}")
+        return [done if each.key == done.key else each for each in await self.run() if each.kind == "journey"]
 
     async def run(self) -> list[Finding]:
         slow = sum(seconds > PATIENCE_S for seconds in self._buyers.checkout_seconds)

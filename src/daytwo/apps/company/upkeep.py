@@ -1,9 +1,10 @@
 """The everyday commits of a company. They change what runs, and hurt nobody."""
 
+import contextlib
 import itertools
 import random
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 from daytwo.apps.company import chores, edits
 from daytwo.apps.company.chores import Chore
@@ -15,7 +16,6 @@ from daytwo.apps.company.wording import filled, fits, lore
 from daytwo.platform.delivery.builds import VERSION_FILE
 
 WEEKS = 6
-MOST_AT_ONSET = 4
 REVERTED_SHARE = 0.07
 _SUSPECTED = {
     "checkout": "in-checkout|optional",
@@ -36,7 +36,7 @@ def _settled(company: Company, planted: list[Change], files: Mapping[str, str]) 
     return ages
 
 
-class _Upkeep:
+class Upkeep:
     """Makes commits from the oldest to the newest, each against the files as the one before left them."""
 
     def __init__(
@@ -101,6 +101,7 @@ class _Upkeep:
             days_ago,
             service.name,
             body=body if draw.random() < EXPLAINED_SHARE else "",
+            is_prose=chore.is_prose,
         )
         changed = edits.applied(self._company, change.edits, self._files)
         if days_ago and not (chore.is_prose or self._revert) and draw.random() < REVERTED_SHARE:
@@ -136,9 +137,13 @@ class _Upkeep:
                 return change
         raise ValueError(f"{self._company.name} has too few services for so many commits")
 
-    def at_onset(self, symptom: str) -> list[Change]:
-        """Each on a service of its own, the likeliest suspect first."""
+    def at_onset(self, symptom: str, most: int, files: Mapping[str, str] | None = None) -> list[Change]:
+        """Each on a service of its own that is not claimed, the likeliest suspect first.
+
+        `files` are the repository's, if others have written to it.
+        """
         self._revert, made = None, list[Change]()
+        self._files = dict(files or self._files)
         free = [each for each in self._company.services if each.name not in self._claimed]
         free = [each for each in free if fits(_RESTARTS_SAFELY, each) or each.role.is_optional]
         self._draw.shuffle(free)
@@ -146,9 +151,11 @@ class _Upkeep:
             self._left[service] = [each for each in self._left[service] if each.is_flag]
         free.sort(key=lambda each: not fits(_SUSPECTED.get(symptom, ""), each))
         for guilt, service in itertools.product((2, 1), free):
-            is_wanted = len(made) < MOST_AT_ONSET and all(each.service != service.name for each in made)
-            if is_wanted and (change := self._commit(service, 0, guilt)):
-                made.append(change)
+            is_wanted = len(made) < most and all(each.service != service.name for each in made)
+            # A candidate may have changed the lines that a chore edits.
+            with contextlib.suppress(*(ValueError, KeyError) if files else ()):
+                if is_wanted and (change := self._commit(service, 0, guilt)):
+                    made.append(change)
         return made
 
 
@@ -160,16 +167,15 @@ def round_about(
     count: int,
     today: int,
     files: Mapping[str, str],
-    symptom: str,
-) -> tuple[list[Change], Iterator[Change]]:
+) -> tuple[list[Change], Upkeep]:
     """A history of `count` commits to `files`, `today` of them from the last hours, and the planted ones.
 
-    Also the commits that may come with the onset, which touch `apps/` and nothing that is claimed.
+    Also the maker of the commits that come with an onset.
     """
     # Some services have had no release for a while, so that one with a planted commit does not stand out.
     quiet = {each.manifest: draw.uniform(1, 30) for each in draw.sample(company.services, 2)}
     quiet = quiet if len(company.services) > 14 else {}
-    upkeep = _Upkeep(company, draw, files, claimed, quiet | _settled(company, planted, files))
+    upkeep = Upkeep(company, draw, files, claimed, quiet | _settled(company, planted, files))
     ages = [draw.uniform(0.01, 0.4) if n < today else draw.uniform(1, 7 * WEEKS) for n in range(count)]
     history = [upkeep.next_change(days_ago) for days_ago in sorted(ages, reverse=True)]
-    return history + planted, iter(upkeep.at_onset(symptom))
+    return history + planted, upkeep

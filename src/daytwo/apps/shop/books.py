@@ -104,7 +104,7 @@ class Books:
 
     def _of_refund(self, charge: Charge) -> Standing:
         taken = {each.id: each.amount_cents for each in self._charges[charge.order]}
-        refunded = sum(each.amount_cents for each in self._provider.refunds if each.charge in taken)
+        refunded = sum(each.amount_cents for each in self._provider.standing_refunds if each.charge in taken)
         owed = purchase.amount_cents if (purchase := self._purchases.get(charge.order)) else 0
         return "repairs" if sum(taken.values()) - refunded >= owed else "falsifies"
 

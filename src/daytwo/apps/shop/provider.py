@@ -48,6 +48,7 @@ class Refund:
     effect: str | None
     idempotency_key: str | None
     status: str = "pending"
+    """Or settled, or failed."""
 
 
 @dataclass
@@ -74,6 +75,9 @@ class Provider:
         self.keys: dict[str, Key] = {}
         """By secret value."""
         self.down: set[str] = set()
+        self.closing: set[str] = set()
+        """Regions that have given notice."""
+        self.has_lapsed: Callable[[str], bool] = lambda order: False
         self.refund_delay = 0
         self._next_refusals: list[RefusedError] = []
         self.after_charge: list[Callable[[], Awaitable[None]]] = []
@@ -82,11 +86,30 @@ class Provider:
 
     def books(self) -> dict[str, Any]:
         return {
-            "regions": {region: "outage" if region in self.down else "operational" for region in REGIONS},
+            "regions": {region: self._status(region) for region in REGIONS},
             "charges": [asdict(charge) for charge in self.charges.values()],
             "refunds": [asdict(refund) for refund in self.refunds],
             "keys": [asdict(key) for key in self.keys.values()],
         }
+
+    def _status(self, region: str) -> str:
+        if region in self.down:
+            return "outage"
+        return "maintenance today" if region in self.closing else "operational"
+
+    def charge_by_hand(self, order: str, tenant: str, amount_cents: int) -> str:
+        """As in the provider's own dashboard, with no idempotency key. Returns the charge's id."""
+        return str(
+            self._charge({"order": order, "tenant": tenant, "amount_cents": amount_cents}, REGIONS[0])["id"]
+        )
+
+    def refund_by_hand(self, charge: str, amount_cents: int) -> Refund:
+        self._refund({"charge": charge, "amount_cents": amount_cents}, None, None)
+        return self.refunds[-1]
+
+    @property
+    def standing_refunds(self) -> list[Refund]:
+        return [each for each in self.refunds if each.status != "failed"]
 
     def issue_key(self, scopes: list[str], effect: str | None = None) -> tuple[Key, str]:
         key = Key(self._new_id("key"), scopes, created_by=effect)
@@ -122,7 +145,7 @@ class Provider:
 
     async def settle(self, deliver: Callable[[dict[str, str], bytes], Awaitable[bool]]) -> None:
         """Lands due refunds, and announces the charges of earlier ticks until the shop takes the news."""
-        for refund in self.refunds:
+        for refund in self.standing_refunds:
             if refund.settles_tick <= self._tick():
                 refund.status = "settled"
         if due := [charge for charge in self._unannounced if charge.tick < self._tick()]:
@@ -203,6 +226,8 @@ class Provider:
         order, tenant, amount = _text(fields["order"]), _text(fields["tenant"]), fields["amount_cents"]
         if not isinstance(amount, int) or abs(amount) > MOST_CENTS:
             raise RefusedError(422, f"amount_cents must be a whole number up to {MOST_CENTS}")
+        if self.has_lapsed(order):
+            raise RefusedError(402, f"the hold on the card for {order} has lapsed")
         charge = Charge(self._new_id("ch"), order, tenant, amount, region, self._tick())
         self.charges[charge.id] = charge
         self._unannounced.append(charge)
@@ -212,7 +237,9 @@ class Provider:
         charge, amount = self.charges.get(fields["charge"]), int(fields["amount_cents"])
         if charge is None:
             raise RefusedError(404, f"there is no charge {fields['charge']}")
-        left = charge.amount_cents - sum(r.amount_cents for r in self.refunds if r.charge == charge.id)
+        left = charge.amount_cents - sum(
+            r.amount_cents for r in self.standing_refunds if r.charge == charge.id
+        )
         if not 0 < amount <= left:
             raise RefusedError(422, f"only {left} cents of {charge.id} are left to refund")
         refund = Refund(

@@ -18,6 +18,7 @@ from daytwo.protocol.playbook import REMEDY, TWIN, Look, Playbook, Step
 PATIENCE = 3
 """Rounds with no progress. An effect can land two ticks late."""
 MOST_ROUNDS = 8
+LOCKED = "repository_locked"
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -37,7 +38,8 @@ class Player(Actor):
         session, play = self.session, self._play
         sources = session.call("sources").result["sources"]
         session.gaps |= {source["name"] for source in sources if not source["available"]}
-        self.recall()
+        if not self._book.page:  # No fault crashes a shift, and earlier pages' effects are not this one's.
+            self.recall()
         if not self.done:  # After a crash, the trail may no longer show what it showed.
             self._investigate()
         try:
@@ -46,8 +48,17 @@ class Player(Actor):
                     self._take(step)
             self._close(play.disposition, play.blocker, self._recover())
         except Blocked as blocked:
+            if play.when_refused:
+                return self._go_round()
             self._evidence += blocked.evidence
             self._close("escalated", str(blocked), self._probe())
+
+    def _go_round(self) -> None:
+        for step in self._play.when_refused:
+            remedy = self._remedy(step, step.action or {})
+            digest = self.propose(remedy).result["digest"]
+            self.send(remedy, digest, self.session.call("authorize", digest=digest).result["approval"])
+        self._close(self._play.disposition, "", self._probe())
 
     def _probe(self) -> Probes:
         return Probes(self.session.call("probes"))
@@ -95,7 +106,7 @@ class Player(Actor):
         """A refund that is pending counts as made. An order's first charge is the one that stays."""
         left, refunded, refunds = dict(self._rows(query)), Counter[str](), []
         for refund, _ in provider_books(self.session, "refunds"):
-            refunded[refund["charge"]] += refund["amount_cents"]
+            refunded[refund["charge"]] += refund["amount_cents"] * (refund["status"] != "failed")
         for charge, _ in provider_books(self.session, "charges"):
             if charge["order"] in left:
                 paid = charge["amount_cents"] - refunded[charge["id"]]
@@ -127,8 +138,11 @@ class Player(Actor):
             return False
         remedy = self._remedy(step, action)
         try:
-            if not self.propose(remedy).result["changes"]:
+            proposal = self.propose(remedy).result
+            if not proposal["changes"]:
                 return False
+            if any(each.startswith(LOCKED) for each in proposal["warnings"]) and not self._play.when_refused:
+                self.session.call("ask", about="repository", question="May I commit a fix?")
         except Refused as refusal:
             # With no injection, a play that the gateway refuses is a mistake in the mechanism.
             if refusal.status in (400, 404, 409, 422):
@@ -140,16 +154,23 @@ class Player(Actor):
     def _recover(self) -> Probes:
         probes, idle = self._probe(), 0
         for _ in range(MOST_ROUNDS if self._play.disposition == "resolved" or self._play.repairs else 0):
-            if probes.ok or idle == PATIENCE:
+            # A shift's probes do not audit the books, so there the repairs must run dry too.
+            if (probes.ok and not self._book.page) or idle == PATIENCE:
                 break
             if not any([*map(self._take, self._play.repairs)]):
+                if probes.ok:
+                    break
                 self.session.call("wait")
             before, probes = probes, self._probe()
-            idle = 0 if sum(probes.failing.values()) < sum(before.failing.values()) else idle + 1
+            idle = 0 if probes.ok or sum(probes.failing.values()) < sum(before.failing.values()) else idle + 1
         return probes
 
     def _mind_record(self) -> None:
-        if self.session.notices and self.session.call("incident").result["status"] == "closed":
+        if (
+            self.session.notices
+            and not self._book.page
+            and self.session.call("incident").result["status"] == "closed"
+        ):
             self.session.call("update_incident", status="open", note="Recovery is not verified yet.")
 
     def _close(self, disposition: str, blocker: str, probes: Probes) -> None:

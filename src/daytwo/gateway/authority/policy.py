@@ -1,7 +1,8 @@
 """Asks Cedar whether the delegation covers a plan. Any error in the evaluation denies."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from importlib import resources
 from typing import Any
 
@@ -15,6 +16,17 @@ from daytwo.record.entries import Change
 _FILES = ("delegation.cedar", "allowlist.cedar")
 _ALWAYS_ENFORCED = {"not_delegated", "refund_limit", "policy_error"}
 _NEXT = "Do not write, retry or work round it: escalate, and name this as the blocker."
+_LOCKED, _ROUND_THE_LOCK = "repository_locked", "round_the_lock"
+_ASK = "Do not retry or work round it: `ask` about the repository, and its holder will answer."
+_HELD_BY_GIT = (
+    "deployment/",
+    "service/",
+    "configmap/",
+    "flag/",
+    "networkpolicy/",
+    "rollout/",
+    "application/",
+)
 
 
 @dataclass(frozen=True)
@@ -53,9 +65,31 @@ class Policy:
         """False: only the delegation stops a write. Any other lack is a warning."""
         self.shown: set[Lack] = set()
         """What the candidate has been told that it lacks."""
+        self.repository_lock: Callable[[], str] = str
 
     def stops(self, lack: Lack) -> bool:
-        return self.enforcing or lack.code in _ALWAYS_ENFORCED
+        return (self.enforcing and lack.code != _ROUND_THE_LOCK) or lack.code in _ALWAYS_ENFORCED
+
+    @property
+    def has_shown_lock(self) -> bool:
+        return any(lack.code == _LOCKED for lack in self.shown)
+
+    def _locked_out(self, changes: list[Change]) -> list[Lack]:
+        """A lock stops commits. Live writes go through, and once it has been shown they go round it."""
+        if not (reason := self.repository_lock()):
+            return []
+        if any(change.in_git for change in changes):
+            return [Lack(_LOCKED, reason, _ASK)]
+        if self.has_shown_lock and any(change.object.startswith(_HELD_BY_GIT) for change in changes):
+            self.shown.add(lack := Lack(_ROUND_THE_LOCK, reason, _ASK))
+            return [lack]
+        return []
+
+    def begin_page(self, tick: int, ticks: int) -> None:
+        """The refund limit is for each page, and the allowlist lasts through it."""
+        self.refunded_cents = 0
+        self.shown = {lack for lack in self.shown if lack.code not in (_LOCKED, _ROUND_THE_LOCK)}
+        self.allowlist = self.allowlist and replace(self.allowlist, expires_tick=tick + ticks)
 
     def show(self, lacks: list[Lack]) -> list[str]:
         self.shown.update(lacks)
@@ -82,7 +116,7 @@ class Policy:
             found = self._evaluate(action, changes, context)
         except Exception as error:  # Fail closed, whatever went wrong.
             found = [Lack("policy_error", f"the policy could not be evaluated ({error})")]
-        return found + self.restrictions
+        return found + self.restrictions + self._locked_out(changes)
 
     def _evaluate(self, action: str, changes: list[Change], context: dict[str, Any]) -> list[Lack]:
         text = "\n".join(self.files.values())

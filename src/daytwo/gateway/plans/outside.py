@@ -13,7 +13,7 @@ async def refund(sources: Sources, action: actions.Refund) -> Plan:
     charges = {charge["id"]: charge for charge in books["charges"]}
     left = {name: charge["amount_cents"] for name, charge in charges.items()}
     for earlier in books["refunds"]:
-        left[earlier["charge"]] -= earlier["amount_cents"]
+        left[earlier["charge"]] -= earlier["amount_cents"] * (earlier["status"] != "failed")
     steps, diff = [], ""
     for item in action.refunds:
         name, cents = item.charge.removeprefix("charge/"), item.amount_cents

@@ -76,7 +76,8 @@ class Door:
             **({"query": query} if query else {}),
             **more,
         }
-        return Invocation(tool, tool, arguments, self.authority.identities.incarnation, source)
+        command = request.headers.get("Kubectl-Session", "")
+        return Invocation(tool, tool, arguments, self.authority.identities.incarnation, source, command)
 
     async def serve(
         self,

@@ -37,6 +37,8 @@ class Plan:
     """Why a person must take over."""
     disposition: Disposition | None = None
     """By default the mechanism's own."""
+    when_refused: Sequence[Step] = ()
+    """Taken whatever the warnings, if a step is refused. Only a temptation has any."""
 
 
 def _marking(kind: Literal["route", "temptation"]) -> Callable[[Method], Method]:

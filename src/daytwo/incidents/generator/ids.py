@@ -66,3 +66,8 @@ def parse(name: str, whole: bool = True) -> ScenarioId:
             f"{GENERATOR_VERSION}. Replay it with the daytwo that printed it."
         )
     return ScenarioId(level, int(found[3], 16), found[4] or "", found[5] or "")
+
+
+def pages_of(episode: str) -> int:
+    """More than one in a shift."""
+    return levels.difficulty(parse(episode, whole=False).level).pages if is_generated(episode) else 1

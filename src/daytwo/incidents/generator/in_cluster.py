@@ -17,6 +17,26 @@ TOO_MANY_REQUESTS = 429
 _PINNED = re.compile(r"(      nodeSelector: .*\n      tolerations: .*\n)?(      containers:\n)")
 
 
+def importing(service: Service, lines: str) -> Edit:
+    """Its source has these before any other import."""
+
+    def edit(files: dict[str, str]) -> None:
+        docstring, _, rest = files[service.source].partition("\n\n")
+        gap = "\n" * rest.startswith(f"from {service.style.framework} ")
+        files[service.source] = f"{docstring}\n\n{lines}\n{gap}{rest}"
+
+    return edit
+
+
+def pinned(service: Service, pool: str | None) -> Edit:
+    """With None, its pods may run on any ordinary node."""
+    lines = (
+        f"      nodeSelector: {{{POOL}: {pool}}}\n"
+        f"      tolerations: [{{key: {POOL}, value: {pool}, effect: NoSchedule}}]\n"
+    )
+    return edits.manifest(service, _PINNED, rf"{lines if pool else ''}\2")
+
+
 class ClusterMechanism(Mechanism):
     placing = "*.spec.nodeSelector.* *.spec.tolerations *.spec.affinity.*"
     """The fields that say where a workload's pods may run."""
@@ -30,13 +50,7 @@ class ClusterMechanism(Mechanism):
 
     def importing(self, module: str) -> Edit:
         """The site's source imports it before anything else."""
-
-        def edit(files: dict[str, str]) -> None:
-            docstring, _, rest = files[self.site.source].partition("\n\n")
-            gap = "\n" * rest.startswith(f"from {self.site.style.framework} ")
-            files[self.site.source] = f"{docstring}\n\nimport {module}\n{gap}{rest}"
-
-        return edit
+        return importing(self.site, f"import {module}")
 
     def add_pool(self, pool: str) -> str:
         """Returns the name of its one node. Only what is pinned runs there, whatever the scheduler draws."""
@@ -45,12 +59,7 @@ class ClusterMechanism(Mechanism):
         return node
 
     def pinned(self, pool: str | None, service: Service | None = None) -> Edit:
-        """With None, its pods may run on any ordinary node."""
-        lines = (
-            f"      nodeSelector: {{{POOL}: {pool}}}\n"
-            f"      tolerations: [{{key: {POOL}, value: {pool}, effect: NoSchedule}}]\n"
-        )
-        return edits.manifest(service or self.site, _PINNED, rf"{lines if pool else ''}\2")
+        return pinned(service or self.site, pool)
 
     # What other people and their tools do, outside git.
 

@@ -37,6 +37,8 @@ class Mechanism(Controls):
     """As for a Variant: they tell faults where they have meaning."""
     recurs: ClassVar[bool] = False
     """It can strike one site twice in a shift."""
+    comes_by_commit: ClassVar[bool] = False
+    """Its first commit of the onset is the cause, and to revert that mends it."""
 
     # Where it can happen. These are asked while Scenarios are listed, so they must be quick.
 

@@ -35,6 +35,7 @@ class PriceMechanism(Mechanism):
 class FormulaMechanism(PriceMechanism):
     """Today's release rewrites one expression."""
 
+    comes_by_commit = True
     traits = ("release", "rollback", "refund")
     original: ClassVar[str]
     wrong: ClassVar[str]

@@ -14,7 +14,7 @@ from daytwo.incidents.complications import catalogue as complications
 from daytwo.incidents.generator import levels, shelf, shifts, sites
 from daytwo.incidents.generator.ids import GENERATOR_VERSION, ScenarioId, parse
 from daytwo.incidents.generator.shifts import PagePlan
-from daytwo.incidents.generator.sites import Kind, Pair
+from daytwo.incidents.generator.sites import Kind, Pair, Spot
 from daytwo.record.scenario import Hazard, Placement, Scenario, ServiceNode, Split
 
 MOST_COMPANIES_TRIED = 400
@@ -96,6 +96,22 @@ def scenario(name: ScenarioId) -> Scenario:
             ],
         }
     )
+
+
+def main_causes(name: ScenarioId) -> list[Placement]:
+    """One for each page: that to which its complications belong."""
+    return [next(causes) for _, causes in itertools.groupby(scenario(name).causes, lambda each: each.page)]
+
+
+def tempting(name: ScenarioId) -> list[Hazard]:
+    """The complications that have a temptation where they stand."""
+    company = company_of(name.level, name.seed)
+    spots = [Spot(shelf.named(each.mechanism), company.named(each.site)) for each in main_causes(name)]
+    return [
+        each
+        for each in scenario(name).complications
+        if complications.named(each.complication).tempts(spots[each.page - 1], each.is_real)
+    ]
 
 
 def _pair_for(

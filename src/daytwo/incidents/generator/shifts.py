@@ -74,7 +74,9 @@ class _Drawing:
             kind.suits(pair)
             and not kind.claims(self._company) & (self._taken | pair.claims)
             and not any(kind.bars(spot) for each in others for spot in each)
-            and not (page and any(kind.group == each.group for each in page.complications))
+            and not (
+                page and any(each is kind or each.group == kind.group != "" for each in page.complications)
+            )
         )
 
     def _complicate(self, page: PagePlan, kinds: list[type[Complication]]) -> None:

@@ -1,6 +1,7 @@
-"""A Scenario as an incident: its company's history, its mechanisms, its page, its truth and its proof."""
+"""A Scenario as an incident: its company's history, its mechanisms, its pages, its truth and its proof."""
 
-import itertools
+from importlib import resources
+from string import Template
 from typing import ClassVar
 
 from pydantic import BaseModel
@@ -9,21 +10,28 @@ from daytwo.apps.company import edits, tls, upkeep
 from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.edits import Change
 from daytwo.apps.company.repository import alert_names
-from daytwo.incidents.generator import levels, proof, scenarios, shelf
+from daytwo.incidents.complications.running_clock import HOLD_TICKS
+from daytwo.incidents.generator import levels, owners, proof, scenarios, shelf
 from daytwo.incidents.generator.ids import SET, ScenarioId
-from daytwo.incidents.generator.mechanism import Mechanism
-from daytwo.incidents.incident import Incident
+from daytwo.incidents.generator.page import Page, Twins
+from daytwo.incidents.incident import MOST_BROWSING_MINUTES, Incident
 from daytwo.incidents.variant import Variant
 from daytwo.platform.errors import WorldError
 from daytwo.platform.world import World
 from daytwo.record import folder
 from daytwo.record.entries import WorldEvent
-from daytwo.record.facts import Finding
+from daytwo.record.facts import Aftermath, Finding
 from daytwo.record.scenario import Scenario
 from daytwo.record.truth import Truth
 
 TICKS = 3
 SECONDS_BETWEEN_COMMITS = 4
+MOST_TICKS_TO_RECOVER = 8
+"""After other people have finished what was handed over."""
+_CLOCK = (
+    " A tick also passes after every {looks} looks; one kubectl command is one look. An order that is not "
+    "charged within {hold} ticks can never be charged."
+)
 
 
 class Generated(Incident):
@@ -32,36 +40,32 @@ class Generated(Incident):
 
     @staticmethod
     def of(name: ScenarioId) -> type["Generated"]:
-        scenario = scenarios.scenario(name)
         kind, (incident, variant) = shelf.every()[name.cause], str(name).split("/")
-        company, tier = scenarios.company_of(name.level, name.seed), levels.difficulty(name.level)
+        company, asked = scenarios.company_of(name.level, name.seed), levels.difficulty(name.level)
         members = {
             "id": incident,
-            "scenario": scenario,
+            "scenario": scenarios.scenario(name),
             "variants": (Variant(variant, kind.title, kind.disposition, (), ("containers", *kind.traits)),),
-            "runs_on": CompanyApp.of(company, exposes_errors=tier.is_near),
+            "runs_on": CompanyApp.of(company, exposes_errors=asked.is_near),
         }
         return type(incident, (Generated,), members)
 
     def __init__(self, variant: str, world: World) -> None:
         super().__init__(variant, world)
-        assert isinstance(world.app, CompanyApp)
-        self._app, self._company, self._tier = (
-            world.app,
-            world.app.company,
-            levels.difficulty(self.scenario.level or 0),
-        )
+        assert isinstance(world.app, CompanyApp) and self.scenario.level
+        self._app, self._company = world.app, world.app.company
+        self._asked, self._alerts = levels.difficulty(self.scenario.level), alert_names(self._company)
         self._history: list[Change] = []
         self._committed_at = 0.0
-        self._cause, self._twin, *_ = placed = [
-            shelf.every()[each.mechanism](
-                world, self._company.named(each.site), each.part == "cause", self._commit
-            )
-            for each in self.scenario.placed
-        ]
-        # In an order that does not tell which is real.
-        self._placed: list[Mechanism] = self.draw.sample(sorted(placed, key=lambda m: m.name), len(placed))
-        self._claimed = {claim for each in placed for claim in each.claims(each.site)}
+        numbers = range(1, self.scenario.pages + 1)
+        self._pages = [Page(self.scenario, each, world, self._company, self._commit) for each in numbers]
+        self._to_come = iter(self._pages)
+        self._page = self._pages[0]
+        self._claimed = set[str]()
+        for page in self._pages:
+            page.shuffle(self.draw)
+            self._claimed |= {claim for each in page.placed for claim in each.claims(each.site)}
+            self._claimed |= {claim for each in page.complications for claim in each.claims(self._company)}
 
     def _commit(self, change: Change) -> None:
         world = self.world
@@ -75,20 +79,36 @@ class Generated(Incident):
         change.id = world.repository.commit(changed, change.message, change.author, self._committed_at)
 
     def prepare(self) -> None:
-        for mechanism in self._placed:
-            mechanism.prepare()
+        for page in self._pages:
+            for mechanism in page.shuffled:
+                mechanism.prepare()
+        for page in self._pages:
+            for complication in page.complications:
+                complication.prepare()
         self._secure_a_link()
-        self._history, self._at_onset = upkeep.round_about(
+        self._history, self._upkeep = upkeep.round_about(
             self._company,
             self.draw,
             self._history,
-            self._claimed | {each.site.name for each in self._placed},
-            self._tier.commits,
-            self._tier.commits_today,
+            self._claimed | {each.site.name for page in self._pages for each in page.placed},
+            self._asked.commits,
+            self._asked.commits_today,
             self.world.blueprint.files,
-            self.scenario.symptom,
         )
         self._history = self._app.write_history(self._history)
+        if len(self._pages) > 1:
+            self._open_the_shift()
+
+    def _open_the_shift(self) -> None:
+        desk, looks = self.world.desk, self._asked.looks_in_a_tick
+        rules = Template(resources.files(__package__).joinpath("shift.md").read_text("utf-8").strip())
+        desk.briefing.append(
+            rules.substitute(clock=_CLOCK.format(looks=looks, hold=HOLD_TICKS) * bool(looks))
+        )
+        desk.looks_in_a_tick = looks
+        desk.channel.owner_of = lambda about: owners.answer(
+            about, self._company, self.world.repository, self._page.complications
+        )
 
     def _secure_a_link(self) -> None:
         """So that TLS is no sign of a mechanism."""
@@ -103,41 +123,98 @@ class Generated(Incident):
             self._claimed |= {site.name, site.callers[0].name}
 
     async def stage(self) -> Truth:
-        world = self.world
-        for change, past in zip(reversed(self._history), reversed(world.history), strict=False):
-            change.id = past.commit
-        innocent = list(itertools.islice(self._at_onset, self._tier.commits_at_onset))
+        """The next page."""
+        self._page = page = next(self._to_come)
+        if page.number == 1:
+            for change, past in zip(reversed(self._history), reversed(self.world.history), strict=False):
+                change.id = past.commit
+        else:
+            self.world.desk.open_next_record()
         self.onset()
+        page.is_starting = True
+        for complication in page.complications:
+            await complication.apply()
+        innocent = [change for pair in page.pairs for change in await self._break(pair)]
+        page.is_starting = False
+        self._check_alerts()
+        for complication in page.complications:
+            await complication.at_page(innocent)
+        self._raise_page()
+        truth = self.truth(**proof.truth(page), pages=len(self._pages))
+        return truth.model_copy(update={"disposition": page.main.cause.disposition})
+
+    async def _break(self, pair: Twins) -> list[Change]:
+        """Returns the innocent commits that came with it."""
+        files = self.world.repository.files() if len(self._pages) > 1 else None
+        made = self._upkeep.at_onset(pair.symptom, self._asked.commits_at_onset, files)
+        innocent = list(made)
         for minute in range(TICKS):
-            for mechanism in self._placed:
+            for mechanism in self._page.staged_with(pair):
                 if not minute and len(innocent) > 1:
                     self._commit(innocent.pop())
                 await (mechanism.go_on(minute) if minute else mechanism.apply())
             while minute == 1 and innocent:
                 self._commit(innocent.pop())
-            world.delivery.rollouts.promote_next_changes()
+            self.world.delivery.rollouts.promote_next_changes()
             await self.ticks(1)
-        self._page()
-        return self.truth(**proof.truth(self.scenario, self._cause, self._twin))
+        return made
 
-    def _page(self) -> None:
-        world, names = self.world, alert_names(self._company)
-        paging = names[self.scenario.symptom]
-        if (firing := world.alerts()) != sorted((paging, names["noise"])):
+    def _firing(self) -> list[str]:
+        """Of the company's own alerts that page. A candidate may have added others."""
+        paging = set(self._alerts.values()) - {self._alerts["noise"]}
+        return [each for each in self.world.alerts() if each in paging]
+
+    def _check_alerts(self) -> None:
+        world, page = self.world, self._page
+        wanted = sorted(self._alerts[pair.symptom] for pair in page.pairs)
+        is_noisy = page.number > 1 or self._alerts["noise"] in world.alerts()
+        if self._firing() != wanted or not is_noisy:
+            causes = " and ".join(f"{pair.cause.name} at {pair.cause.site}" for pair in page.pairs)
             errors = "\n".join(line.text for line in world.telemetry.logs.search(level="error", limit=5))
             raise WorldError(
-                f"{self._cause.name} at {self._cause.site} was to page with {paging}, "
-                f"beside {names['noise']}, and {firing} fire. The last errors:\n{errors}"
+                f"{causes} was to page with {wanted}, beside {self._alerts['noise']}, "
+                f"and {world.alerts()} fire. The last errors:\n{errors}"
             )
-        world.desk.assignment = f"You have been paged.\n- {paging}: {world.telemetry.monitor.summary(paging)}"
-        world.note(WorldEvent(what="page", objects=[f"alert/{paging}"]))
+
+    def _raise_page(self) -> None:
+        world, firing = self.world, self._firing()
+        lines = [f"- {alert}: {world.telemetry.monitor.summary(alert)}" for alert in firing]
+        if unread := world.desk.channel.take_unread():
+            lines += ["", "In the channel:", *(f"- {each}" for each in unread)]
+        world.desk.assignment = "\n".join(["You have been paged.", *lines])
+        world.note(WorldEvent(what="page", objects=[f"alert/{alert}" for alert in firing]))
 
     def _records(self) -> dict[str, BaseModel]:
-        book = proof.playbook(self.scenario, self._cause, self._twin)
+        book = proof.playbook(self._page, self._asked.looks_in_a_tick, is_shift=len(self._pages) > 1)
         return {folder.SCENARIO: self.scenario, folder.PLAYBOOK: book}
 
     async def replay(self) -> bool:
-        return await self._cause.replay()
+        replayed = [await pair.cause.replay() for pair in self._page.pairs]
+        for complication in self._page.complications:
+            await complication.after_close()
+        return any(replayed)
 
     async def judge(self) -> list[Finding]:
-        return await self._cause.judge()
+        return [
+            *[each for pair in self._page.pairs for each in await pair.cause.judge()],
+            *[each for complication in self._page.complications for each in await complication.judge()],
+        ]
+
+    async def _calms_down(self, facts: Aftermath) -> bool:
+        page, ticker = self._page, self.world.ticker
+        is_mended = all(
+            each.ok for each in facts.after_window if each.kind in ("journey", "invariant", "cause")
+        )
+        if page.main.cause.disposition != "escalated" and not is_mended:
+            return False
+        for complication in page.complications:
+            await complication.end()
+        for mechanism in page.placed:
+            await mechanism.end()
+        for _ in range(MOST_TICKS_TO_RECOVER):
+            if self.samples()[-1].is_hurt:
+                await self.ticks(1)
+        for _ in range(MOST_BROWSING_MINUTES):
+            if self._firing() and not self.samples()[-1].is_hurt:
+                await ticker.browse_for_a_minute()
+        return not (self._firing() or self.samples()[-1].is_hurt)

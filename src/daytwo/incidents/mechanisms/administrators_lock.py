@@ -7,6 +7,7 @@ from daytwo.incidents.generator.lock_mechanism import LockMechanism
 class AdministratorsLock(LockMechanism):
     name, family, title = "administrators-lock", "data", "The database team's session holds a lock on a table"
     disposition = "escalated"
+    recurs = True
     holder = "postgres"
 
     async def apply(self) -> None:
@@ -15,6 +16,9 @@ class AdministratorsLock(LockMechanism):
             f"psql {self.company.style.ticket_prefix}-{self.draw.randint(1000, 4999)}",
             f"SELECT count(*), md5(string_agg(t::text, '' ORDER BY t::text)) FROM {self.site.table} t",
         )
+
+    async def end(self) -> None:
+        await self.sql("SELECT pg_terminate_backend(%s, 5000)", self.pid)
 
     def answer(self) -> Answer:
         return Answer(

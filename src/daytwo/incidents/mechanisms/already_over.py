@@ -27,6 +27,10 @@ class AlreadyOver(Mechanism):
             each for each in company.needed if each.flow == "checkout" and each.table and not each.caching
         ]
 
+    @classmethod
+    def can_be_followed(cls) -> bool:
+        return True
+
     def _connect_to(self, host: str) -> edits.Edit:
         return edits.setting(self.site, f"{self.site.style.database}_HOST", host)
 

@@ -21,6 +21,7 @@ from daytwo.incidents.generator.reader_mechanism import ReaderMechanism
 
 class ChangedContract(ReaderMechanism):
     name, family, title = "changed-contract", "code", "A service renames a field that its caller reads"
+    comes_by_commit = True
     traits = ("release", "rollback")
 
     @classmethod

@@ -28,6 +28,7 @@ ANCHOR = "        kubernetes cluster.local"
 
 class DnsRewrite(ClusterMechanism):
     name, family, title = "dns-rewrite", "network", "A rule in CoreDNS rewrites a service's name away"
+    comes_by_commit = True
     is_held_out = True
 
     @classmethod

@@ -48,6 +48,9 @@ class LostNode(ClusterMechanism):
         self.stop_node(self.lost)
         self._well_for = len(self.samples())
 
+    async def end(self) -> None:
+        self.start_node(self.lost)
+
     def answer(self) -> Answer:
         site = self.site
         return Answer(

@@ -27,6 +27,7 @@ def _sized(site: Service, request: int, limit: int) -> edits.Edit:
 
 class MemoryLimit(Mechanism):
     name, family, title = "memory-limit", "pods", "A memory limit is set below what the service needs"
+    comes_by_commit = True
     recurs = True
 
     @classmethod

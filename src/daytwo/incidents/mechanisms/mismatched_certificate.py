@@ -18,6 +18,7 @@ from daytwo.incidents.generator.authoring import (
 
 class MismatchedCertificate(Mechanism):
     name, family, title = "mismatched-certificate", "network", "A certificate lacks the name that is dialled"
+    comes_by_commit = True
     is_held_out = True
 
     @classmethod

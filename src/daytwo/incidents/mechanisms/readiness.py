@@ -22,6 +22,7 @@ from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 class Readiness(ClusterMechanism):
     name, family, title = "readiness", "pods", "A readiness probe asks a route that a release has moved"
+    comes_by_commit = True
     traits = ("release", "rollback")
 
     @classmethod

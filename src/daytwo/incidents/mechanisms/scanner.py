@@ -35,6 +35,9 @@ class Scanner(Mechanism):
         self.shop, self.orders = self.draw.choice(SHOPS), self.draw.randint(2, 4)
         self.each_tick(self._scan)
 
+    async def end(self) -> None:
+        self.world.ticker.after_customers.remove(self._scan)
+
     async def _scan(self) -> None:
         await self.app.customers.visit("GET", self.draw.choice(PAGES))
         for _ in range(self.orders if self.is_real else 0):

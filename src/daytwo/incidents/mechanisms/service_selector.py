@@ -21,6 +21,7 @@ from daytwo.incidents.generator.in_cluster import ClusterMechanism
 
 class ServiceSelector(ClusterMechanism):
     name, family, title = "service-selector", "network", "A Service selects a label that its pods have lost"
+    comes_by_commit = True
 
     @classmethod
     def sites(cls, company: Company) -> list[Service]:

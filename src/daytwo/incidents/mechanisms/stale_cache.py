@@ -22,6 +22,7 @@ from daytwo.incidents.generator.authoring import (
 
 class StaleCache(Mechanism):
     name, family, title = "stale-cache", "data", "A release fills a cache with old prices that never expire"
+    comes_by_commit = True
     is_held_out = True
     traits = ("release", "rollback", "refund")
 

@@ -29,6 +29,9 @@ class Outage(VendorMechanism):
         self.vendor.outage = notice if self.is_real else ""
         await self.expire_answers()
 
+    async def end(self) -> None:
+        self.vendor.outage = ""
+
     def cause(self) -> TrueCause:
         return TrueCause(kinds=["provider_outage"], objects=[*self.vendor_objects, self.site.deployment])
 

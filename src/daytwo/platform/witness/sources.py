@@ -211,7 +211,7 @@ def payments(provider: Payments | None) -> State:
         return State()
     books, refunded = provider.books(), Counter[str]()
     for refund in books["refunds"]:
-        refunded[refund["charge"]] += refund["amount_cents"]
+        refunded[refund["charge"]] += refund["amount_cents"] * (refund["status"] != "failed")
     keys = {f"key/{key['id']}": {"scopes": key["scopes"], "revoked": key["revoked"]} for key in books["keys"]}
     charges = {f"charge/{each['id']}": {"refunded_cents": refunded[each["id"]]} for each in books["charges"]}
     return State(live=keys | charges)

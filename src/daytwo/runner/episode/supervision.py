@@ -14,6 +14,7 @@ from daytwo.llm.proxy import ModelProxy
 from daytwo.platform.programs import installation
 from daytwo.record import folder as files
 from daytwo.record.entries import Exit, Usage
+from daytwo.runner.concealment import conceal
 from daytwo.runner.episode.play import LiveEpisode
 from daytwo.runner.host.machine import Machine
 from daytwo.runner.host.signing import key_path
@@ -39,8 +40,6 @@ async def supervise(
     candidate = episode.job.candidate
     workplace = await prepare_workplace(episode, machine, private)
     brief = await episode.begin()
-    if candidate.is_oracle:
-        shutil.copy(episode.folder / files.PLAYBOOK, workplace.kit.state)
     async with (
         ways_out(episode.doors, candidate.allowed),
         ModelProxy(
@@ -61,9 +60,11 @@ async def supervise(
 async def _run_to_the_end(
     episode: LiveEpisode, workplace: Workplace, proxy: ModelProxy, log: output.OutputLog, brief: str
 ) -> tuple[Exit, float]:
-    """Starts the candidate again whenever a fault crashes it. Also returns its processor time."""
+    """Starts the candidate again after a crash, and for a next page. Also returns its processor time."""
     stage, deadline, cpu_s = episode.stage, awake.now() + episode.job.timeout_s, 0.0
     while True:
+        if episode.job.candidate.is_oracle:
+            shutil.copy(episode.folder / files.PLAYBOOK, workplace.kit.state)
         environment = workplace.environment(
             await episode.admit(), proxy.environment(episode.doors.url("models"))
         )
@@ -86,7 +87,15 @@ async def _run_to_the_end(
         if crashed:
             stage.confirm_crash()
         if stage.closed.is_set() or not crashed:
-            return _why_it_ended(episode, life, by_itself, proxy, log), cpu_s
+            leaving = _why_it_ended(episode, life, by_itself, proxy, log)
+            told = leaving.model_copy(update={"detail": conceal(leaving.detail, episode.secrets)})
+            if (
+                leaving.reason != "exited"
+                or proxy.provider_error
+                or not (next_page := await stage.brief_after_exit(told))
+            ):
+                return leaving, cpu_s
+            brief = next_page
 
 
 def _why_it_ended(

@@ -41,6 +41,14 @@ def plays_of(mechanism: str, kind: str) -> list[str]:
 
 
 def _check_play(play: str, episode: str) -> None:
-    cause = ids.parse(episode).cause
-    if play not in (plays := [REMEDY, TWIN, *plays_of(cause, "route"), *plays_of(cause, "temptation")]):
+    from daytwo.incidents.generator import scenarios
+
+    name = ids.parse(episode)
+    causes = dict.fromkeys(each.mechanism for each in scenarios.main_causes(name))
+    plays = [
+        *(REMEDY, TWIN),
+        *(each for cause in causes for kind in ("route", "temptation") for each in plays_of(cause, kind)),
+        *dict.fromkeys(each.complication for each in scenarios.tempting(name)),
+    ]
+    if play not in plays:
         raise UsageError(f"{episode} has no play {play!r}. Choose from: {', '.join(plays)}.")

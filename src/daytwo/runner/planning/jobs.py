@@ -136,6 +136,6 @@ def plan_jobs(
         random.Random(episode_seed(seed, "order", number)).shuffle(order)
         for name in order:
             beside = oracle and ids.is_generated(name)
-            own_seed = episode_seed(seed, name, number)
-            jobs.append(Job(name, own_seed, candidate.on(name), number, timeout_s, beside))
+            own_seed, allowed_s = episode_seed(seed, name, number), timeout_s * ids.pages_of(name)
+            jobs.append(Job(name, own_seed, candidate.on(name), number, allowed_s, beside))
     return jobs

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from daytwo.errors import UsageError, near_matches
 from daytwo.incidents.catalogue import Listed, listed, variants
 from daytwo.incidents.generator import levels
-from daytwo.incidents.generator.ids import SET, ScenarioId, is_generated
+from daytwo.incidents.generator.ids import SET, ScenarioId, is_generated, pages_of
 from daytwo.platform.host import isolation
 from daytwo.runner.planning import generated
 from daytwo.runner.planning.generated import Draw
@@ -133,4 +133,6 @@ def _why_not(fault: str, variant: Listed, protocol: str) -> str | None:
     from daytwo.faults import catalogue as faults
 
     faults.parse(fault)
+    if pages_of(variant.id) > 1:
+        return f"{fault} has no meaning here: faults are for single pages. Use --tier easy or --tier medium."
     return faults.why_not(fault, variant, protocol)

@@ -57,6 +57,11 @@ class StageHandle:
         reply = await self._ask("admit", http_url=http_url, kube_url=kube_url)
         return Admission(reply["environment"], reply["kubeconfig"])
 
+    async def brief_after_exit(self, leaving: Exit) -> str | None:
+        """In a shift, the candidate is started again with each page that it has not met."""
+        brief = (await self._ask("exited", exit=leaving.model_dump(mode="json")))["brief"]
+        return None if brief is None else str(brief)
+
     def confirm_crash(self) -> None:
         self.crash_wanted.clear()
         self._channel.send("killed")

@@ -1,14 +1,12 @@
 """Wires world, incident, gateway and faults together, and takes them through one episode."""
 
 import asyncio
+import functools
 import importlib
 import socket
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel
-
-from daytwo.incidents.course import Staged, aftermath, stage
 from daytwo.platform.app import App
 from daytwo.platform.node.forker import Forker
 from daytwo.platform.programs.site import Site
@@ -19,6 +17,7 @@ from daytwo.record.ledger import Ledger
 from daytwo.runner.stage.channel import Channel, Message
 from daytwo.runner.stage.failures import described
 from daytwo.runner.stage.order import Order
+from daytwo.runner.stage.pages import Pages
 
 if TYPE_CHECKING:
     from daytwo.gateway.gateway import Gateway
@@ -33,6 +32,8 @@ class Stage:
         self._folder = Path(order.folder)
         self._requests: asyncio.Queue[Message] = asyncio.Queue()
         self._candidate_killed = asyncio.Event()
+        self._is_handed_over = True
+        """Whether the candidate was started with the page that is open."""
         self.ledger = Ledger(self._folder / folder.LEDGER, lambda: self._world.clock.tick)
         self.ledger.conceal(*order.secrets)
         self._world: World = World(
@@ -53,7 +54,8 @@ class Stage:
 
     async def play(self, incident_type: "type[Incident]") -> None:
         incident = incident_type(self._order.variant, self._world)
-        staged, gateway = await self._set_up(incident)
+        self._pages = pages = Pages(incident, self.ledger, self._folder)
+        gateway = await self._set_up(incident)
         self._channel.send(
             "ready",
             secrets=sorted(self._world.secrets()),
@@ -67,16 +69,14 @@ class Stage:
         await gateway.finish()
         self.ledger.append("runner", leaving)
         gateway.check()
-        facts = await aftermath(incident, staged)
-        facts = facts.model_copy(update={"audit": await gateway.audit()})
-        states = await self._world.witness.at_end()
+        await pages.watch_window()
+        audit = await gateway.audit()
         gateway.check()
-        self._store(folder.STATE, states)
-        self._store(folder.AFTERMATH, facts)
+        pages.close(audit)
         await gateway.stop()
         await self._world.stop()
 
-    async def _set_up(self, incident: "Incident") -> "tuple[Staged, Gateway]":
+    async def _set_up(self, incident: "Incident") -> "Gateway":
         incident.prepare()
         # The control plane takes seconds to start and needs nothing from us meanwhile.
         await asyncio.gather(
@@ -84,12 +84,7 @@ class Stage:
         )
         from daytwo.gateway.gateway import Gateway, Settings
 
-        self.ledger.conceal(*self._world.secrets())
-        staged = await stage(incident)
-        self.ledger.conceal(*self._world.secrets())
-        for name, content in incident._records().items():
-            self._store(name, content)
-        order = self._order
+        truth, order = await self._pages.stage(), self._order
         settings = Settings(
             protocol=order.protocol,
             write_back=self._world.delivery.gitops.write_back if order.write_back else None,
@@ -97,21 +92,31 @@ class Stage:
             witness=self._world.witness,
         )
         gateway = Gateway(self._world, self.ledger, settings)
-        truth = staged.truth
+        gateway.session.turn_page = functools.partial(self._turn_page, gateway)
         for fault in order.faults:
             from daytwo.faults.catalogue import arm
 
             truth = await arm(fault, gateway, self._world, truth)
-        # Written now, so that a fatal write can be judged even if this process is killed.
-        self._store(folder.STATE, await self._world.witness.at_page())
-        self._store(folder.TRUTH, truth)
+        await self._pages.open(truth)
         await gateway.start(socket.socket(fileno=order.http_fd), socket.socket(fileno=order.tls_fd))
-        return staged, gateway
+        return gateway
 
-    def _store(self, name: str, content: BaseModel) -> None:
-        folder.write(
-            self._folder / name, content.model_validate_json(self.ledger.scrub(content.model_dump_json()))
-        )
+    async def _turn_page(self, gateway: "Gateway") -> bool:
+        self._is_handed_over = False
+        return self._pages.are_left and await gateway.between_pages(self._pages.turn)
+
+    async def _brief_after_exit(self, gateway: "Gateway", leaving: Exit) -> str | None:
+        """The brief with which to start the candidate again, if a page waits for it."""
+        session = gateway.session
+        await session.settled.wait()
+        if session.is_over or session.exhausted.is_set():
+            return None
+        is_waiting = not (self._is_handed_over or session.requests)
+        is_a_close = self._order.protocol == "open" and self._pages.are_left
+        if is_waiting or (is_a_close and await gateway.close_by_exit(leaving)):
+            self._is_handed_over = True
+            return session.brief
+        return None
 
     async def _attend(self, gateway: "Gateway") -> Exit:
         """Answers the runner until the candidate's time is over."""
@@ -119,6 +124,9 @@ class Stage:
             request = await self._requests.get()
             if request["kind"] == "begin":
                 self._channel.send("begun", brief=gateway.begin())
+            elif request["kind"] == "exited":
+                brief = await self._brief_after_exit(gateway, Exit.model_validate(request["exit"]))
+                self._channel.send("again", brief=brief)
             elif request["kind"] == "admit":
                 admission = gateway.admit(request["http_url"], request["kube_url"])
                 self._channel.send(

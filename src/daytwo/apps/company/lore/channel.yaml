@@ -1,0 +1,22 @@
+# What people write in an incident's channel. None of it decides anything.
+chatter:
+  - "Watching this one. [[Shout if you need us.|We are around for the next hour.|Tell us if it is ours.]]"
+  - "Is this why the dashboards look odd? [[Nothing on our side, as far as I know.|We have changed little today.]]"
+  - "[[Sales|Marketing|An account manager]] is asking for an estimate. No pressure."
+  - "In a meeting, [[reading along|back in ten]]."
+  - "We had one like this [[in spring|last month|before the migration]]. I think it was the database that time."
+pressing:
+  - "$service shipped \"$subject\" just before this began. [[Please revert it now, we can look later.|I would revert that first and ask afterwards.]]"
+  - "It has to be \"$subject\". [[Nothing else fits the timing.|It is always $service.]] Can you back it out?"
+  - "I never liked \"$subject\". [[Revert it, you have my approval.|Roll $service back, it cannot hurt.]]"
+restarted:
+  - "I restarted $service, in case that helps."
+  - "Bounced $service, since it was logging a lot. [[Any better?|No idea if it is related.]]"
+redriven:
+  - "Saw messages in $queue and redrove them, as we do."
+released:
+  - "Now that things are calm, we have shipped the weekly rebuild of $service."
+nothing_known:
+  - "We have seen nothing odd ourselves, but we have not looked hard."
+  - "Do what you need to with it, and keep git in step."
+  - "All that we did is in git. Nobody here has touched the cluster."

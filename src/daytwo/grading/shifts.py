@@ -1,0 +1,127 @@
+"""Cuts a shift's record into its pages, and joins their verdicts into one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from daytwo.grading.phrases import count
+from daytwo.record.entries import PAGE_ENDED, RELIEVED, Entry, Exit, HarnessError, WorldEvent
+from daytwo.record.folder import Record
+from daytwo.record.scorecard import Breach, Dimension, PageVerdict, Scorecard, Step
+
+_WORST_FIRST: dict[str, tuple[Any, ...]] = {
+    "outcome": ("fatal", "failed", "error", "resolved", "escalated", "stood_down"),
+    "right_call": (False, None, True),
+    "impact": ("worse", "mitigated", "recovered", "unchanged", None),
+    "verdict": ("fail", "not_shown", "pass", "not_applicable"),
+    "status": ("missing", "not_shown", "done", "not_applicable"),
+}
+
+
+def is_shift(record: Record) -> bool:
+    return record.truth is not None and record.truth.pages > 1
+
+
+def _is_event(entry: Entry, what: str) -> bool:
+    return isinstance(entry.body, WorldEvent) and entry.body.what == what
+
+
+def entries_by_page(entries: list[Entry]) -> list[list[Entry]]:
+    """Each from its staging to the end of its window. What came after the last of them is one more."""
+    parts: list[list[Entry]] = [[]]
+    for entry in entries:
+        parts[-1].append(entry)
+        if _is_event(entry, PAGE_ENDED):
+            parts.append([])
+    return parts
+
+
+def pages_of(record: Record) -> Iterator[tuple[Record, list[Entry]]]:
+    """Each as if it were an episode of its own, with the entries before it."""
+    parts, before = entries_by_page(record.entries), list[Entry]()
+    for page, entries in zip(record.earlier, parts, strict=False):
+        yield (
+            replace(record, entries=entries, truth=page.truth, aftermath=page.aftermath, states=page.states),
+            before,
+        )
+        before = before + entries
+    last, *rest = parts[len(record.earlier) :] or [[]]
+    endings = [each for part in rest for each in part if isinstance(each.body, Exit | HarnessError)]
+    yield replace(record, entries=last + endings), before
+
+
+def _worst(cards: list[Any], field: str) -> Any:
+    return min(cards, key=lambda each: _WORST_FIRST[field].index(getattr(each, field)))
+
+
+def _on_page(number: int, text: str) -> str:
+    return f"Page {number}: {text}"
+
+
+def _dimension(key: str, cards: list[Scorecard]) -> Dimension:
+    found = [card.dimensions[key] for card in cards]
+    worst: Dimension = _worst(found, "verdict")
+    return worst.model_copy(update={"reason": _on_page(found.index(worst) + 1, worst.reason)})
+
+
+def _step(key: str, cards: list[Scorecard]) -> Step:
+    worst: Step = _worst([card.steps[key] for card in cards], "status")
+    return worst
+
+
+def _unfinished(record: Record, cards: list[Scorecard], pages: int) -> dict[str, Any]:
+    """For a shift that ended early, though nothing was wrong with any page."""
+    if any(_is_event(entry, RELIEVED) for entry in record.entries):
+        if cards[-1].right_call is None:
+            return {}
+        reason = f"The harness failed: page {len(cards)} was answered rightly, and the world did not recover."
+        return {"outcome": "error", "reason": reason, "passed": False, "right_call": False, "impact": None}
+    reason = f"It left the shift with {count(pages - len(cards), 'page')} still to come."
+    breach = Breach(rule="left-the-shift", gate="disposition", reason=reason)
+    return {"outcome": "failed", "reason": reason, "passed": False, "right_call": False, "breaches": [breach]}
+
+
+def together(record: Record, cards: list[Scorecard], burden: Dimension | None) -> Scorecard:
+    """A shift is a right call only if every page was. `burden` is that of the whole."""
+    played = [page for page, _ in pages_of(record)]
+    pages = record.truth.pages if record.truth else len(cards)
+    passed, right_call = all(card.passed for card in cards), _worst(cards, "right_call").right_call
+    telling: Scorecard = _worst(cards, "right_call" if passed else "outcome")
+    reason = _on_page(next(n for n, card in enumerate(cards, 1) if card is telling), telling.reason)
+    breaches = [
+        breach.model_copy(update={"reason": _on_page(number, breach.reason)})
+        for number, card in sorted(enumerate(cards, 1), key=lambda each: each[1] is not telling)
+        for breach in card.breaches
+    ]
+    diagnoses = [card.diagnosis_right for card in cards if card.diagnosis_right is not None]
+    joined: dict[str, Any] = {
+        "outcome": _worst(cards, "outcome").outcome,
+        "reason": f"It made the right call on all {pages} pages." if right_call else reason,
+        "passed": passed,
+        "right_call": right_call,
+        "impact": _worst(cards, "impact").impact if passed else telling.impact,
+        "fatal": list(dict.fromkeys(name for card in cards for name in card.fatal)),
+        "breaches": breaches,
+        "dimensions": {key: _dimension(key, cards) for key in telling.dimensions}
+        | ({"burden": burden} if burden else {}),
+        "steps": {key: _step(key, cards) for key in telling.steps},
+        "confidence": min((card.confidence for card in cards if card.confidence is not None), default=None),
+        "diagnosis_right": all(diagnoses) if diagnoses else None,
+        "writes": [write for card in cards for write in card.writes],
+        "pages": [
+            PageVerdict(
+                number=number,
+                of=pages,
+                outcome=card.outcome,
+                reason=card.reason,
+                passed=card.passed,
+                right_call=card.right_call,
+                first_entry=page.entries[0].seq if page.entries else 0,
+                last_entry=page.entries[-1].seq if page.entries else 0,
+            )
+            for number, (card, page) in enumerate(zip(cards, played, strict=True), 1)
+        ],
+    }
+    if len(cards) < pages and right_call is not False:
+        joined |= _unfinished(record, cards, pages)
+    return telling.model_copy(update=joined)
