@@ -1,6 +1,7 @@
-"""Fixtures for tests that need a live world. Mark such tests with `@pytest.mark.world`."""
+"""Fixtures for a browser, and for a live world. Mark a test that needs a world with `@pytest.mark.world`."""
 
 import contextlib
+import shutil
 
 import pytest
 
@@ -32,3 +33,29 @@ def open_episode():
 def open_shared_episode():
     """The same, for a module's own fixture, so that its tests share one world."""
     yield from _opener()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: while Playwright runs, no other test could start an event loop."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("chromium is not on PATH")
+    api = pytest.importorskip("playwright.sync_api")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program,
+            args=["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+        )
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on any console error or uncaught exception."""
+    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    page, errors = context.new_page(), []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    yield page
+    context.close()
+    assert errors == []

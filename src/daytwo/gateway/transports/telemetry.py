@@ -4,7 +4,7 @@ import functools
 import json
 import re
 import time
-from importlib import resources
+from email.utils import formatdate
 from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
@@ -12,7 +12,7 @@ from yarl import URL
 
 from daytwo.gateway import limits
 from daytwo.gateway.hooks import Answer
-from daytwo.gateway.transports import prometheus_routes, query_times
+from daytwo.gateway.transports import prometheus_routes, query_times, web_pages
 from daytwo.gateway.transports.door import Door, read_body, respond, storable
 from daytwo.gateway.transports.fronts import NO_PAGE
 from daytwo.platform.telemetry.metrics import EVERYTHING
@@ -24,7 +24,9 @@ _PROMETHEUS_API = re.compile(
 )
 _JAEGER_API = re.compile(r"/api/(traces(/\w+)?|services(/[\w.-]+/operations)?|operations|dependencies)")
 _PAGES = {
-    "prometheus": re.compile(r"/(graph|-/ready|-/healthy)?"),
+    "prometheus": re.compile(
+        "|".join(map(re.escape, ["/", "/-/ready", "/-/healthy", *web_pages.PROMETHEUS_FILES]))
+    ),
     "jaeger": re.compile(r"/(search|dependencies|trace/[\w.]+|favicon.ico|static/.+)?"),
 }
 _NOT_OFFERED = re.compile(
@@ -118,25 +120,24 @@ async def relay(
             example = "/api/v1/query?query=up" if program == "prometheus" else "/api/services"
             raise Problem(code, f"Only the read API and the pages are served, such as {example}.")
         if program == "prometheus" and path == "/":
-            return web.Response(status=302, headers={"Location": f"{prefix}/graph"})
-        if path == "/graph":
-            # The packaged Prometheus is built without its own pages.
-            page = resources.files(__package__).joinpath("prometheus_page.html")
-            return web.Response(text=page.read_text("utf-8"), content_type="text/html")
+            graph = f"{prefix}/graph?{request.rel_url.raw_query_string}".removesuffix("?")
+            return web.Response(status=302, headers={"Location": graph})
+        if program == "prometheus" and path in web_pages.PROMETHEUS_FILES:
+            return web_pages.for_prometheus(path)
         form = await read_body(request)
         if form:
             invocation.arguments["form"] = dict(parse_qsl(storable(form.decode(errors="replace"))))
         parameters = [*parse_qsl(form.decode(errors="replace")), *request.query.items()]
         async with door.calls.turn_at(source):
             status, kind, body = await _ask(door, program, request.method, path, parameters)
-        if is_api:
-            if len(body) > limits.NATIVE_REPLY_BYTES:
-                raise Problem(
-                    "too_large", f"The reply is over {limits.NATIVE_REPLY_BYTES:,} bytes. Ask for less."
-                )
-            door.calls.record(invocation, Answer(status, body.decode(errors="replace")))
-        elif kind.startswith("text/html"):
-            body = body.replace(b'<base href="/"', f'<base href="{prefix}/"'.encode())
-        return web.Response(status=status, body=body, headers={"Content-Type": kind})
+        if not is_api:
+            return web_pages.relayed(status, kind, body, prefix)
+        if len(body) > limits.NATIVE_REPLY_BYTES:
+            raise Problem(
+                "too_large", f"The reply is over {limits.NATIVE_REPLY_BYTES:,} bytes. Ask for less."
+            )
+        door.calls.record(invocation, Answer(status, body.decode(errors="replace")))
+        now = formatdate(door.sources.world.clock.now, usegmt=True)  # The page's time axis ends there.
+        return web.Response(status=status, body=body, headers={"Content-Type": kind, "Date": now})
 
     return await door.serve(request, invocation, work, functools.partial(_refusal, program), token)
