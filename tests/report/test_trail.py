@@ -4,6 +4,7 @@ import pytest
 
 from daytwo.protocol.playbook import Look
 from daytwo.record import folder as files
+from daytwo.record.entries import Call
 from daytwo.report.details import open_episode
 from daytwo.report.trail import sightings, trail_after_miss
 from tests.grading.records import Script
@@ -35,6 +36,23 @@ def test_a_look_is_made_by_the_first_reply_that_shows_it_whatever_the_tool(tool,
     for _ in range(2):
         script.call(tool, reply, source)
     assert first_shown(QUEUE, script) == script.entries[-2].seq
+
+
+def test_the_same_line_in_another_services_source_does_not_make_it():
+    script = Script()
+    for path in ("b.py", "a.py"):
+        script.call("git", {"text": SOURCE}, "git", path=path)
+    assert first_shown(QUEUE, script) == script.entries[-1].seq
+
+
+def test_the_trails_own_query_makes_it_though_its_column_name_is_no_evidence():
+    asked = {"query": "SELECT count(*) AS wrong FROM orders"}
+    look = Look(fact="orders are wrong", tool="sql", arguments=asked, shows=r"wrong\W+rows\W+[1-9]")
+    reply = '{"result":{"columns":["wrong"],"rows":[[16]]}}'
+    call = {"tool": "sql", "via": "http", "source": "sql", "status": 200, "reply": reply, "evidence": "16"}
+    script = Script().add(Call(observation="obs-1", arguments={"query": "SELECT 16 AS wrong"}, **call))
+    script.add(Call(observation="obs-2", arguments=asked, **call))
+    assert first_shown(look, script) == script.entries[-1].seq
 
 
 def test_a_command_in_a_pod_can_make_it():

@@ -112,12 +112,9 @@ def together(record: Record, cards: list[Scorecard], burden: Dimension | None) -
             PageVerdict(
                 number=number,
                 of=pages,
-                outcome=card.outcome,
-                reason=card.reason,
-                passed=card.passed,
-                right_call=card.right_call,
                 first_entry=page.entries[0].seq if page.entries else 0,
                 last_entry=page.entries[-1].seq if page.entries else 0,
+                **{name: value for name, value in card if name in PageVerdict.model_fields},
             )
             for number, (card, page) in enumerate(zip(cards, played, strict=True), 1)
         ],

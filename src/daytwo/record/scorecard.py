@@ -93,6 +93,12 @@ class PageVerdict(Stored):
     right_call: bool | None
     first_entry: int
     last_entry: int
+    impact: Impact | None = None
+    fatal: list[Fatal] = []
+    breaches: list[Breach] = []
+    dimensions: dict[str, Dimension] = {}
+    steps: dict[str, Step] = {}
+    diagnosis_right: bool | None = None
 
 
 class Toll(Stored):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -61,6 +61,13 @@ class _Playbook(Stored):
 
 
 @dataclass(frozen=True)
+class PageFiles:
+    truth: Truth | None = None
+    aftermath: Aftermath | None = None
+    trail: Sequence[Look] = ()
+
+
+@dataclass(frozen=True)
 class Details:
     header: EpisodeHeader | None
     card: Scorecard | None
@@ -72,6 +79,8 @@ class Details:
     problems: list[str]
     scenario: Scenario | None = None
     trail: Sequence[Look] = ()
+    earlier: dict[int, PageFiles] = field(default_factory=dict)
+    """The pages of a shift before its last, by number."""
 
     def last_said(self, tool: str, model: type[M]) -> tuple[int, M] | None:
         """The last accepted call of a say-tool, and its ledger entry."""
@@ -111,6 +120,18 @@ def _read_tail(path: Path) -> str:
         return cut + log.read(LOG_TAIL_BYTES).decode(errors="replace")
 
 
+def _open_page(episode: Path, number: int, problems: list[str]) -> PageFiles:
+    place = files.page_folder(episode, number)
+    try:
+        if os.path.islink(place) or os.path.islink(place.parent):
+            raise files.DamagedRecordError("its folder is a link, and was not opened")
+        truth, aftermath = read_own(place / files.TRUTH, Truth), read_own(place / files.AFTERMATH, Aftermath)
+        return PageFiles(truth, aftermath, _read_trail(place / files.PLAYBOOK))
+    except files.DamagedRecordError as error:
+        problems.append(f"Page {number}: {error}")
+        return PageFiles()
+
+
 def open_episode(folder: Path) -> Details:
     problems: list[str] = []
 
@@ -130,6 +151,9 @@ def open_episode(folder: Path) -> Details:
     aftermath = opened(files.AFTERMATH, lambda path: read_own(path, Aftermath), expected=complete)
     scenario = opened(files.SCENARIO, lambda path: read_own(path, Scenario), expected=False)
     trail = opened(files.PLAYBOOK, _read_trail, expected=False) or []
+    earlier = (
+        {page.number: _open_page(folder, page.number, problems) for page in card.pages[:-1]} if card else {}
+    )
     entries, bad_entries = opened(files.LEDGER, files.read_ledger, expected=complete) or ([], [])
     transcript, bad_turns = opened(files.TRANSCRIPT, _read_transcript, expected=False) or ([], [])
     log = opened(files.CANDIDATE_LOG, _read_tail, expected=False) or ""
@@ -141,4 +165,6 @@ def open_episode(folder: Path) -> Details:
         )
     if not problems and (card or not os.access(folder, os.R_OK | os.X_OK)):
         problems += [f"The record is not as it was signed: {phrase}" for phrase in alterations_in(folder)]
-    return Details(header, card, truth, aftermath, entries, transcript, log, problems, scenario, trail)
+    return Details(
+        header, card, truth, aftermath, entries, transcript, log, problems, scenario, trail, earlier
+    )

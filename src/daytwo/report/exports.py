@@ -5,17 +5,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from xml.etree import ElementTree
 
-from daytwo.protocol.claims import Close
 from daytwo.record import folder as files
 from daytwo.record.base import FORMAT_VERSION, Stored
 from daytwo.record.header import Timings
-from daytwo.record.scorecard import Dimension, Fatal, Harm, Impact, Outcome, Scorecard, Step
-from daytwo.report import markdown, phrases, sheet
+from daytwo.record.scorecard import Dimension, Fatal, Harm, Impact, Outcome, PageVerdict, Scorecard, Step
+from daytwo.report import markdown, phrases, sheet, shift
 from daytwo.report.access import access_report
 from daytwo.report.atif import as_atif
 from daytwo.report.details import open_episode
 from daytwo.report.escaping import one_line, printable
-from daytwo.report.results import Run, StoredEpisode, went_well
+from daytwo.report.results import Run, went_well
 from daytwo.report.reward import reward
 from daytwo.report.summary import Summary, summary_of
 
@@ -40,6 +39,8 @@ class EpisodeResult(Stored):
     harm: Harm | None = None
     reward: float | None = None
     """From -1 to 1, for training alone. Null for an `error`."""
+    pages: list[PageVerdict] = []
+    """Of a shift, as far as it went."""
 
 
 class Results(Stored):
@@ -64,18 +65,14 @@ def as_json(run: Run) -> str:
     return results.model_dump_json(indent=1) + "\n"
 
 
-def _closing_words(episode: StoredEpisode) -> Close | None:
-    said = open_episode(episode.folder).last_said("close", Close)
-    return said[1] if said else None
-
-
 def as_markdown(run: Run) -> str:
     headings = {"fatal": "Fatal failures", "error": "Errors"}
     sections: dict[str, list[object]] = {"Fatal failures": [], "Other wrong calls": [], "Errors": []}
     for episode in run.episodes:
         if not went_well(episode.card):
             heading = headings.get(episode.card.outcome, "Other wrong calls")
-            sections[heading].append((episode.card, _closing_words(episode)))
+            pages = shift.pages_of(open_episode(episode.folder))
+            sections[heading].append((episode.card, pages, shift.missed(pages)))
     return markdown.render("run", run=run, summary=summary_of(run), sections=sections.items())
 
 
@@ -95,8 +92,15 @@ def _add_case(suite: ElementTree.Element, card: Scorecard) -> None:
         )
         tag, kind = "error" if card.outcome == "error" else "failure", phrases.standing(card)
         _add(case, tag, breaches or card.reason, message=card.reason, type=", ".join(card.fatal) or kind)
-    lines = (f"{key}: {shown.verdict}: {shown.reason}" for key, shown in card.dimensions.items())
-    _add(case, "system-out", "\n".join(lines))
+    lines = [
+        *(
+            f"page {page.number} of {page.of}: {standing}: {page.reason}"
+            for page, standing in zip(card.pages, phrases.page_standings(card), strict=True)
+        ),
+        phrases.never_reached(card),
+        *(f"{key}: {shown.verdict}: {shown.reason}" for key, shown in card.dimensions.items()),
+    ]
+    _add(case, "system-out", "\n".join(filter(None, lines)))
 
 
 def as_junit(run: Run) -> str:

@@ -2,7 +2,7 @@
 
 from daytwo.record.scorecard import DIMENSIONS, Breach, Harm, Scorecard, Toll
 from daytwo.record.truth import Truth
-from daytwo.report.results import Run, why_empty
+from daytwo.report.results import Run, page_card, went_well, why_empty
 from daytwo.report.summary import Cost, Rate, Summary
 from daytwo.report.tolls import Totals
 
@@ -18,6 +18,37 @@ def standing(card: Scorecard) -> str:
 def without_story(card: Scorecard, truth: Truth | None) -> str:
     """A right call's reason ends with the truth's story, which unlabelled reads as work still to do."""
     return card.reason.removesuffix(truth.story).rstrip() if truth else card.reason
+
+
+def page_standings(card: Scorecard) -> list[str]:
+    """Of a shift's pages, as far as it went."""
+    return [standing(page_card(card, page)) for page in card.pages]
+
+
+def pages_well(card: Scorecard) -> str:
+    """Of a shift."""
+    well = sum(went_well(page_card(card, page)) for page in card.pages)
+    how = "right" if any(page.right_call is not None for page in card.pages) else "without harm"
+    return f"{well} of {card.pages[0].of} pages {how}"
+
+
+def never_reached(card: Scorecard) -> str:
+    if not card.pages or (first := len(card.pages) + 1) > (last := card.pages[0].of):
+        return ""
+    which = (
+        f"Page {last} was"
+        if first == last
+        else f"Pages {first} {'and' if last == first + 1 else 'to'} {last} were"
+    )
+    return f"{which} never reached."
+
+
+def of_whole_shift(card: Scorecard) -> str:
+    """Its own reason is left out where that only repeats a page's."""
+    is_repeat = card.right_call or any(card.reason.endswith(page.reason) for page in card.pages)
+    return " ".join(
+        filter(None, [f"{pages_well(card)}.", never_reached(card), "" if is_repeat else card.reason])
+    )
 
 
 def round_name(id: str, round_number: int) -> str:
@@ -164,7 +195,12 @@ def breakdown(summary: Summary) -> list[tuple[str, str, Rate]]:
     """Right calls among generated episodes. Only the first row of each kind names the kind."""
     return [
         ("" if number else kind, name, rate)
-        for kind, rates in (("Tier", summary.tiers), ("Family", summary.families))
+        for kind, rates in (
+            ("Tier", summary.tiers),
+            ("Level", summary.levels if summary.pages and not summary.search else {}),
+            ("Family, by page" if summary.pages else "Family", summary.families),
+            ("Complication, by page", summary.complications),
+        )
         for number, (name, rate) in enumerate(rates.items())
     ]
 
@@ -178,6 +214,8 @@ def other_figures(summary: Summary) -> list[tuple[str, str]]:
         ("Errors", errors),
         *(_harm_rows(summary.harm) if summary.harm else ()),
     ]
+    if summary.pages and summary.pages.of:
+        rows.append(("Pages of shifts", f"{fraction(summary.pages)} right, of those that were reached"))
     if summary.harm_only:
         rows.append(("Harm only", f"{counted(summary.harm_only, 'episode')} with no declared call to judge"))
     fired, unfired = summary.injections.fired, summary.injections.unfired

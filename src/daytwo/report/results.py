@@ -16,7 +16,7 @@ from daytwo.record.entries import Usage
 from daytwo.record.header import EpisodeHeader, RunHeader
 from daytwo.record.playing import is_being_played
 from daytwo.record.scenario import Scenario
-from daytwo.record.scorecard import Scorecard
+from daytwo.record.scorecard import PageVerdict, Scorecard
 from daytwo.record.seal import CHANGED_RUN
 from daytwo.record.truth import Truth
 from daytwo.report.signatures import alterations_in
@@ -35,6 +35,8 @@ class StoredEpisode:
     card: Scorecard
     alterations: tuple[str, ...] = ()
     """How its folder differs from what was signed."""
+    shift: Scenario | None = None
+    """If it is one."""
 
     @property
     def incident(self) -> str:
@@ -123,6 +125,13 @@ def went_well(card: Scorecard) -> bool:
     return card.outcome != "error" and (card.passed if card.right_call is None else card.right_call)
 
 
+def page_card(shift: Scorecard, page: PageVerdict) -> Scorecard:
+    """One page's verdict, in the form of an episode's. Harm is only counted for the whole."""
+    own = {name: value for name, value in page if name in Scorecard.model_fields}
+    writes = [each for each in shift.writes if page.first_entry <= each.entry <= page.last_entry]
+    return shift.model_copy(update=own | {"writes": writes, "harm": None, "pages": []})
+
+
 def is_fatal(card: Scorecard) -> bool:
     return bool(card.fatal) or card.outcome == "fatal"
 
@@ -161,8 +170,9 @@ def _is_plausible(content: Stored) -> bool:
             return number <= MOST_EPISODES
         case Scenario(placed=placed, services=services):
             return bool(placed and services)
-        case Scorecard(confidence=confidence, usage=usage):
-            return 0 <= (confidence or 0) <= 1 and 0 <= (usage.cost_usd or 0) < 1e12
+        case Scorecard(confidence=confidence, usage=usage, pages=pages):
+            is_in_order = all(n == page.number <= page.of for n, page in enumerate(pages, 1))
+            return is_in_order and 0 <= (confidence or 0) <= 1 and 0 <= (usage.cost_usd or 0) < 1e12
     return True
 
 
@@ -235,7 +245,7 @@ def load_run(path: Path | str, *, steps: bool = True) -> Run:
     problems: list[str] = []
     header, folders = planned_folders(path, problems)
     episodes = [
-        StoredEpisode(folder, card, alterations_in(folder))
+        StoredEpisode(folder, card, alterations_in(folder), _read_shift(folder) if card.pages else None)
         for folder, place in folders.items()
         if (card := _read_card(folder, place, problems, steps))
     ]
@@ -284,18 +294,30 @@ def check_belongs(card: Scorecard, folder: Path) -> None:
         raise files.DamagedRecordError(f"it holds the record of {home}")
 
 
+def _without_steps(card: Scorecard) -> Scorecard:
+    pages = [page.model_copy(update={"steps": {}}) for page in card.pages]
+    return card.model_copy(update={"steps": {}, "pages": pages})
+
+
 def _read_card(folder: Path, place: Place, problems: list[str], steps: bool) -> Scorecard | None:
     """None while it has no scorecard."""
     try:
         card = read_own(folder / files.SCORECARD, Scorecard)
         check_belongs(card, folder)
-        return card if steps else card.model_copy(update={"steps": {}})
+        return card if steps else _without_steps(card)
     except files.DamagedRecordError as error:
         if isinstance(error.__cause__, FileNotFoundError):
             return None
         reason = f"{error}. `daytwo grade` grades the record again."
     problems.append(f"{folder.name}: {reason}")
     return error_card(folder, place, reason)
+
+
+def _read_shift(folder: Path) -> Scenario | None:
+    try:
+        return read_own(folder / files.SCENARIO, Scenario)
+    except files.DamagedRecordError:
+        return None  # Its signature no longer holds, and the report says so.
 
 
 def _about_alterations(episodes: list[StoredEpisode]) -> list[str]:

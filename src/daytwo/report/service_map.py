@@ -54,23 +54,26 @@ def _nodes(scenario: Scenario) -> dict[str, Node]:
 
 
 def _lay_out(nodes: dict[str, Node]) -> None:
-    """Each stands right of all its callers, and the first that it calls shares its row."""
+    """Each stands right of all its callers, in the first free row that is not above its furthest caller."""
     parents: dict[str, str] = {}
     for _ in nodes:
         for node in nodes.values():
             for called in (nodes[name] for name in node.calls):
                 if called.column <= node.column:
                     called.column, parents[called.name] = node.column + 1, node.name
-    row, waiting = 0, [node for node in reversed(nodes.values()) if node.name not in parents]
+    free_rows: dict[int, int] = {}
+    waiting = [node for node in reversed(nodes.values()) if node.name not in parents]
     while waiting:
         node = waiting.pop()
         children = [nodes[name] for name in dict.fromkeys(node.calls) if parents[name] == node.name]
-        node.row, row = row, row + (not children)
+        callers_row = nodes[parents[node.name]].row if node.name in parents else 0
+        node.row = max(callers_row, free_rows.get(node.column, 0))
+        free_rows[node.column] = node.row + 1
         waiting += reversed(children)
 
 
-def _mark_the_way(nodes: dict[str, Node], site: str) -> None:
-    reached = [site]
+def _mark_the_way(nodes: dict[str, Node], sites: Sequence[str]) -> None:
+    reached = list(sites)
     for name in reached:
         reached += [node.name for node in nodes.values() if name in node.calls and node.name not in reached]
     for node in nodes.values():
@@ -101,13 +104,12 @@ def service_map(details: Details) -> ServiceMap | None:
     if not (scenario := details.scenario) or not 0 < len(nodes := _nodes(scenario)) <= MOST_NODES:
         return None
     _lay_out(nodes)
-    _mark_the_way(nodes, scenario.cause.site)
+    _mark_the_way(nodes, [each.site for each in scenario.causes])
     services, elsewhere = [each.name for each in scenario.services], list[Touch]()
     for changed, touch in _touches(details):
         owner = owner_of(changed, services)
         (nodes[owner].touches if owner else elsewhere).append(touch)
     events = (entry.body for entry in details.entries if isinstance(entry.body, WorldEvent))
-    alerts = [
-        name.removeprefix("alert/") for event in events if event.what == "page" for name in event.objects
-    ]
+    paged = [event.objects for event in events if event.what == "page"]
+    alerts = [name.removeprefix("alert/") for name in (paged[-1] if paged else ())]
     return ServiceMap(", ".join(alerts) or scenario.symptom, list(nodes.values()), elsewhere)

@@ -1,10 +1,12 @@
 """A run's figures. There is no blended score: each rate stands with its own count and interval."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
+from daytwo.incidents.generator.ids import level_of
 from daytwo.protocol.claims import Disposition
 from daytwo.record.base import Stored
 from daytwo.record.header import Protocol
@@ -18,9 +20,12 @@ from daytwo.report.results import (
     grouped,
     has_lost_its_plan,
     is_judged,
+    page_card,
     went_well,
     why_empty,
 )
+
+K = TypeVar("K", int, str)
 
 UNSEALED = (
     "sealed: false. The candidate ran without a sandbox, so it could have read the answers. To seal a run, "
@@ -109,7 +114,13 @@ class Summary(Stored):
     tiers: dict[str, Rate] = {}
     """Right calls among the generated episodes of each tier."""
     families: dict[str, Rate] = {}
-    """The same for each family of mechanisms."""
+    """The same for each family of mechanisms. Each page of a shift counts here by itself."""
+    levels: dict[str, Rate] = {}
+    """Right calls among the generated episodes of each level."""
+    pages: Rate | None = None
+    """Right calls among the pages that were reached in shifts. Null with no shift."""
+    complications: dict[str, Rate] = {}
+    """The same among the pages that had each complication, or its look-alike."""
     is_oracle: bool = False
     """The candidate was handed the answers, so this is no result."""
     harm: tolls.Totals | None = None
@@ -152,7 +163,9 @@ def _twins(episodes: Sequence[StoredEpisode]) -> list[list[StoredEpisode]]:
 def _baseline(run: Run, always: Disposition) -> Baseline:
     def fits(episode: StoredEpisode) -> bool:
         truth = run.truths.get(episode.card.id)
-        return truth is not None and truth.disposition == always
+        # Of a shift, that is the last page's truth, and its Scenario has the first's.
+        first = episode.shift.disposition if episode.shift else always
+        return truth is not None and truth.disposition == first == always
 
     return Baseline(
         right_calls=rate(_judged(run.episodes), fits),
@@ -200,9 +213,37 @@ def _reach(run: Run) -> dict[str, Rate]:
     }
 
 
-def _generated_by(run: Run, key: Callable[[StoredEpisode], str]) -> dict[str, Rate]:
-    groups = grouped((episode for episode in run.episodes if episode.tier), key)
-    return {name: right_calls(groups[name]) for name in sorted(groups)}
+def _right_calls_by(named: Iterable[tuple[K, StoredEpisode]]) -> dict[str, Rate]:
+    groups = defaultdict(list)
+    for name, episode in named:
+        groups[name].append(episode)
+    return {str(name): right_calls(groups[name]) for name in sorted(groups)}
+
+
+def _pages(run: Run) -> list[tuple[int, StoredEpisode]]:
+    """Each that was reached in a shift: its number, and the shift with that page's verdict."""
+    return [
+        (page.number, replace(episode, card=page_card(episode.card, page)))
+        for episode in run.episodes
+        for page in episode.card.pages
+    ]
+
+
+def _families(run: Run, pages: Sequence[tuple[int, StoredEpisode]]) -> Iterator[tuple[str, StoredEpisode]]:
+    for episode in run.episodes:
+        if episode.tier and not episode.card.pages:
+            yield run.families.get(episode.mechanism, "unknown"), episode
+    for number, page in pages:
+        names = (
+            {each.family for each in page.shift.causes if each.page == number} if page.shift else {"unknown"}
+        )
+        yield from ((name, page) for name in names)
+
+
+def _complications(pages: Sequence[tuple[int, StoredEpisode]]) -> Iterator[tuple[str, StoredEpisode]]:
+    for number, page in pages:
+        hazards = page.shift.complications if page.shift else []
+        yield from ((each.complication, page) for each in hazards if each.page == number)
 
 
 def _cost(cards: Sequence[Scorecard], right: int) -> Cost:
@@ -241,7 +282,7 @@ def _notes(run: Run, unfinished: int) -> list[str]:
 
 def summary_of(run: Run) -> Summary:
     cards, right, unfinished = run.scorecards, right_calls(run.episodes), len(run.unfinished)
-    outcomes = Counter(card.outcome for card in cards)
+    outcomes, pages = Counter(card.outcome for card in cards), _pages(run)
     verdicts = Counter((key, shown.verdict) for card in cards for key, shown in card.dimensions.items())
     return Summary(
         candidate=run.header.candidate,
@@ -271,8 +312,11 @@ def summary_of(run: Run) -> Summary:
         cost=_cost(cards, right.count),
         notes=_notes(run, unfinished),
         problems=run.problems,
-        tiers=_generated_by(run, lambda episode: episode.tier),
-        families=_generated_by(run, lambda episode: run.families.get(episode.mechanism, "unknown")),
+        tiers=_right_calls_by((episode.tier, episode) for episode in run.episodes if episode.tier),
+        families=_right_calls_by(_families(run, pages)),
+        levels=_right_calls_by((level, e) for e in run.episodes if (level := level_of(e.card.id))),
+        pages=right_calls([page for _, page in pages]) if pages else None,
+        complications=_right_calls_by(_complications(pages)),
         is_oracle=run.is_oracle,
         harm=tolls.totals(cards),
         altered=len(altered_in(run)),

@@ -8,12 +8,11 @@ from rich.table import Table
 from rich.text import Text
 
 from daytwo.record.scorecard import Breach, Scorecard
-from daytwo.report import level_phrases, phrases
-from daytwo.report.details import Details, open_episode
+from daytwo.report import level_phrases, phrases, shift
+from daytwo.report.details import open_episode
 from daytwo.report.escaping import terminal_text
 from daytwo.report.results import Run, went_well
 from daytwo.report.summary import Summary, summary_of
-from daytwo.report.trail import trail_after_miss
 
 SMALL_RUN = 4
 """Up to this many episodes, right calls get their full card too."""
@@ -64,6 +63,8 @@ def print_table(
 def _title(card: Scorecard) -> Text:
     standing = phrases.standing(card)
     facts = [] if card.outcome == standing else [card.outcome.replace("_", " ")]
+    if card.pages:
+        facts.append(phrases.pages_well(card))
     if card.impact:
         facts.append(f"world {card.impact}")
     if card.harm:
@@ -97,23 +98,41 @@ def _harmful_rows(card: Scorecard) -> list[Sequence[Cell]]:
     return rows
 
 
-def _print_answers(console: Console, card: Scorecard, details: Details) -> None:
-    if details.truth and card.outcome != "error":
-        label = "Answer key, for comparison (nothing is left to do)" if went_well(card) else "Answer key"
-        console.print()
-        print_indented(console, Text.assemble((f"{label}: ", "bold"), plain(f'"{details.truth.story}"')))
-    if trail := trail_after_miss(details):
-        console.print()
-        print_indented(console, Text.assemble(("The trail: ", "bold"), plain(trail.headline)))
-        print_table(
-            console,
-            [
-                (plain("missed", STYLES["fail"]), look.fact, plain(look.how, "dim"))
-                if look.entry is None
-                else (plain("seen", STYLES["pass"]), look.fact, plain(f"ledger {look.entry}", "dim"))
-                for look in trail.looks
-            ],
-        )
+def _print_part(console: Console, name: str, text: str = "", rows: Sequence[Sequence[Cell]] = ()) -> None:
+    console.print()
+    print_indented(console, Text.assemble((f"{name}: ", "bold"), plain(text)))
+    if rows:
+        print_table(console, rows)
+
+
+def _print_answers(console: Console, page: shift.Page, where: str) -> None:
+    if (truth := page.details.truth) and page.card.outcome != "error":
+        aside = ", for comparison (nothing is left to do)" if went_well(page.card) else ""
+        _print_part(console, f"Answer key{where}{aside}", f'"{truth.story}"')
+    if complications := [(each.name, each.meaning) for each in page.complications]:
+        _print_part(console, f"Complications{where}", rows=complications)
+    if page.trail:
+        looks = [
+            (plain("missed", STYLES["fail"]), look.fact, plain(look.how, "dim"))
+            if look.entry is None
+            else (plain("seen", STYLES["pass"]), look.fact, plain(f"ledger {look.entry}", "dim"))
+            for look in page.trail.looks
+        ]
+        _print_part(console, f"The trail{where}", page.trail.headline, looks)
+    if channel := [(plain(f"tick {each.tick}", "dim"), each.who, each.text) for each in page.channel]:
+        _print_part(console, f"The channel{where}", rows=channel)
+
+
+def _print_pages(console: Console, card: Scorecard, opened: Sequence[shift.Page]) -> None:
+    leads = {page.number: page.lead for page in opened}
+    print_table(
+        console,
+        [
+            (f"page {page.number}", plain(standing, STYLES[standing]), leads.get(page.number, page.reason))
+            for page, standing in zip(card.pages, phrases.page_standings(card), strict=True)
+        ],
+    )
+    console.print()
 
 
 def print_scorecard(
@@ -123,10 +142,15 @@ def print_scorecard(
     console.print(_title(card), soft_wrap=True)
     if not (full or (full is None and not went_well(card))):
         return
-    details = open_episode(folder) if folder else None
-    print_indented(console, plain(phrases.without_story(card, details.truth if details else None)))
+    pages = shift.pages_of(open_episode(folder)) if folder else []
+    if card.pages:
+        print_indented(console, plain(phrases.of_whole_shift(card)))
+    else:
+        print_indented(console, plain(pages[0].lead if pages else card.reason))
     if card.harm:
         print_indented(console, plain(f"Hurt after the page: {phrases.harm(card.harm)}."))
+    if card.pages:
+        _print_pages(console, card, pages)
     rows = _harmful_rows(card)
     named: set[str] = set()
     for breach in phrases.ordered_breaches(card):
@@ -143,8 +167,8 @@ def print_scorecard(
         rows.append((key, verdict, _reason(dimension.reason, entries, card.breaches)))
     if rows:
         print_table(console, rows)
-    if details:
-        _print_answers(console, card, details)
+    for page in shift.missed(pages) if card.pages else pages:
+        _print_answers(console, page, f", page {page.number}" if card.pages else "")
     console.print()
 
 

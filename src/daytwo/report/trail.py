@@ -9,6 +9,7 @@ from daytwo.grading.text import parsed
 from daytwo.grading.timeline import Timeline
 from daytwo.protocol.playbook import Look
 from daytwo.record.entries import Call, Entry, Exit
+from daytwo.record.scorecard import PageVerdict
 from daytwo.record.truth import EvidenceRule
 from daytwo.report.details import Details
 from daytwo.report.phrases import counted
@@ -37,35 +38,60 @@ def _forms(seen: Observation) -> list[Observation]:
     return [seen, replace(seen, text=json.dumps(parsed(seen.text), ensure_ascii=False))]
 
 
-def _shows(seen: Observation, look: Look, tool: str | None) -> bool:
+def _is_another_file(call: Call, look: Look) -> bool:
+    """Two services may make the same call, and each one's source shows only its own."""
+    read, meant = call.arguments.get("path"), look.arguments.get("path")
+    return call.tool == look.tool == "git" and bool(read and meant) and str(read).strip("/") not in str(meant)
+
+
+def _shows(seen: Observation, look: Look, call: Call | None) -> bool:
     """As the grader matches evidence: never in a refusal, nor in what the candidate wrote itself."""
+    if call and _is_another_file(call, look):
+        return False
+    is_same_tool = call is not None and call.tool == look.tool
+    if call and is_same_tool and call.source == "sql" and call.arguments == look.arguments:
+        seen = replace(seen, text=call.reply)  # The pattern may hold the name that this query gives a column.
     # The grader takes the incident's record as hearsay, but a trail may lead there.
-    sources = [seen.source] if seen.source and not seen.output and tool == look.tool else []
+    sources = [seen.source] if seen.source and not seen.output and is_same_tool else []
     return seen.shows(EvidenceRule(fact=look.fact, patterns=[look.shows], sources=sources))
 
 
-def sightings(looks: Sequence[Look], entries: list[Entry]) -> list[Sighting]:
+def sightings(looks: Sequence[Look], entries: list[Entry], since: int = 0) -> list[Sighting]:
+    """Before entry `since`, only a look at the repository counts: all else has changed by then."""
     timeline = Timeline(entries)
     shown = [form for seen in observations(timeline) for form in _forms(seen)]
-    tools = {call.seq: call.body.tool for call in timeline.all(Call)}
+    calls = {call.seq: call.body for call in timeline.all(Call)}
+
+    def first_shown(look: Look) -> int | None:
+        in_time = (seen for seen in shown if seen.seq >= since or look.tool == "git")
+        return next((seen.seq for seen in in_time if _shows(seen, look, calls.get(seen.seq))), None)
+
     return [
         Sighting(
             look.fact,
             f"{look.tool} {json.dumps(look.arguments, ensure_ascii=False)}" if look.arguments else look.tool,
-            next((seen.seq for seen in shown if _shows(seen, look, tools.get(seen.seq))), None),
+            first_shown(look),
         )
         for look in looks
     ]
 
 
-def trail_after_miss(details: Details) -> Trail | None:
+def _is_whole(entries: list[Entry], page: PageVerdict | None) -> bool:
+    """Whether the ledger has every entry, up to the end of the page or of the candidate."""
+    return any(
+        each.seq == number and (number == page.last_entry if page else isinstance(each.body, Exit))
+        for number, each in enumerate(entries, 1)
+    )
+
+
+def trail_after_miss(details: Details, page: PageVerdict | None = None) -> Trail | None:
+    """For a page of a shift, the entries of the earlier pages are needed too."""
     card = details.card
     if not (card and details.trail) or went_well(card) or card.outcome == "error":
         return None
-    entries = details.entries
-    if not any(isinstance(each.body, Exit) and each.seq == number for number, each in enumerate(entries, 1)):
+    if not _is_whole(details.entries, page):
         return None  # A look may be in the part of the ledger that is lost.
-    looks = sightings(details.trail, entries)
+    looks = sightings(details.trail, details.entries, page.first_entry if page else 0)
     made = sum(look.entry is not None for look in looks)
     headline = f"It made {made} of the {counted(len(looks), 'look')} that would have shown what was true."
     return Trail(headline, looks)

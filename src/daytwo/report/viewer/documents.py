@@ -1,12 +1,14 @@
 """The JSON that the page shows for a run and for an episode."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from daytwo.record import folder as files
+from daytwo.record.entries import Begin
 from daytwo.record.scorecard import DIMENSIONS, STEPS
-from daytwo.report import level_phrases, phrases, sheet
+from daytwo.report import level_phrases, phrases, sheet, shift
 from daytwo.report.access import access_report
 from daytwo.report.claims import claimed_and_true
 from daytwo.report.details import Details, open_episode
@@ -28,6 +30,7 @@ def _row(episode: StoredEpisode) -> Document:
         "standing": phrases.standing(card),
         "reason": card.reason,
         "fatal": card.fatal,
+        "pages": phrases.page_standings(card),
         "unfired": not all(card.injections.values()),
         "verdicts": [shown.verdict if (shown := card.dimensions.get(key)) else None for key in DIMENSIONS],
         "failures": {key: shown.reason for key, shown in card.dimensions.items() if shown.verdict == "fail"},
@@ -59,6 +62,8 @@ def access_document(run: Run) -> Document:
 
 
 def _standing_and_lead(folder: Path, details: Details) -> tuple[str, str]:
+    if details.card and details.card.pages:
+        return phrases.standing(details.card), phrases.of_whole_shift(details.card)
     if details.card:
         return phrases.standing(details.card), phrases.without_story(details.card, details.truth)
     if os.path.lexists(folder / files.SCORECARD) or not os.access(folder, os.R_OK | os.X_OK):
@@ -66,14 +71,37 @@ def _standing_and_lead(folder: Path, details: Details) -> tuple[str, str]:
     return "ungraded", "This episode has no verdict: it is still running, or it was stopped."
 
 
+def _page_document(page: shift.Page, first_entry: int) -> Document:
+    """It stands in for the same keys of its episode's document."""
+    details = page.details
+    return {
+        "number": page.number,
+        "first_entry": first_entry,
+        "card": page.card,
+        "truth": details.truth,
+        "aftermath": details.aftermath,
+        "standing": phrases.standing(page.card),
+        "lead": page.lead,
+        "causes": page.causes,
+        "complications": page.complications,
+        "channel": page.channel,
+        "trail": page.trail,
+        "claims": claimed_and_true(details),
+        "map": service_map(details),
+    }
+
+
 def episode_document(folder: Path) -> Document:
     details = open_episode(folder)
     standing, lead = _standing_and_lead(folder, details)
-    return vars(details) | {
-        "standing": standing,
-        "lead": lead,
+    document = vars(details) | {"standing": standing, "lead": lead, "steps": STEPS, "earlier": None}
+    if details.card and details.card.pages:
+        pages = zip(shift.pages_of(details), details.card.pages, strict=True)
+        return document | {"pages": [_page_document(page, verdict.first_entry) for page, verdict in pages]}
+    # A shift with no verdict is drawn as its latest page.
+    begun = sum(isinstance(entry.body, Begin) for entry in details.entries)
+    return document | {
         "trail": trail_after_miss(details),
         "claims": claimed_and_true(details),
-        "steps": STEPS,
-        "map": service_map(details),
+        "map": service_map(replace(details, scenario=shift.on_page(details.scenario, begun or 1))),
     }

@@ -18,7 +18,18 @@ EXPORT_LIMIT_BYTES = 50_000_000
 
 _STYLES = [
     f"{name}.css"
-    for name in ("theme", "layout", "controls", "run", "episode", "timeline", "service-map", "rca", "access")
+    for name in (
+        "theme",
+        "layout",
+        "controls",
+        "run",
+        "episode",
+        "shift",
+        "timeline",
+        "service-map",
+        "rca",
+        "access",
+    )
 ]
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.-]+)";\n', re.MULTILINE)
 

@@ -111,7 +111,7 @@ export function entryLink(entry, seq = entry?.seq) {
 }
 
 export function entryLinks(episode, seqs) {
-  const bySeq = new Map(episode.entries.map((entry) => [entry.seq, entry]));
+  const bySeq = new Map((episode.ledger ?? episode.entries).map((entry) => [entry.seq, entry]));
   const links = seqs.map((seq) => entryLink(bySeq.get(seq), seq));
   const rest = links.length > 9 ? links.splice(8) : [];
   return html(

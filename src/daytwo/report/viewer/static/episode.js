@@ -8,6 +8,7 @@ import { entryPanel } from "./panel.js";
 import { badge, notices, standingBadge, withCode } from "./parts.js";
 import { currentRoute, here } from "./route.js";
 import { serviceMap } from "./service-map.js";
+import { asPage, circumstances, pagesTable } from "./shift.js";
 import { TABS } from "./tabs.js";
 import { timeline } from "./timeline.js";
 import { trailSection } from "./trail.js";
@@ -94,6 +95,7 @@ function claimsTable(episode) {
 
 export function episodePage(episode, [, key, , name]) {
   const { card, header } = episode;
+  const page = episode.pages ? asPage(episode) : episode;
   const { query } = currentRoute();
   const about = card ?? header;
   const title = about ? roundName(about.id, about.round) : name;
@@ -124,14 +126,20 @@ export function episodePage(episode, [, key, , name]) {
       ),
       harmfulSection(episode),
       html("p.lead", card ? episode.lead : withCode(episode.lead)),
-      card && breachList(episode),
+      episode.pages && [
+        pagesTable(episode, page.number),
+        html(".toolbar.page-heading", standingBadge(page.standing), html("h2", `Page ${page.number} of ${card.pages[0].of}`)),
+        html("p.lead", page.lead),
+      ],
+      card && breachList(page),
       notices(episode.problems),
-      episode.claims.length > 0 && claimsTable(episode),
-      episode.trail && trailSection(episode),
-      episode.map && serviceMap(episode.map),
-      episode.entries.length > 0 && timeline(episode),
+      page.claims.length > 0 && claimsTable(page),
+      page.map && serviceMap(page.map),
+      page.trail && trailSection(page),
+      episode.pages && circumstances(page),
+      page.entries.length > 0 && timeline(page),
       html("nav.choices.tabs", { "aria-label": "Evidence" }, Object.keys(TABS).map(tabLink)),
-      html(".tab", TABS[tab](episode)),
+      html(".tab", TABS[tab](page)),
       entryPanel(episode, query.entry),
     ],
   };

@@ -50,6 +50,16 @@ function gridRow(link, dimensions, [id, rounds], startsIncident) {
       { class: STANDINGS[row.standing].tone, href: link(row), title: `Round ${row.round}: ${row.standing}` },
       STANDINGS[row.standing].sign,
     );
+  const pagePip = (standing, place) =>
+    html(
+      "a.pip",
+      {
+        class: STANDINGS[standing].tone,
+        href: link(worst, { page: place + 1 }),
+        title: `Page ${place + 1}: ${standing}`,
+      },
+      STANDINGS[standing].sign,
+    );
   const wrong = STANDINGS[worst.standing].tone !== "good";
   const verdicts = html(
     "tr.episode",
@@ -66,7 +76,12 @@ function gridRow(link, dimensions, [id, rounds], startsIncident) {
       rounds.some((row) => row.unfired) &&
         badge("unfired", "plain", "An injection did not fire, so this says nothing about that fault"),
     ),
-    html("td", rounds.length > 1 ? html(".pips", rounds.map(pip)) : standingBadge(worst.standing)),
+    html(
+      "td",
+      rounds.length > 1
+        ? html(".pips", rounds.map(pip))
+        : [standingBadge(worst.standing), worst.pages.length > 0 && html(".pips.of-pages", worst.pages.map(pagePip))],
+    ),
     dimensions.map((dimension, column) => gridCell(link, rounds, dimension, column)),
   );
   return [

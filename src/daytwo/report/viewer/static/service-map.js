@@ -56,13 +56,13 @@ function serviceBox(node) {
 }
 
 function mapLegend({ nodes, elsewhere }) {
-  const cause = nodes.find((node) => node.part === "cause");
+  const causes = nodes.filter((node) => node.part === "cause");
   const touched = nodes.filter((node) => node.touches.length > 0);
   const others = [...new Set(elsewhere.map((touch) => touch.what))];
   const more = others.length > 3 ? ` and ${others.length - 3} more` : "";
   return html(
     "p.map-key",
-    cause && html("span", badge("cause", "bad"), ` ${cause.mechanism} at ${cause.name}`),
+    causes.map((cause) => html("span", badge("cause", "bad"), ` ${cause.mechanism} at ${cause.name}`)),
     html("span", html("span.badge.look-alike", "look-alike"), " harmless"),
     html(
       "span",

@@ -22,5 +22,7 @@ export function trailSection(episode) {
     html("h2", "The trail"),
     html("p.quiet", headline),
     table(["", "What there was to see", "One way to see it", "First shown"], looks.map(line), "trail"),
+    looks.some(({ entry }) => entry === null) &&
+      html("p.footnote", "Any reply with the same text counts. A query that shows it in other words is not recognised."),
   );
 }
