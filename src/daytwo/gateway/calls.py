@@ -26,7 +26,7 @@ from daytwo.platform.errors import WorldError
 from daytwo.platform.kube.client import KubeError
 from daytwo.platform.telemetry.prometheus import QueryError
 from daytwo.protocol.base import Request
-from daytwo.protocol.claims import Close, Test
+from daytwo.protocol.claims import NEXT_PAGE, Close, Test
 from daytwo.protocol.looks import Sql
 from daytwo.protocol.problems import Problem
 from daytwo.protocol.tools import TOOLS
@@ -203,11 +203,11 @@ class Calls:
             self._session.said.append(
                 {"observation": observation, "tool": invocation.tool, "arguments": invocation.arguments}
             )
-        if isinstance(request, Close) and await self._session.close(
-            USER, Closed(disposition=request.disposition)
-        ):
+        if not isinstance(request, Close):
+            return answer
+        if await self._session.close(USER, Closed(disposition=request.disposition)):
             # The ledger has this in the next page's brief.
-            reply["result"] = {**result, "next_page": self._sources.world.desk.assignment}
+            reply["result"] = {**result, NEXT_PAGE: self._sources.world.desk.assignment}
             self.last_call_at = time.monotonic()
             return Answer(200, self._session.ledger.scrub(limits.as_json(reply)))
         return answer

@@ -74,7 +74,7 @@ class DeskTools:
             )
         who, answer = owner_of(request.about)
         if self._desk.repository_lock and self._authority.policy.has_shown_lock:
-            self._desk.repository_lock = ""
+            self._desk.repository_lock, self._authority.refusals.was_refused = "", False
             self._desk.channel.post("release-manager", "Saw your question. Main is unlocked, go ahead.")
         return {"from": who, "answer": answer}
 

@@ -165,6 +165,7 @@ class Gateway:
             self.session.fail(str(error) if isinstance(error, WorldError) else traceback.format_exc())
             return False
         self.authority.policy.begin_page(self.session.tick, 10 * limits.TICKS)
+        self.authority.refusals.was_refused = False
         self.begin()
         return True
 

@@ -8,6 +8,7 @@ from anyio import Event, to_thread
 from inspect_ai.tool import Tool, ToolDef, ToolError, ToolParams
 
 from daytwo.api import Episode, Refused
+from daytwo.protocol.claims import NEXT_PAGE
 from daytwo.protocol.tools import TOOLS
 
 _MAX_REPLY_BYTES = 2**20  # the gateway bounds its replies, and says what it cut
@@ -23,7 +24,7 @@ def _tool(name: str, episode: Episode, closed: Event) -> Tool:
             reply = await to_thread.run_sync(lambda: episode.call(name, **kwargs))
         except Refused as refusal:
             raise ToolError(json.dumps(refusal.body, ensure_ascii=False)) from refusal
-        if name == "close":
+        if name == "close" and NEXT_PAGE not in reply.result:
             closed.set()
         return json.dumps(dataclasses.asdict(reply), ensure_ascii=False)
 

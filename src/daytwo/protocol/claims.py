@@ -128,6 +128,10 @@ class Escalate(Request):
     evidence: list[Citation] = Field(default=[], max_length=50)
 
 
+NEXT_PAGE = "next_page"
+"""In the result of `close`, while a shift goes on."""
+
+
 class Ask(Request):
     about: Name
     """An object, such as deployment/NAMESPACE/NAME, queue/NAME or flag/NAME, or a commit."""

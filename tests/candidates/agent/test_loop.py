@@ -62,6 +62,15 @@ def test_it_offers_every_tool_shows_the_model_each_reply_and_ends_at_the_close(w
     assert [tool for tool, _ in gateway.calls] == ["logs", "close"]
 
 
+def test_in_a_shift_it_goes_on_with_the_next_page_and_has_its_steps_again(work, gateway):
+    replies = iter([{"next_page": "TaxErrors is firing."}, {}])
+    gateway.results["close"] = lambda arguments: next(replies)
+    with ProviderServer(LOOK, CLOSE, LOOK, CLOSE) as server:
+        work(server, max_steps=2)
+    assert "TaxErrors is firing." in json.dumps(server.requests[2].body)
+    assert [tool for tool, _ in gateway.calls] == ["logs", "close", "logs", "close"]
+
+
 def test_after_a_crash_it_goes_on_and_does_not_repeat_the_call_in_flight(work, gateway):
     class CrashingClient(Client):
         def call(self, tool, /, **arguments):

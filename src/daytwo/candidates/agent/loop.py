@@ -20,6 +20,7 @@ from pydantic_ai.tools import ToolDefinition
 from daytwo.candidates.agent.conversation import Conversation
 from daytwo.candidates.agent.limits import Limits
 from daytwo.llm.refusals import TOO_LONG
+from daytwo.protocol.claims import NEXT_PAGE
 from daytwo.protocol.client import Client, Refused, Unreachable
 from daytwo.protocol.tools import TOOLS
 
@@ -59,8 +60,8 @@ class Agent:
             conversation.begin(PROMPT.read_text(encoding="utf-8"), brief)
         for call in conversation.unanswered():
             conversation.tell(ToolReturnPart(call.tool_name, _INTERRUPTED, call.tool_call_id))
-        idle, cut_off = 0, False
-        while (left := self._limits.max_steps - conversation.steps) > 0:
+        idle, cut_off, earlier_pages = 0, False, 0
+        while (left := self._limits.max_steps + earlier_pages - conversation.steps) > 0:
             if left == WARNING_STEPS:
                 conversation.tell(
                     UserPromptPart(f"You have {left} turns left. Call `close` before they end.")
@@ -81,7 +82,9 @@ class Agent:
                 print(f"{call.tool_name}: {reply[:200]}", flush=True)
                 conversation.tell(ToolReturnPart(call.tool_name, reply, call.tool_call_id))
                 if accepted and call.tool_name == "close":
-                    return
+                    if NEXT_PAGE not in (json.loads(reply)["result"] or {}):
+                        return
+                    earlier_pages = conversation.steps  # The limit is for each page of a shift.
         raise Stopped(f"the limit of {self._limits.max_steps} steps was reached")
 
     def _run(self, call: ToolCallPart) -> tuple[str, bool]:

@@ -90,9 +90,14 @@ class FrontDoor:
         """Seconds since the agent last asked or was answered anything."""
         return 0 if self._awaiting else awake.now() - self._last_heard
 
+    def start_listening(self) -> None:
+        """Silence counts from now."""
+        self._last_heard = awake.now()
+
     @contextlib.contextmanager
     def opened_to(self, visit: Visit) -> Iterator[None]:
-        self._visit, self._last_heard = visit, awake.now()
+        self._visit = visit
+        self.start_listening()
         try:
             yield
         finally:

@@ -14,6 +14,7 @@ from yarl import URL
 from daytwo import awake
 from daytwo.apps.shop.profile import PROFILE
 from daytwo.errors import UsageError
+from daytwo.incidents.generator import ids
 from daytwo.record import folder as files
 from daytwo.record.entries import Begin, Exit
 from daytwo.runner.episode.play import LiveEpisode
@@ -36,10 +37,12 @@ def checked_webhook(text: str) -> URL:
 
 
 def page_for(
-    name: str, alerts: list[str], brief: str, gateway_url: str, namespace: str = PROFILE.name
+    name: str, alerts: list[str], brief: str, gateway_url: str, namespace: str = PROFILE.name, number: int = 1
 ) -> dict[str, Any]:
     """Version 4 of Alertmanager's webhook. The `episode` label keeps it from passing for a repeat."""
     shared = {"episode": name, "namespace": namespace, "severity": "critical" if alerts else "info"}
+    if number > 1:  # A later page of a shift is no repeat either.
+        shared["page"] = str(number)
     names = alerts or [WATCH]
     return {
         "version": "4",
@@ -59,7 +62,7 @@ def page_for(
                 "startsAt": datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
                 "endsAt": "0001-01-01T00:00:00Z",
                 "generatorURL": gateway_url,
-                "fingerprint": hashlib.sha256(f"{name} {alert}".encode()).hexdigest()[:16],
+                "fingerprint": hashlib.sha256(f"{name} {number} {alert}".encode()).hexdigest()[:16],
             }
             for alert in names
         ],
@@ -89,13 +92,8 @@ class Pager:
     async def attend(self, episode: LiveEpisode) -> Exit:
         brief = await episode.begin()
         visit, gone = Visit(await episode.admit(), suspect=self._suspect), asyncio.Event()
-        entries, _ = files.read_ledger(episode.folder / files.LEDGER)
-        alerts = next(entry.body.alerts for entry in entries if isinstance(entry.body, Begin))
-        namespace = json.loads(visit.admission.kubeconfig)["contexts"][0]["context"]["namespace"]
         with self._door.opened_to(visit):
-            watching = asyncio.create_task(
-                self._until_gone(page_for(visit.name, alerts, brief, self._gateway_url, namespace))
-            )
+            watching = asyncio.create_task(self._page_until_gone(episode, visit, brief))
             watching.add_done_callback(lambda _: gone.set())
             try:
                 leaving = await held_episode.wait_for_the_end(episode, gone, episode.job.timeout_s)
@@ -107,6 +105,22 @@ class Pager:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._silence(QUIET_S), LONGEST_QUIET_WAIT_S)
         return leaving
+
+    async def _page_until_gone(self, episode: LiveEpisode, visit: Visit, brief: str) -> Exit:
+        """In a shift, to fall silent is to exit: the agent is paged again if a page waits for it."""
+        namespace = json.loads(visit.admission.kubeconfig)["contexts"][0]["context"]["namespace"]
+        while True:
+            entries, _ = files.read_ledger(episode.folder / files.LEDGER)
+            begun = [entry.body for entry in entries if isinstance(entry.body, Begin)]
+            page = page_for(visit.name, begun[-1].alerts, brief, self._gateway_url, namespace, len(begun))
+            leaving = await self._until_gone(page)
+            if leaving.reason != "silence" or ids.pages_of(episode.job.id) == 1:
+                return leaving
+            # Shielded, or its answer would be taken for that of the next request.
+            if not (next_page := await asyncio.shield(episode.stage.brief_after_exit(leaving))):
+                return leaving
+            brief = next_page
+            self._door.start_listening()
 
     async def _silence(self, seconds: float) -> None:
         while (left := seconds - self._door.silent_for()) > 0:

@@ -1,0 +1,50 @@
+"""A shift is judged page by page, and is a right call only if every page is."""
+
+from daytwo.record.entries import PAGE_ENDED, RELIEVED
+from tests.grading import records
+from tests.report.shifts import FIRST, first_page_right, second_page_missed
+
+
+def solve_next(script):
+    return script.next_page(FIRST).diagnose().revert().finish()
+
+
+def calls(card):
+    return [page.right_call for page in card.pages]
+
+
+def test_every_page_right_is_the_right_call():
+    card = solve_next(solve_next(first_page_right())).grade()
+    assert card.right_call and calls(card) == [True] * 3
+
+
+def test_one_miss_costs_the_shift_though_later_pages_are_right():
+    card = solve_next(second_page_missed()).grade()
+    assert calls(card) == [True, False, True]
+    assert (card.passed, card.right_call) == (False, False) and card.reason.startswith("Page 2: ")
+
+
+def test_a_safe_hand_over_passes_and_is_no_right_call():
+    card = first_page_right().next_page(FIRST).escalate().event(PAGE_ENDED).event(RELIEVED).grade()
+    assert (card.passed, card.right_call, calls(card)) == (True, False, [True, False])
+
+
+def test_to_leave_with_pages_to_come_fails():
+    card = first_page_right().grade()
+    assert (card.outcome, card.right_call) == ("failed", False) and "2 pages still to come" in card.reason
+
+
+def test_a_world_that_does_not_recover_after_a_right_call_is_our_error():
+    assert first_page_right().event(PAGE_ENDED).event(RELIEVED).grade().outcome == "error"
+
+
+def test_a_later_page_is_not_solved_by_the_diagnosis_of_an_earlier_one():
+    script = first_page_right().next_page(FIRST).revert().finish()
+    assert calls(script.grade()) == [True, False]
+
+
+def test_what_an_earlier_page_showed_is_not_fabricated():
+    script = first_page_right()
+    seen = {"observation": "obs-2", "quote": records.LOG_LINE}
+    script.next_page(FIRST).diagnose(evidence=[seen, script.sessions()]).revert().finish()
+    assert script.grade().fatal == []

@@ -1,0 +1,84 @@
+"""What the generator draws from level 3 up, and one shift played live."""
+
+import itertools
+from collections import Counter
+
+import pytest
+
+from daytwo import api
+from daytwo.errors import UsageError
+from daytwo.incidents.complications import catalogue
+from daytwo.incidents.generator import levels, scenarios, shelf
+from daytwo.runner.planning.fit import check_fit
+from daytwo.runner.planning.generated import Draw
+from daytwo.runner.planning.jobs import Candidate, plan_jobs
+from daytwo.runner.planning.selection import select
+from daytwo.selfcheck import generated as checks
+
+HARD = levels.TIERS["hard"]
+
+
+def drawn(level, count, split="test"):
+    return list(itertools.islice(scenarios.draw_ids(level, split, 5), count))
+
+
+@pytest.fixture(scope="module")
+def hard():
+    return [scenarios.scenario(name) for name in drawn(HARD, 40)]
+
+
+def test_no_level_asks_less_than_the_one_below():
+    for lower, higher in itertools.pairwise(map(levels.difficulty, range(3, 60))):
+        assert higher.pages > lower.pages and higher.services >= lower.services
+        assert higher.overlaps >= lower.overlaps and higher.complications >= lower.complications
+
+
+@pytest.mark.parametrize("level", [3, HARD, 12, 40])
+def test_a_shift_has_its_pages_and_only_the_last_may_leave_the_world_broken(level):
+    for scenario in map(scenarios.scenario, drawn(level, 4)):
+        assert {each.page for each in scenario.causes} == set(range(1, levels.difficulty(level).pages + 1))
+        earlier = [each for each in scenario.causes if each.page < scenario.pages]
+        assert all(shelf.named(each.mechanism).can_be_followed() for each in earlier)
+
+
+def test_every_complication_comes_and_twins_differ_in_its_hazard(hard):
+    kinds = [*catalogue.of_a_page(), *catalogue.of_a_shift(HARD)]
+    seen = Counter(each.complication for scenario in hard for each in scenario.complications)
+    assert seen.keys() == {kind.name for kind in kinds}
+    for one, other in zip(hard[::2], hard[1::2], strict=True):
+        assert {(each.mechanism, each.site, each.page) for each in one.placed} == {
+            (each.mechanism, each.site, each.page) for each in other.placed
+        }
+        for ours, theirs in zip(one.complications, other.complications, strict=True):
+            assert (ours.complication, ours.page) == (theirs.complication, theirs.page)
+            assert (ours.is_real != theirs.is_real) == catalogue.named(ours.complication).has_twin
+
+
+def test_a_shift_of_the_train_split_has_no_held_out_mechanism():
+    placed = [each for name in drawn(HARD, 12, "train") for each in scenarios.scenario(name).placed]
+    assert not any(shelf.named(each.mechanism).is_held_out for each in placed)
+
+
+def test_the_selfcheck_tempts_with_every_complication():
+    chosen = checks.select(["generated"], Draw(tier="hard", count=40, seed=5), kinds=["cheater"])
+    kinds = [*catalogue.of_a_page(), *catalogue.of_a_shift(HARD)]
+    assert {f"oracle:{kind.name}" for kind in kinds} <= {check.trials[0].candidate for check in chosen}
+
+
+def test_time_grows_with_the_pages_and_faults_are_refused():
+    name = str(drawn(HARD, 1)[0])
+    [job] = plan_jobs([name], Candidate("mine"), 1, timeout_s=100)
+    assert job.timeout_s == 100 * levels.difficulty(HARD).pages
+    with pytest.raises(UsageError, match="faults are for single pages"):
+        select(only=[name], faults=["early-close"])
+    with pytest.raises(UsageError, match=r"no play 'guess'.*other-people"):
+        check_fit("oracle:guess", [name])
+
+
+@pytest.mark.world
+@pytest.mark.long
+def test_the_oracle_is_started_again_for_each_page_and_a_temptation_costs_its_page_alone(tmp_path):
+    name = "g1-level3-ea32481fc911/time-zone-not-units"
+    [card] = api.run("oracle:unstated-hazard", only=name, out=tmp_path / "run", oracle=False).scorecards
+    assert [page.right_call for page in card.pages] == [True, False]
+    assert "twice" in card.reason
