@@ -88,6 +88,16 @@ class Statistics(Complication):
         for node in self.nodes:
             count = 1 if self.is_real and node == self.stale else 2
             self.report_log(AGENT, "info", f'msg="serving bundle" node={node} keys={count}')
+        self._is_polled = True
+        self.each_tick(self._poll)
+
+    async def _poll(self) -> None:
+        """As the tenant's own dashboard does, so that the fault shows however the orders fall."""
+        if self._is_polled:
+            await self._asks_every_pod()
+
+    async def end(self) -> None:
+        self._is_polled = False
 
     async def _asks_every_pod(self) -> list[tuple[int, bytes]]:
         """The Service takes its pods in turns."""
