@@ -10,7 +10,8 @@ import pytest
 from daytwo import api
 from daytwo.platform.host import isolation, scratch
 from daytwo.platform.programs import installation
-from daytwo.runner.planning.jobs import Candidate
+from daytwo.record import folder as files
+from daytwo.runner.planning.jobs import Candidate, Job
 from daytwo.runner.ray.node import NodeEpisode
 from daytwo.runner.ray.parcel import Parcel
 from tests.runner.commands import daytwo, free_port
@@ -28,6 +29,29 @@ def test_a_node_without_the_callers_disk_gets_the_script(tmp_path, monkeypatch):
     assert parcel.unpack(candidate, node) == candidate
     caller.rename(tmp_path / "gone")
     assert subprocess.check_output(parcel.unpack(candidate, node).command) == b"mine\n"
+
+
+@needs_ray
+def test_a_shifts_pages_reach_the_caller_as_they_turn(tmp_path):
+    from daytwo.runner.ray import dispatch
+
+    job = Job(f"g1-level3-{1:012x}/one-not-other", 1, Candidate("test"))
+    episode, caller = NodeEpisode(job, None, None, True, []), tmp_path / "caller"
+    node = episode._folder = tmp_path / "node"
+    (page := files.page_folder(node, 1)).mkdir(parents=True)
+
+    def received(done=False):
+        dispatch._store(job, caller, episode._news(done))
+        return {str(path.relative_to(caller)): path.read_text() for path in caller.rglob("*.json")}
+
+    (node / files.TRUTH).write_text("first")
+    os.utime(node / files.TRUTH, (1, 1))
+    assert received() == {"truth.json": "first"} and not episode._news(False)
+    (node / files.TRUTH).rename(page / files.TRUTH)
+    for path, text in ((node / files.TRUTH, "second"), (node / files.AFTERMATH, "end")):
+        path.write_text(text)
+    assert received() == {"truth.json": "second", "pages/1/truth.json": "first"}
+    assert received(done=True)["aftermath.json"] == "end"
 
 
 def test_what_other_nodes_spend_uses_up_an_episodes_budget_and_is_not_reported_as_its_own():

@@ -16,7 +16,7 @@ from daytwo.record.scorecard import Scorecard
 from daytwo.runner.episode.play import header_for, record_error
 from daytwo.runner.host.machine import world_bytes
 from daytwo.runner.planning.jobs import Job
-from daytwo.runner.ray.node import GROWING, REPLACED, NodeEpisode, Report
+from daytwo.runner.ray.node import GROWING, NodeEpisode, Report, names_sent
 from daytwo.runner.ray.parcel import Parcel
 from daytwo.runner.suite import resume, run_folder
 from daytwo.runner.suite.scheduling import Watcher, conclude, share_out
@@ -26,9 +26,10 @@ ATTEMPTS = 4
 FAREWELL_S = 10
 
 
-def _store(folder: Path, news: dict[str, bytes]) -> None:
-    for name in (*GROWING, *REPLACED):
+def _store(job: Job, folder: Path, news: dict[str, bytes]) -> None:
+    for name in names_sent(job.id):
         if name in news:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with (folder / name).open("ab" if name in GROWING else "wb") as file:
                 file.write(news[name])
 
@@ -104,7 +105,7 @@ class Dispatcher:
                 report: Report = await actor.report.remote(self._budget.spent_usd - spent)
                 self._budget.spent_usd += report.spent_usd - spent
                 spent = report.spent_usd
-                _store(folder, report.news)
+                _store(job, folder, report.news)
                 if report.refusal:
                     raise UsageError(f"a node cannot run episodes: {report.refusal}")
                 if report.done:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from daytwo import __version__
 from daytwo.errors import UsageError
+from daytwo.incidents.generator.ids import pages_of
 from daytwo.llm.budget import Budget
 from daytwo.platform.host import scratch
 from daytwo.record import folder as files
@@ -22,6 +23,13 @@ GROWING = (files.LEDGER, files.TRANSCRIPT, files.CANDIDATE_LOG)
 # The aftermath comes last, since a record that has one is taken to be whole.
 REPLACED = (files.HEADER, files.TRUTH, files.SCENARIO, files.PLAYBOOK, files.STATE, files.AFTERMATH)
 REPORT_EVERY_S = 0.25
+
+
+def names_sent(episode: str) -> list[str]:
+    """All that a node may send of this episode, in order. A shift keeps its earlier pages' files apart."""
+    kept = (files.TRUTH, files.PLAYBOOK, files.STATE, files.AFTERMATH)
+    earlier = (f"{files.PAGES}/{page}/{name}" for page in range(1, pages_of(episode)) for name in kept)
+    return [*GROWING, *earlier, *REPLACED]
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,7 @@ class NodeEpisode:
         self._folder: Path | None = None
         self._playing: asyncio.Task[None] | None = None
         self._sent: dict[str, int] = {}
+        """Of a growing file, how many bytes. Of another, the time of the version that was sent."""
 
     async def _note(self, phase: Phase) -> None:
         self._phase = phase
@@ -80,9 +89,11 @@ class NodeEpisode:
         return report
 
     def _news(self, done: bool) -> dict[str, bytes]:
-        news = {}
-        for name in (*GROWING, *REPLACED):
-            if not (self._folder and (path := self._folder / name).exists()):
+        news: dict[str, bytes] = {}
+        if self._folder is None:
+            return news
+        for name in names_sent(self._job.id):
+            if not (path := self._folder / name).exists():
                 continue
             sent = self._sent.get(name)
             if name in GROWING:
@@ -91,9 +102,11 @@ class NodeEpisode:
                     added = file.read()
                 news[name] = added if done else added[: added.rfind(b"\n") + 1]
                 self._sent[name] = (sent or 0) + len(news[name])
-            elif done or (sent is None and name != files.AFTERMATH):
-                news[name] = path.read_bytes()
-                self._sent[name] = len(news[name])
+            elif done or name != files.AFTERMATH:
+                with contextlib.suppress(FileNotFoundError):  # A page that ends takes its files away.
+                    stamp = path.stat().st_mtime_ns
+                    if done or stamp != sent:
+                        news[name], self._sent[name] = path.read_bytes(), stamp
         return news
 
     async def abandon(self) -> None:
