@@ -8,6 +8,7 @@ from daytwo import api
 from daytwo.errors import UsageError
 from daytwo.record import folder as files
 from daytwo.record.seal import verify
+from daytwo.runner.held.held_episode import plan_one
 from daytwo.runner.planning.jobs import Candidate
 from daytwo.runner.planning.request import RunRequest, make_plan
 from daytwo.runner.suite import resume
@@ -37,6 +38,11 @@ def test_it_plays_beside_a_hosted_agent_and_never_a_curated_episode():
     assert [job.id[:1] for job in jobs if job.beside_oracle] == ["g"]
     with pytest.raises(UsageError, match="Add --set generated"):
         make_plan(RunRequest(**OWN, oracle=True))
+
+
+def test_it_plays_after_a_held_episode_only_when_asked():
+    plans = (plan_one(RunRequest(**EASY, oracle=asked), "by hand") for asked in (None, True))
+    assert [plan.jobs[0].beside_oracle for plan in plans] == [False, True]
 
 
 def test_a_resumed_run_remembers_it_and_may_turn_it_off():

@@ -38,7 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for programs: once ready, print {brief, environment} on one line",
     )
     suite_options.add_rules(parser.add_argument_group("episode"))
-    draw_options.add(parser)
+    draw_options.add(parser).add_argument(
+        "--oracle", action="store_true", help="the oracle plays it after you, for its figure of harm"
+    )
     suite_options.add_results(parser)
 
 
@@ -53,7 +55,10 @@ def run(args: argparse.Namespace) -> int:
     from daytwo.runner.planning.request import RunRequest
 
     request = RunRequest(
-        only=[args.prefix] if args.prefix else [], sets=args.set, **suite_options.rules(args)
+        only=[args.prefix] if args.prefix else [],
+        sets=args.set,
+        oracle=args.oracle,
+        **suite_options.rules(args),
     )
     screen = sys.stderr if args.ready_json or suite_options.reports_to_stdout(args) else sys.stdout
     suite_options.stop_on_signals()

@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import functools
 import os
 import random
 import shutil
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from daytwo import awake
+from daytwo.llm.budget import Budget
 from daytwo.platform.host import scratch
 from daytwo.record import folder as files
 from daytwo.record.entries import Exit, Usage
@@ -20,6 +22,7 @@ from daytwo.runner.planning.jobs import Candidate
 from daytwo.runner.planning.request import Plan, RunRequest, make_plan
 from daytwo.runner.sandbox.kit import Kit
 from daytwo.runner.suite.scheduling import conclude
+from daytwo.runner.suite.yardstick import oracle_job
 
 UNMETERED = Usage(cost_usd=None)
 
@@ -34,7 +37,7 @@ class Seat:
 
 def plan_one(request: RunRequest, name: str) -> Plan:
     """A run of one episode, drawn from those that match."""
-    plan = make_plan(request, Candidate(name))
+    plan = make_plan(dataclasses.replace(request, oracle=bool(request.oracle)), Candidate(name))
     job = random.Random(plan.header.seed).choice(plan.jobs)
     check_room([job.id])
     header = plan.header.model_copy(update={"planned": [job.id], "settings": {}})
@@ -77,6 +80,11 @@ async def play_out_of_sight(
     job = plan.jobs[0]
     with being_played(run), scratch.claim() as place:
         await play(job, place / "record", machine, attend, sealed=False)
+        if oracle := oracle_job(job, place / "record"):
+            from daytwo.runner.episode.supervision import supervise
+
+            start = functools.partial(supervise, machine=machine, budget=Budget())
+            await play(oracle, place / "record" / files.ORACLE, machine, start, sealed=False)
         files.write(run / files.RUN, plan.header)
         folder = files.episode_folder(run, job.id, job.round)
         shutil.move(place / "record", folder)
