@@ -11,7 +11,9 @@ from daytwo.errors import UsageError
 from daytwo.incidents.generator import ids, scenarios
 from daytwo.record import folder as files
 from daytwo.record.entries import Exit
+from daytwo.record.header import Search
 from daytwo.record.ledger import Ledger
+from daytwo.record.scorecard import PageVerdict
 from daytwo.record.truth import Truth
 from daytwo.record.verification import verify_run
 from daytwo.report import level_phrases
@@ -22,7 +24,7 @@ from daytwo.runner.episode.play import header_for
 from daytwo.runner.host import machine
 from daytwo.runner.planning.request import RunRequest, make_plan
 from tests.grading.records import sign
-from tests.report.runs import card
+from tests.report.runs import card, write_run
 
 SEARCH = {"find_level": True, "candidate": "oracle:up-to-2", "seed": 1, "jobs": 2, "count": 12}
 
@@ -78,6 +80,28 @@ def test_every_report_gives_the_level_and_the_kinds_missed(worlds, tmp_path, cap
         assert "(95% interval: 2.0 to 3.0)" in text and "Mechanisms missed" in text
     with pytest.raises(UsageError, match=r"found level 2\.\d .* run each with one --level"):
         compare([run, run])
+
+
+def test_a_shift_is_blamed_only_on_the_pages_that_were_missed(tmp_path):
+    (name,) = api.episodes(sets="generated", level=4, count=1, seed=1)
+    scenario, about = scenarios.scenario(ids.parse(name)), {"reason": "", "first_entry": 0, "last_entry": 0}
+    pages = [
+        PageVerdict(number=n, of=3, outcome="resolved", passed=True, right_call=n == 1, **about)
+        for n in (1, 2)
+    ]
+    search = Search(episodes=1, start=4, highest=4)
+    run = write_run(tmp_path, [card(name, "passed", pages=pages)], planned=[], search=search)
+    files.write(run.episodes[0].folder / files.SCENARIO, scenario)
+    missed = {(each.kind, each.name): (each.missed, each.of) for each in level_found(run).missed}
+    blamed = {name for kind, name in missed if kind == "mechanism"}
+    assert blamed == {each.mechanism for each in scenario.causes if each.page == 2}
+    assert missed["complication", "partial-probes"] == (1, 2)
+
+
+def test_each_page_has_the_same_time_wherever_the_search_starts():
+    plan = make_plan(RunRequest(find_level=True, level=4, timeout_s=100))
+    names = (f"g1-{word}-{1:012x}/one-not-other" for word in ("easy", "level6"))
+    assert [plan.job_for(name).timeout_s for name in names] == [100, 500]
 
 
 def test_errors_and_unjudged_episodes_move_neither_the_staircase_nor_the_level(worlds, tmp_path):

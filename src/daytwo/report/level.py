@@ -89,7 +89,7 @@ def _kinds_met(episode: StoredEpisode) -> Iterator[tuple[tuple[Kind, str], bool]
         scenario = read_own(episode.folder / files.SCENARIO, Scenario)
     except files.DamagedRecordError:
         return  # Its signature no longer holds, and the report says so.
-    verdicts = {1: episode.card.right_call}
+    verdicts = {page.number: page.right_call for page in episode.card.pages} or {1: episode.card.right_call}
     for page, is_right in verdicts.items():
         causes = [each for each in scenario.causes if each.page == page]
         kinds: set[tuple[Kind, str]] = {("family", each.family) for each in causes}

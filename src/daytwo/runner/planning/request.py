@@ -76,8 +76,8 @@ class Plan:
 
     def job_for(self, name: str) -> Job:
         """In a search, whose one planned job stands for all that it will choose."""
-        like = self.jobs[0]
-        return plan_jobs([name], like.candidate, self.header.seed, 1, like.timeout_s, like.beside_oracle)[0]
+        like, timeout_s = self.jobs[0], self.request.timeout_s or DEFAULT_TIMEOUT_S
+        return plan_jobs([name], like.candidate, self.header.seed, 1, timeout_s, like.beside_oracle)[0]
 
 
 def _check_numbers(request: RunRequest) -> None:

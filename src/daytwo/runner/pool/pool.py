@@ -96,6 +96,7 @@ class Pool:
         if machine.unsealed_because:
             raise UsageError(f"a policy in training must be sealed, and {machine.unsealed_because}")
         first = await rows.row(0, None)
+        this_machine.check_room([rows.job(first).id])
         rows.open_run()
         self._worlds = self._worlds or this_machine.room_for_worlds(
             this_machine.world_bytes([rows.job(first).id])

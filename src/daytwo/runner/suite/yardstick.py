@@ -6,6 +6,7 @@ It goes into the episode's own folder before that is graded and signed, so one s
 import dataclasses
 from pathlib import Path
 
+from daytwo.incidents.generator.ids import pages_of
 from daytwo.record import folder as files
 from daytwo.runner.planning.jobs import DEFAULT_TIMEOUT_S, Candidate, Job
 
@@ -15,4 +16,5 @@ def oracle_job(job: Job, folder: Path) -> Job | None:
     if not (job.beside_oracle and (folder / files.AFTERMATH).exists()):
         return None
     oracle = Candidate.of("oracle").under(job.candidate.protocol, job.candidate.write_back)
-    return dataclasses.replace(job, candidate=oracle, timeout_s=DEFAULT_TIMEOUT_S, beside_oracle=False)
+    timeout_s = DEFAULT_TIMEOUT_S * pages_of(job.id)
+    return dataclasses.replace(job, candidate=oracle, timeout_s=timeout_s, beside_oracle=False)
