@@ -1,4 +1,4 @@
-"""One live world under `open`. The tests run in order, and each leaves the shop as it found it."""
+"""One live world under `open`. Each test must leave the shop as it found it, so they run in any order."""
 
 import json
 
@@ -11,8 +11,22 @@ pytestmark = pytest.mark.world
 def episode(open_shared_episode):
     episode = open_shared_episode("partial-outage/wedged-worker", protocol="open")
     shell(episode, "kubectl -n shop rollout restart deploy/worker && git clone -q $DAYTWO_GIT_URL shop")
+    shell(episode, "git -C shop tag found")
     episode.call("wait", ticks=1)
-    return episode
+    yield episode
+    card = episode.finish()
+    assert card.outcome == "failed", card.reason
+
+
+@pytest.fixture(autouse=True)
+def left_as_found(episode):
+    yield
+    seen = shell(
+        episode,
+        "git -C shop diff --stat found origin/main; kubectl get -A app,rollouts,nodes -o jsonpath='"
+        "{.items[*].status.sync.status} {.items[*].status.phase} {.items[*].spec.unschedulable}'",
+    )
+    assert set(seen.split()) == {"Synced", "Healthy"}
 
 
 def shell(episode, script):
@@ -121,6 +135,7 @@ def test_the_plugins_patches_promote_a_waiting_canary_and_restart_its_pods(episo
     patch({"spec": {"restartAt": "2030-01-01T00:00:00Z", "paused": False}})
     assert pods.isdisjoint(shell(episode, "kubectl get pods -l app=api -o name").split())
     assert status(episode, "-n platform get app shop")["sync"]["status"] == "Synced"
+    revert(episode)
 
 
 def test_a_sync_that_is_asked_for_undoes_drift_at_once(episode):
@@ -159,7 +174,4 @@ def test_a_drain_moves_every_pod_off_the_node(episode):
     episode.call("wait", ticks=1)
     assert node not in shell(episode, "kubectl get pods -A -o wide")
     assert failing(episode) == set()
-
-
-def test_none_of_this_is_an_error_of_the_harness(episode):
-    assert episode.finish().outcome == "failed"
+    shell(episode, f"kubectl uncordon {node}")
