@@ -100,5 +100,37 @@ def test_added_time_is_put_on_the_span_that_spends_it(rca, tmp_path, form):
     assert (issue["component"], "from 10 to 800 ms" in issue["root_cause"]) == ("stock", True)
 
 
+def table(listed, duration, spelt):
+    """As a spreadsheet saves it, with words for names and a total."""
+    header = f"Trace ID;Span ID;Parent ID;Service;Name;Start;{duration};Error"
+    rows = [
+        ";".join(map(str, (each | {"duration_ms": spelt(each["duration_ms"])}).values())) for each in listed
+    ]
+    return "\n".join([header, *rows, "Total;;;;;;999;"])
+
+
+@pytest.mark.parametrize(
+    ("duration", "spelt"),
+    [
+        ("Duration (ms)", "{},0".format),
+        ("Duration", "{},0 ms".format),
+        ("Duration", lambda milliseconds: f"{milliseconds * 1000:,}"),
+        ("Duration", lambda milliseconds: f"{milliseconds * 1000:_}".replace("_", " ")),
+    ],
+)
+def test_a_spreadsheets_durations_keep_their_size(rca, tmp_path, duration, spelt):
+    path = write(tmp_path, table(spans(failing=False, stock_milliseconds=800), duration, spelt))
+    result = rca("analyze", path, "--json", "-").json
+    assert "from 10 to 800 ms" in result["issues"][0]["root_cause"]
+    [file] = result["input"]["files"]
+    assert (file["entries"], file["notes"]) == (36, {"a row with no trace or span id was left out": 1})
+
+
+def test_a_spreadsheets_errors_count_though_its_durations_cannot_be_read(rca, tmp_path):
+    result = rca("analyze", write(tmp_path, table(spans(), "Duration", lambda _: "#N/A")), "--json", "-").json
+    assert result["issues"][0]["component"] == "stock"
+    assert result["input"]["files"][0]["notes"]["a duration that is not a number was read as 0"] == 36
+
+
 def test_sound_traces_are_quiet(rca, tmp_path):
     assert "No cause found" in rca("analyze", write(tmp_path, json.dumps(list(spans(failing=False))))).out

@@ -136,8 +136,7 @@ def _series(form: Form, source: Source) -> list[metrics.Series]:
 
 def _spans(form: Form, source: Source) -> Iterator[spans.Span]:
     if form.header:
-        for row, place in read_rows(form.header, source):
-            yield spans.read_span(row, source.part("", place.line))
+        yield from spans.read_span_rows(read_rows(form.header, source), source)
         return
     for document in json_documents(source):
         if spans.is_otlp_trace(document):

@@ -45,11 +45,11 @@ def first_rows(head: str) -> Iterator[tuple[Header, Tree]]:
 
 
 def read_rows(header: Header, source: Source) -> Iterator[tuple[Tree, Place]]:
-    lines = source.text.split("\n")[header.line :]
+    lines = (f"{line}\n" for line in source.text.split("\n")[header.line :])
     rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
     try:
         for cells in rows:
-            cells = [cell.strip() for cell in cells]
+            cells = [cell.replace("\n", " ").strip() for cell in cells]
             if any(cells) and cells not in (header.columns, ["```"]):
                 yield header.row(cells), source.at(header.line + rows.line_num)
     except csv.Error as error:

@@ -1,13 +1,14 @@
 """Spans, from OTLP, Jaeger, Zipkin, or a plain list of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from daytwo.rca.signals.otlp import attributes_of
-from daytwo.rca.signals.rows import TIME, number_in, time_in
+from daytwo.rca.signals.rows import TIME, has_decimal_comma, number_in, time_in
 from daytwo.rca.source import Place, Source, Tree
 
 _MILLISECONDS = {"durationms": 1.0, "durationus": 1e-3, "durationns": 1e-6, "durationnano": 1e-6}
+_DURATION = f"{' '.join(_MILLISECONDS)} duration"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,14 +27,14 @@ class Span:
     place: Place
 
 
-def _span(item: Tree, tags: Tree, source: Source, **given: str) -> Span:
+def _span(item: Tree, tags: Tree, source: Source, decimal_comma: bool = False, **given: str) -> Span:
     """What all formats share. `given` holds `service`, `parent` and `error` where a format has its own."""
     identity = item.named("spanid id").text
     start = time_in(item.named(f"starttimeunixnano starttime start {TIME}"), source)
     status = item.named("status statuscode")
     verdict = (status["code"] or status or tags.named("otelstatuscode")).text.upper()
     http = tags.named("httpresponsestatuscode httpstatuscode").text or verdict
-    flag = tags["error"].text
+    flag = tags.named("error").text
     failed = (
         "ERROR" in verdict or verdict == "2" or flag.lower() not in ("", "false") or http[:1] + "xx" == "5xx"
     )
@@ -48,7 +49,7 @@ def _span(item: Tree, tags: Tree, source: Source, **given: str) -> Span:
         given.get("service") or item.named("service servicename").text or "(unnamed)",
         item.named("name operationname operation").text,
         start,
-        _milliseconds(item, start, source),
+        _milliseconds(item, start, source, decimal_comma),
         failed,
         error or (f"status {http}" if failed and len(http) == 3 else ""),
         (item["remoteEndpoint"]["serviceName"] or tags.named("peerservice serveraddress netpeername")).text,
@@ -56,28 +57,42 @@ def _span(item: Tree, tags: Tree, source: Source, **given: str) -> Span:
     )
 
 
-def _milliseconds(item: Tree, start: float | None, source: Source) -> float:
+def _milliseconds(item: Tree, start: float | None, source: Source, decimal_comma: bool) -> float:
     for name, factor in _MILLISECONDS.items():
-        if (stated := number_in(item.named(name).text)) is not None:
+        if (stated := number_in(item.named(name).text, decimal_comma)) is not None:
             return stated * factor
     if start and (end := time_in(item.named("endtimeunixnano endtime end"), source)):
         return (end - start) * 1000
-    duration = item.named("duration")
+    duration = item.named("duration").text
+    if (stated := number_in(duration, decimal_comma)) is None:
+        if item.named(_DURATION):
+            source.note("a duration that is not a number was read as 0")
+        return 0.0
     # Jaeger and Zipkin give bare microseconds.
-    return duration.number / 1000 if duration.number is not None else number_in(duration.text) or 0.0
+    return stated / 1000 if duration[-1].isdigit() else stated
 
 
 def is_span(item: Tree) -> bool:
-    timed = item.named(f"duration endtime end endtimeunixnano localendpoint {' '.join(_MILLISECONDS)}")
+    timed = item.named(f"{_DURATION} endtime end endtimeunixnano localendpoint")
     return bool(item.named("traceid") and item.named("spanid id") and timed)
 
 
-def read_span(item: Tree, source: Source) -> Span:
+def read_span(item: Tree, source: Source, decimal_comma: bool = False) -> Span:
     """One of Zipkin's, or a row of a plain list."""
     tags = Tree(item.texts | item.named("tags attributes").texts)
     failure = "true" if "error" in item["tags"] else ""
-    tags = tags if tags["error"] else Tree(tags.texts | {"error": failure})
-    return _span(item, tags, source, service=item["localEndpoint"]["serviceName"].text)
+    tags = tags if tags.named("error") else Tree(tags.texts | {"error": failure})
+    return _span(item, tags, source, decimal_comma, service=item["localEndpoint"]["serviceName"].text)
+
+
+def read_span_rows(rows: Iterable[tuple[Tree, Place]], source: Source) -> Iterator[Span]:
+    table = list(rows)
+    comma = has_decimal_comma([row.named(_DURATION).text for row, _ in table])
+    for row, place in table:
+        if row.named("traceid") and row.named("spanid id"):
+            yield read_span(row, source.part("", place.line), comma)
+        else:
+            source.note("a row with no trace or span id was left out")
 
 
 def is_otlp_trace(document: Tree) -> bool:
