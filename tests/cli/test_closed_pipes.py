@@ -38,6 +38,15 @@ def test_a_refusal_keeps_its_code_when_nobody_reads_it():
     assert unread("lisst", stderr=subprocess.STDOUT).returncode == 2
 
 
+@pytest.mark.parametrize("command", ["--help", "report run", "report run --json -"])
+def test_a_full_disk_is_named(tmp_path, command):
+    write_run(tmp_path / "run", solved())
+    with open("/dev/full", "wb") as full:
+        done = unread(*command.split(), cwd=tmp_path, stdout=full)
+    assert done.returncode == 2
+    assert done.stderr == b"daytwo: the output cannot be written: No space left on device. Make room.\n"
+
+
 def test_a_filter_stops_though_its_input_never_ends():
     with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
         done = unread("rca", "redact", stdin=endless.stdout)

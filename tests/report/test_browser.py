@@ -114,13 +114,15 @@ def test_it_follows_the_systems_theme_until_told_otherwise(page, serve, mixed_ru
 
 
 def test_a_run_in_progress_updates(page, serve, mixed_run, tmp_path):
-    scorecard = mixed_run / "episodes/bad-deploy.hog.1/scorecard.json"
-    scorecard.rename(tmp_path / "later")
+    folder, last = mixed_run / "episodes/bad-deploy.hog.1", ("scorecard.json", "seal.json")
+    for name in last:
+        (folder / name).rename(tmp_path / name)
     page.goto(serve(mixed_run).url)
     expect(page.locator(".progress")).to_contain_text("2 of 3 graded")
     page.locator("#filter").fill("bad-deploy")
     expect(page.locator(".grid .episode")).to_have_count(1)
-    (tmp_path / "later").rename(scorecard)
+    for name in last:
+        (tmp_path / name).rename(folder / name)
     expect(page.locator(".grid .episode")).to_have_count(2)
     expect(page.locator("#filter")).to_be_focused()
 
@@ -128,7 +130,7 @@ def test_a_run_in_progress_updates(page, serve, mixed_run, tmp_path):
 def test_a_half_written_episode_opens_and_says_what_is_missing(page, serve, mixed_run):
     folder = mixed_run / "episodes/bad-deploy.hog.1"
     (folder / "ledger.jsonl").write_bytes((folder / "ledger.jsonl").read_bytes()[:-30])
-    for name in ("scorecard.json", "aftermath.json", "episode.json"):
+    for name in ("seal.json", "scorecard.json", "aftermath.json", "episode.json"):
         (folder / name).unlink()
     page.goto(f"{serve(mixed_run).url}#/run/mixed/episode/bad-deploy.hog.1")
     expect(page.locator(".notice")).to_contain_text("ledger.jsonl line")

@@ -36,7 +36,8 @@ def test_a_damaged_scorecard_stays_in_the_denominator(mixed_run):
 
 
 def test_an_episode_without_a_verdict_is_reported_as_unfinished(mixed_run):
-    (mixed_run / EPISODE / "scorecard.json").unlink()
+    for name in ("scorecard.json", "seal.json"):
+        (mixed_run / EPISODE / name).unlink()
     run = load_run(mixed_run)
     assert run.unfinished == [("bad-deploy/leak", 1)]
     assert "1 of 3 planned episodes" in summarize(run)["notes"][0]

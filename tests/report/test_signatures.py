@@ -42,7 +42,23 @@ def unplan(run):
     (run / files.RUN).write_text(json.dumps(header | {"planned": ["a/right"]}))
 
 
-ALTERATIONS = [flatter, flatter_and_unsign, flatter_and_link, unplan]
+def drop_the_verdict(run):
+    (run / WRONG / files.SCORECARD).unlink()
+
+
+def drop_the_episode_and_the_plan(run):
+    shutil.rmtree(run / WRONG)
+    (run / files.RUN).unlink()
+
+
+ALTERATIONS = [
+    flatter,
+    flatter_and_unsign,
+    flatter_and_link,
+    unplan,
+    drop_the_verdict,
+    drop_the_episode_and_the_plan,
+]
 
 
 @pytest.mark.parametrize("name", ["a.right.1 copy", "a.right.2", "b.other.1"])
@@ -66,6 +82,12 @@ def test_an_episode_copied_over_its_twin_is_an_error(run):
         ("a/wrong", "error"),
     ]
     assert "it holds the record of a.right.1" in loaded.problems[0]
+
+
+def test_a_signed_verdict_that_is_removed_stays_in_the_count(run):
+    drop_the_verdict(run)
+    calls = summarize(api.load(run))["right_calls"]
+    assert (calls["count"], calls["of"]) == (1, 2)
 
 
 def test_grade_counts_a_copy_once(mixed_run, capsys):

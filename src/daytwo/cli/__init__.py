@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from daytwo import __version__
 from daytwo.cli.parser import Parser
-from daytwo.cli.pipes import outlast_readers
+from daytwo.cli.pipes import drop_unwritten, outlast_readers
 from daytwo.errors import UsageError, near_matches
 
 # name: (module in this package, summary)
@@ -30,6 +30,7 @@ COMMANDS = {
 }
 BAD_PATH = (errno.EACCES, errno.ELOOP, errno.ENAMETOOLONG, errno.ENOTDIR, errno.EROFS)
 """Any option that takes a path can meet these, and they are the user's to fix."""
+NO_ROOM = (errno.EDQUOT, errno.ENOSPC)
 
 
 def _help() -> str:
@@ -71,7 +72,11 @@ def _main(arguments: Sequence[str]) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     outlast_readers()
     try:
-        return _main(sys.argv[1:] if argv is None else argv)
+        try:
+            return _main(sys.argv[1:] if argv is None else argv)
+        finally:
+            if not sys.stdout.closed:
+                sys.stdout.flush()
     except UsageError as error:
         print(f"daytwo: {error}", file=sys.stderr)
         return 2
@@ -79,6 +84,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("daytwo: interrupted", file=sys.stderr)
         return 130
     except OSError as error:
+        if error.errno in NO_ROOM:
+            drop_unwritten()
+            what = error.filename or "the output"
+            print(f"daytwo: {what} cannot be written: {error.strerror}. Make room.", file=sys.stderr)
+            return 2
         if error.errno not in BAD_PATH or not error.filename:
             raise
         print(f"daytwo: {error.filename} cannot be used: {error.strerror}.", file=sys.stderr)

@@ -38,6 +38,14 @@ def outlast_readers() -> None:
             setattr(sys, name, lasting)
 
 
+def drop_unwritten() -> None:
+    """Python would try it again at exit, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _is_pipe(descriptor: int) -> bool:
     mode = os.fstat(descriptor).st_mode
     return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)

@@ -19,7 +19,7 @@ from daytwo.record.scenario import Scenario
 from daytwo.record.scorecard import PageVerdict, Scorecard
 from daytwo.record.seal import CHANGED_RUN
 from daytwo.record.truth import Truth
-from daytwo.report.signatures import alterations_in
+from daytwo.report.signatures import REMOVED_RUN, alterations_in
 
 MOST_EPISODES = 1_000_000
 
@@ -300,13 +300,14 @@ def _without_steps(card: Scorecard) -> Scorecard:
 
 
 def _read_card(folder: Path, place: Place, problems: list[str], steps: bool) -> Scorecard | None:
-    """None while it has no scorecard."""
+    """None while it has no scorecard. It is signed last, so a signed episode has had one."""
+    is_signed = os.path.lexists(folder / files.SEAL)
     try:
         card = read_own(folder / files.SCORECARD, Scorecard)
         check_belongs(card, folder)
         return card if steps else _without_steps(card)
     except files.DamagedRecordError as error:
-        if isinstance(error.__cause__, FileNotFoundError):
+        if isinstance(error.__cause__, FileNotFoundError) and not is_signed:
             return None
         reason = f"{error}. `daytwo grade` grades the record again."
     problems.append(f"{folder.name}: {reason}")
@@ -321,8 +322,9 @@ def _read_shift(folder: Path) -> Scenario | None:
 
 
 def _about_alterations(episodes: list[StoredEpisode]) -> list[str]:
+    of_all = (CHANGED_RUN, REMOVED_RUN)
     found = (
-        f"{'This run' if phrase == CHANGED_RUN else episode.folder.name} is not as it was signed: {phrase}."
+        f"{'This run' if phrase in of_all else episode.folder.name} is not as it was signed: {phrase}."
         for episode in episodes
         for phrase in episode.alterations[:1]
     )

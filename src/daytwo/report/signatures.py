@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from daytwo.record import folder as files
-from daytwo.record.seal import alterations
+from daytwo.record.seal import alterations, read_seal
+
+REMOVED_RUN = f"{files.RUN} was removed"
 
 
 def stamps(folder: Path | str) -> Iterator[tuple[str, int, int, bool]]:
@@ -30,7 +32,11 @@ def _header_stamp(folder: Path) -> object:
 @functools.lru_cache(maxsize=1 << 16)
 def _checked(folder: Path, stamp: int) -> tuple[str, ...]:
     """The viewer opens a growing run again at each verdict, and hashes only what has changed."""
-    return tuple(alterations(folder))
+    if found := alterations(folder):
+        return tuple(found)
+    # An episode verifies alone. In a report, only the header shows that no other was taken away.
+    is_headless = not os.path.isfile(folder.parent.parent / files.RUN)
+    return (REMOVED_RUN,) if is_headless and read_seal(folder).run else ()
 
 
 def alterations_in(folder: Path) -> tuple[str, ...]:
