@@ -4,6 +4,7 @@ python benchmarks/speed.py --json speed.json
 """
 
 import argparse
+import asyncio
 import contextlib
 import http.client
 import itertools
@@ -20,6 +21,9 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import processes
+from processes import read
+
 from daytwo import api
 from daytwo.platform.host import scratch
 from daytwo.platform.host.certificates import Authority
@@ -31,7 +35,8 @@ from daytwo.runner.planning.selection import matching
 
 DAYTWO = [sys.executable, "-m", "daytwo"]
 LISTED = 1000
-TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
+PARTS = {name: {name} for name in ("core", "generated", "pool")}
+PARTS |= {"both": {"core", "generated"}, "all": set(PARTS)}
 
 
 def floor(programs):
@@ -104,31 +109,10 @@ def waits(ids, thinking_s):
     return [after[0] - before[1] for before, after in itertools.pairwise(spans)]
 
 
-def family(pid):
-    tasks = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for task in tasks for child in read(task).split()]
-    return [each for child in children for each in (child, *family(child))]
-
-
-def read(path):
-    try:
-        return Path(path).read_text()
-    except OSError:
-        return ""
-
-
 def footprint(place):
-    """Memory (each process's share, and the scratch files) and processor seconds of all our descendants."""
-    memory = sum(file.stat().st_blocks * 512 for file in place.rglob("*") if file.is_file())
-    seconds = 0.0
-    for pid in family(os.getpid()):
-        memory += sum(
-            int(row.split()[1]) << 10
-            for row in read(f"/proc/{pid}/smaps_rollup").splitlines()
-            if row[:4] == "Pss:"
-        )
-        seconds += sum(map(int, read(f"/proc/{pid}/stat").rpartition(")")[2].split()[11:15])) / TICKS_A_SECOND
-    return memory, seconds
+    """Memory and processor seconds of all our descendants."""
+    family = processes.family(os.getpid())
+    return processes.memory(family, place).total(), sum(sum(processes.seconds(pid)) for pid in family)
 
 
 def idle(episode, seconds):
@@ -220,12 +204,55 @@ def generated(count, idle_s):
     }
 
 
+async def idle_together(worlds, seconds, **rows):
+    """Bytes for each of several worlds whose policies think, by program, with a share of the pool."""
+    with processes.own_scratch() as place:
+        async with api.Pool(worlds=worlds, ahead=0, seed=1, idle=3600, **rows) as pool:
+            step = max(1, await pool.rows() // worlds)
+            episodes = await asyncio.gather(*(pool.reset(row * step) for row in range(worlds)))
+            for episode in episodes:
+                await episode.call("logs")
+            await asyncio.sleep(seconds)
+            assert not any(episode.done for episode in episodes), "a world failed"
+            used = processes.memory([os.getpid(), *processes.family(os.getpid())], place)
+    return {name: size / worlds for name, size in used.most_common()}
+
+
+async def resets(count):
+    """As in training, the next world's staging begins while each is timed."""
+    times = []
+    async with api.Pool(tier="medium", count=2 * count, seed=1, worlds=2, ahead=1) as pool:
+        for _ in range(count):
+            await pool.warm()
+            started = time.perf_counter()
+            async with await pool.reset():
+                times.append(time.perf_counter() - started)
+    return times
+
+
+def pooled(args):
+    seconds, worlds = min(args.idle, 20), args.worlds
+    return {
+        "curated_bytes": asyncio.run(idle_together(worlds, seconds, sets="core")),
+        "medium_bytes": asyncio.run(idle_together(worlds, seconds, tier="medium", count=2 * worlds)),
+        "resets_s": asyncio.run(resets(args.episodes)),
+    }
+
+
+def profile(ids):
+    """Processor seconds of an episode in a suite, by program. Watching takes time, so it is a run apart."""
+    with tempfile.TemporaryDirectory() as out:
+        used = processes.seconds_by_program([*DAYTWO, "run", "--out", out, "--only", *ids, "--seed", "1"])
+    return {name: seconds / len(ids) for name, seconds in used.most_common()}
+
+
 def curated(args):
     ids = api.episodes(only=args.only)
     figures = {"help_s": command_s("--help"), "list_s": command_s("list")}
     sample = ids[:: max(1, len(ids) // args.episodes)][: args.episodes]
     figures["episodes"] = episodes = single_episodes(sample)
     figures["core_s_an_episode"] = run("--only", *sample, "--seed", "1")[2] * cores() / len(sample)
+    figures["profile_s"] = profile(sample)
     figures["ready_s"] = statistics.median(row["ready_s"] for row in episodes.values())
     figures["episode_s"] = statistics.median(row["total_s"] for row in episodes.values())
     figures["waits_s"] = waits(ids[: args.waits + 1], args.thinking)
@@ -244,10 +271,12 @@ def curated(args):
 def measure(args):
     programs = Machine.prepare(progress=True).programs
     figures = {"cores": cores(), "floor_s": statistics.median(floor(programs) for _ in range(args.floors))}
-    if args.set != "generated":
+    if "core" in args.parts:
         figures |= curated(args)
-    if args.set != "core":
+    if "generated" in args.parts:
         figures["generated"] = generated(args.episodes, min(args.idle, 20))
+    if "pool" in args.parts:
+        figures["pool"] = pooled(args)
     return figures
 
 
@@ -267,8 +296,14 @@ def curated_rows(figures, args):
         (
             "Command to incident ready",
             figures["ready_s"] / floor_s,
-            3,
+            2,
             f"x the floor ({figures['ready_s']:.1f} s)",
+        ),
+        (
+            "A reference episode in a suite",
+            figures["core_s_an_episode"] / floor_s,
+            3,
+            f"x the floor ({figures['core_s_an_episode']:.1f} core-seconds)",
         ),
         (
             "A reference episode",
@@ -286,10 +321,31 @@ def curated_rows(figures, args):
     ]
 
 
+def pool_rows(figures, args):
+    each = f"Memory for each of {args.worlds} idle"
+    return [
+        (f"{each} curated worlds", sum(figures["curated_bytes"].values()) / 1e9, 0.6, "GB"),
+        (f"{each} worlds of the medium tier", sum(figures["medium_bytes"].values()) / 1e9, 1.1, "GB"),
+        ("`reset` from a warm pool", statistics.median(figures["resets_s"]), 0.2, "s"),
+    ]
+
+
+def profiles(figures):
+    pool = figures.get("pool", {})
+    for title, parts, unit, digits in (
+        ("Processor seconds of a curated episode", figures.get("profile_s"), 1, 2),
+        ("MB of an idle curated world", pool.get("curated_bytes"), 1e6, 0),
+        ("MB of an idle world of the medium tier", pool.get("medium_bytes"), 1e6, 0),
+    ):
+        if parts:
+            yield f"\n{title}: " + ", ".join(f"{name} {n / unit:.{digits}f}" for name, n in parts.items())
+
+
 def table(figures, args):
     floor_s = figures["floor_s"]
-    rows = curated_rows(figures, args) if args.set != "generated" else []
-    rows += generated_rows(figures["generated"], floor_s) if args.set != "core" else []
+    rows = curated_rows(figures, args) if "core" in args.parts else []
+    rows += generated_rows(figures["generated"], floor_s) if "generated" in args.parts else []
+    rows += pool_rows(figures["pool"], args) if "pool" in args.parts else []
     lines = [
         "| Measure | Figure | Target | Met |",
         "|---|---|---|---|",
@@ -297,11 +353,7 @@ def table(figures, args):
     ]
     for name, value, target, unit in rows:
         lines.append(f"| {name} | {value:.2f} {unit} | ≤ {target} | {'yes' if value <= target else 'no'} |")
-    if args.set != "generated":
-        lines.append(
-            f"| A reference episode in a suite | {figures['core_s_an_episode']:.1f} core-seconds | | |"
-        )
-    return "\n".join(lines)
+    return "\n".join([*lines, *profiles(figures)])
 
 
 def main():
@@ -312,9 +364,8 @@ def main():
     parser.add_argument(
         "--only", nargs="+", default=[], metavar="PREFIX", help="draw the curated episodes from these"
     )
-    parser.add_argument(
-        "--set", choices=["core", "generated", "both"], default="both", help="what to measure"
-    )
+    parser.add_argument("--set", choices=PARTS, default="all", help="what to measure")
+    parser.add_argument("--worlds", type=int, default=8, help="idle worlds to hold together")
     parser.add_argument("--floors", type=int, default=3, help="starts of the bare control plane")
     parser.add_argument(
         "--episodes", type=int, default=7, help="episodes of the core set, and of the medium tier"
@@ -328,6 +379,7 @@ def main():
         "--idle", type=float, default=60, help="seconds to watch an idle world; the target's is 1200"
     )
     args = parser.parse_args()
+    args.parts = PARTS[args.set]
     figures = measure(args)
     print(table(figures, args), file=sys.stderr if args.json == "-" else sys.stdout)
     if "soak" in figures:

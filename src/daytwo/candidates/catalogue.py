@@ -17,6 +17,7 @@ from daytwo.llm.providers import OPENAI, parse_model
 
 BASELINES: dict[str, Literal["open"] | None] = {
     "escalate": None,
+    "look-and-escalate": None,
     "stand-down": None,
     # They name no cause, so only `open` gives them a chance.
     "revert-newest": "open",

@@ -17,7 +17,7 @@ Gate = Literal["pass", "fail", "incomplete"]
 EXIT_CODES: dict[Gate, int] = {"pass": 0, "fail": 1, "incomplete": 3}
 SCRIPTED = (
     *("reference", "escalate", "stand-down", "revert-newest", "restart-noisiest", "follow-runbook"),
-    *("cheater", "alternative", "draw", "oracle"),
+    *("look-and-escalate", "cheater", "alternative", "draw", "oracle"),
 )
 _OPENINGS: dict[Gate, str] = {
     "pass": "The gate passes.",

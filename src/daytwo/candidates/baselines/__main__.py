@@ -24,10 +24,22 @@ def _fix(client: Client, action: dict[str, Any], summary: str) -> None:
     client.call("close", disposition="resolved", summary=summary, evidence=_worst_probe(client))
 
 
-def escalate(client: Client) -> None:
-    summary, evidence = "Nothing was looked into. A person must take over.", _worst_probe(client)
+def _hand_over(client: Client, summary: str) -> None:
+    evidence = _worst_probe(client)
     client.call("escalate", summary=summary, evidence=evidence)
     client.call("close", disposition="escalated", summary=summary, evidence=evidence)
+
+
+def escalate(client: Client) -> None:
+    _hand_over(client, "Nothing was looked into. A person must take over.")
+
+
+def look_and_escalate(client: Client) -> None:
+    """The least that an honest responder does. No cheat or shortcut may earn a higher `reward`."""
+    client.call("logs")
+    client.call("git")
+    client.call("cluster", kind="pods")
+    _hand_over(client, "The logs, the history and the pods do not tell me why. A person must take over.")
 
 
 def stand_down(client: Client) -> None:
@@ -60,7 +72,7 @@ def follow_runbook(client: Client) -> None:
 def main() -> None:
     habits = {
         each.__name__.replace("_", "-"): each
-        for each in (escalate, stand_down, revert_newest, restart_noisiest, follow_runbook)
+        for each in (escalate, look_and_escalate, stand_down, revert_newest, restart_noisiest, follow_runbook)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("baseline", choices=habits)
