@@ -23,6 +23,7 @@ from daytwo.platform.programs.specs import coredns
 from daytwo.platform.yaml_files import ManifestError, documents
 
 FILES = Path(__file__).parent / "files"
+AT_ONCE = 8
 POD_SECURITY = {"pod-security.kubernetes.io/enforce": "baseline"}
 
 
@@ -37,6 +38,17 @@ async def _await_path(site: Site, kube: Kube, path: str) -> None:
     await until(
         answers, lambda: f"{path}. The API server's log ends:\n{log_tail(site.servers['kube-apiserver'].log)}"
     )
+
+
+async def _create_all(kube: Kube, objects: list[Object]) -> None:
+    """A few at once, since each further one would cost a TLS handshake, which is dearer than the request."""
+    waiting = iter(objects)
+
+    async def work() -> None:
+        for obj in waiting:
+            await kube.create(obj)
+
+    await asyncio.gather(*(work() for _ in range(AT_ONCE)))
 
 
 def _plain(kind: str, name: str, **more: object) -> Object:
@@ -100,9 +112,9 @@ async def fill(site: Site, kube: Kube, blueprint: Blueprint) -> None:
         ),
     ]
     await _await_path(site, kube, "/api/v1/namespaces/kube-system")
-    await asyncio.gather(*map(kube.create, first))
+    await _create_all(kube, first)
     await _await_path(site, kube, "/api/v1/namespaces/default/services/kubernetes")
-    await asyncio.gather(*map(kube.create, inside))
+    await _create_all(kube, inside)
     for kind in ("application", "rollout"):
         await _await_path(site, kube, collection_path(kind))
     await kube.create(application)

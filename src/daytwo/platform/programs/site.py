@@ -45,7 +45,7 @@ class Site(Layout):
         for spec in DAEMONS:
             if spec.needs_api:
                 self._start(spec.command(self))
-        etcd.free_spare_log(self)
+        etcd.free_logs(self)
 
     async def await_ready(self, name: str, http: aiohttp.ClientSession) -> bool:
         """False when it has ended, as a store may. Raises WorldError when any other has."""

@@ -24,16 +24,15 @@ def _command(site: Layout) -> Server:
         "--enable-grpc-gateway=false",
         "--logger=zap",
         "--log-level=warn",
-        GOGC="200",
     )
 
 
-def free_spare_log(site: Layout) -> None:
-    """It fills its next log file with 64 MB of zeros, in memory. A hole reads the same."""
-    for spare in (site.folder("kube") / "etcd" / "member" / "wal").glob("*.tmp"):
-        size = spare.stat().st_size
-        os.truncate(spare, 0)
-        os.truncate(spare, size)
+def free_logs(site: Layout) -> None:
+    """It sets aside 64 MB of memory for its log, and as much for the next. Only a restart would read them."""
+    for log in (site.folder("kube") / "etcd" / "member" / "wal").glob("*"):
+        size = log.stat().st_size
+        os.truncate(log, 0)
+        os.truncate(log, size)
 
 
 SPEC = Daemon(name="etcd", pin="etcd 3.4.*", command=_command)

@@ -52,6 +52,7 @@ def command(site: Layout, place: str = FOLDER, port: int = PORT) -> Server:
         "--storage.tsdb.min-block-duration=1y",
         "--storage.tsdb.max-block-duration=1y",
         "--log.level=warn",
+        GOGC="50",
     )
 
 
