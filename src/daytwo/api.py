@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from daytwo.errors import UsageError
-from daytwo.platform.programs import installation
 from daytwo.protocol.client import Client, Refused, Reply
 from daytwo.record.scorecard import Scorecard
 from daytwo.report.results import Run, load_run
@@ -133,8 +132,6 @@ async def run_async(
     )
     where = Placement(_path(out), _path(resume), jobs, ray)
     plan = await asyncio.to_thread(plan_run, request, where)
-    if not ray:  # The first fetch takes minutes, which the caller's loop must not spend blocked.
-        await asyncio.to_thread(installation.ensure, False)
     return await asyncio.to_thread(load_run, await perform_run(plan, where, Watcher()))
 
 

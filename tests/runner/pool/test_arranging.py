@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -43,7 +44,7 @@ class Worldless:
 def made(monkeypatch):
     monkeypatch.setattr(pools, "Lease", Worldless)
     monkeypatch.setattr(Worldless, "made", [])
-    monkeypatch.setattr(Machine, "prepare", lambda: Machine(None, True, None))
+    monkeypatch.setattr(Machine, "prepare_in_task", AsyncMock(return_value=Machine(None, True, None)))
     monkeypatch.setattr(pools.this_machine, "cores", lambda: 2)
     return Worldless.made
 

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import shlex
 import signal
 import socket
 import subprocess
@@ -8,9 +9,12 @@ import subprocess
 import pytest
 
 from daytwo import api
+from daytwo.candidates.oracle.player import Player
+from daytwo.protocol.playbook import REMEDY, Playbook
 from daytwo.record import folder as files
 from daytwo.record.seal import verify
 from daytwo.runner.host.machine import Machine
+from daytwo.runner.pool.steps import take_step
 from tests.runner.commands import DAYTWO, daytwo, started
 from tests.runner.processes import alive, descendants, own_processes, until
 
@@ -109,3 +113,51 @@ def test_a_lost_world_or_client_is_an_error_with_no_reward_and_frees_its_place(t
         assert pool.wait() == 130
     assert [card.outcome for card in api.load(run).scorecards] == ["error"] * 3
     assert not path.exists() and all(verify(folder) == [] for folder in files.episode_folders(run))
+
+
+class Policy:
+    """A client for the oracle's thread, which takes the steps that a framework would."""
+
+    def __init__(self, episode, loop):
+        self._episode, self._loop, self.last = episode, loop, ""
+
+    def _step(self, tool, arguments):
+        return asyncio.run_coroutine_threadsafe(
+            take_step(self._episode, tool, arguments), self._loop
+        ).result()
+
+    def call(self, tool, /, **arguments):
+        if tool == "close":
+            command = f"daytwo call close {shlex.quote(json.dumps(arguments))} >/dev/null"
+            self.last, _ = self._step("shell", {"command": command})
+            return api.Reply("", 0, {})
+        text, is_refused = self._step(tool, arguments)
+        said = json.loads(text)
+        if is_refused:
+            raise api.Refused(said["status"], said)
+        return api.Reply(**said)
+
+
+@pytest.mark.long
+def test_a_shift_goes_on_after_a_close_until_its_last_page():
+    async def roll_out():
+        async with api.Pool(level=3, count=2, seed=1, ahead=0) as pool:
+            episode = await pool.reset()
+            policy, first = Policy(episode, asyncio.get_running_loop()), episode.brief
+
+            async def answer_the_page():
+                book = Playbook.model_validate_json(
+                    (episode._lease._live.folder / files.PLAYBOOK).read_text()
+                )
+                await asyncio.to_thread(Player(policy, book, REMEDY).run)
+
+            await answer_the_page()
+            assert not episode.done and episode.brief != first
+            assert policy.last.endswith(f"[next_page]\n{episode.brief}")
+            await answer_the_page()
+            assert episode.done and "next_page" not in policy.last
+            return await episode.finish()
+
+    card = asyncio.run(roll_out())
+    assert [page.right_call for page in card.pages] == [True, True], card.reason
+    assert api.reward(card) >= 0.7

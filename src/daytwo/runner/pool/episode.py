@@ -30,11 +30,12 @@ class AsyncEpisode:
 
     @property
     def brief(self) -> str:
+        """In a shift, that of the latest page."""
         return self._lease.brief
 
     @property
     def done(self) -> bool:
-        """It was closed, passed a limit or failed. `finish` says which."""
+        """Its last page was closed, or it passed a limit or failed. `finish` says which."""
         return self._lease.is_over
 
     @property

@@ -154,7 +154,8 @@ class Lease:
             except (Refused, Unreachable) as error:
                 failure = error
             # Asked, so that whoever gets this answer already knows whether it was the last.
-            is_over = await self._live.stage.is_over()
+            page = await self._live.stage.open_page()
+            self.brief, is_over = page or self.brief, page is None
         finally:
             self.is_over = is_over
             if not answer.done():

@@ -92,7 +92,7 @@ class Pool:
         if self._phase != "new":
             raise UsageError("a pool is opened once. Make a new one.")
         rows = await asyncio.to_thread(Rows, self._request, self._name, self._out)
-        machine = await asyncio.to_thread(this_machine.Machine.prepare)
+        machine = await this_machine.Machine.prepare_in_task(progress=False, seal=True)
         if machine.unsealed_because:
             raise UsageError(f"a policy in training must be sealed, and {machine.unsealed_because}")
         first = await rows.row(0, None)

@@ -25,6 +25,7 @@ from daytwo.runner.pool.pool import Pool
 from daytwo.runner.stage.channel import LONGEST_MESSAGE, encode
 
 MOST_WAITING = 16
+IN_A_SHIFT = "But if its reply has a `next_page`, that is your next brief, and your work goes on.\n"
 
 
 class _Request(BaseModel):
@@ -105,7 +106,7 @@ class Server:
     async def _answer(self, request: Request, own: str) -> dict[str, Any]:
         pool = self._pool
         if isinstance(request, Describe):
-            prompt = Path(agent.__file__).with_name("prompt.md").read_text(encoding="utf-8")
+            prompt = Path(agent.__file__).with_name("prompt.md").read_text(encoding="utf-8") + IN_A_SHIFT
             rows = await pool.rows(request.split)
             return {"rows": rows, "seed": pool.seed, "prompt": prompt, "tools": steps.offered()}
         if isinstance(request, Reset):

@@ -28,6 +28,16 @@ def offered() -> list[dict[str, Any]]:
     return [*({"name": t.name, "description": t.summary, "input_schema": t.schema()} for t in table), SHELL]
 
 
+async def _shell(episode: AsyncEpisode, command: str) -> str:
+    brief = episode.brief
+    ran = await episode.shell(command)
+    text = bounded(ran.stdout) + (f"\n[exit code {ran.returncode}]" if ran.returncode else "")
+    # A command that closed a page may have dropped the reply, or been stopped before it came.
+    if episode.brief != brief and "next_page" not in text:
+        text += f"\n[next_page]\n{episode.brief}"
+    return text
+
+
 async def take_step(episode: AsyncEpisode, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
     """What the policy is shown, and whether that is a refusal."""
     try:
@@ -36,8 +46,7 @@ async def take_step(episode: AsyncEpisode, tool: str, arguments: dict[str, Any])
             return json.dumps(dataclasses.asdict(reply), ensure_ascii=False), False
         if not isinstance(command := arguments.get("command"), str):
             return "`shell` takes one argument, `command`, which is text.", True
-        ran = await episode.shell(command)
-        return bounded(ran.stdout) + (f"\n[exit code {ran.returncode}]" if ran.returncode else ""), False
+        return await _shell(episode, command), False
     except Refused as refusal:
         return json.dumps(refusal.body, ensure_ascii=False), True
     except Unreachable as silence:

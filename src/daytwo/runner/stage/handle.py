@@ -70,9 +70,10 @@ class StageHandle:
         """Returns when the recurrence window has run and the stage's files are written."""
         await self._ask("finish", exit=leaving.model_dump(mode="json"))
 
-    async def is_over(self) -> bool:
-        """Whether it is closed or past a limit, by all that the gateway has answered so far."""
-        return bool((await self._ask("status"))["over"])
+    async def open_page(self) -> str | None:
+        """Its brief, once any turn of a page is over. None when the episode is closed or past a limit."""
+        brief = (await self._ask("status"))["brief"]
+        return None if brief is None else str(brief)
 
     def check(self) -> None:
         if self._failure:

@@ -134,7 +134,9 @@ class Stage:
                 )
             elif request["kind"] == "status":
                 session = gateway.session
-                self._channel.send("status", over=session.closed.is_set() or session.exhausted.is_set())
+                await session.settled.wait()
+                is_over = session.closed.is_set() or session.exhausted.is_set()
+                self._channel.send("status", brief=None if is_over else session.brief)
             else:
                 return Exit.model_validate(request["exit"])
 
