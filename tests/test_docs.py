@@ -1,5 +1,7 @@
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from typing import get_args
 
@@ -49,6 +51,15 @@ def test_every_command_that_is_shown_parses():
 def test_the_guide_names_every_kind_of_cause():
     section = (ROOT / "docs/own-incidents.md").read_text().split("### Kinds of cause")[1].split("\n## ")[0]
     assert set(re.findall(r"`(\w+)`", section)) == set(get_args(CauseKind))
+
+
+def test_the_guides_mechanism_can_be_drawn(tmp_path, monkeypatch):
+    [source] = blocks(ROOT / "docs/own-mechanisms.md", "python")
+    (tmp_path / "wrong_column.py").write_text(source)
+    monkeypatch.setenv("DAYTWO_MECHANISMS", str(tmp_path / "wrong_column.py"))
+    listing = "list --set generated --tier easy --count 2 wrong-column"
+    listed = subprocess.check_output([sys.executable, "-m", "daytwo", *listing.split()], text=True)
+    assert "/wrong-column-not-" in listed and "-not-wrong-column " in listed
 
 
 @pytest.mark.world
