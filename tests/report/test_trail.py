@@ -4,7 +4,7 @@ import pytest
 
 from daytwo.protocol.playbook import Look
 from daytwo.record import folder as files
-from daytwo.record.entries import Call
+from daytwo.record.entries import Begin, Call
 from daytwo.report.details import open_episode
 from daytwo.report.trail import sightings, trail_after_miss
 from tests.grading.records import Script
@@ -52,6 +52,17 @@ def test_the_trails_own_query_makes_it_though_its_column_name_is_no_evidence():
     call = {"tool": "sql", "via": "http", "source": "sql", "status": 200, "reply": reply, "evidence": "16"}
     script = Script().add(Call(observation="obs-1", arguments={"query": "SELECT 16 AS wrong"}, **call))
     script.add(Call(observation="obs-2", arguments=asked, **call))
+    assert first_shown(look, script) == script.entries[-1].seq
+
+
+def test_what_people_say_is_seen_only_in_the_incident_record_or_the_brief():
+    look = Look(fact="a colleague blames slots", tool="incident", shows="slots")
+    script = Script()
+    script.call("kubectl", {"pods": ["slots-1"]}, "cluster")
+    assert first_shown(look, script) is None
+    script.call("incident", {"channel": ["Roll slots back."]}, "incident")
+    assert first_shown(look, script) == script.entries[-1].seq
+    script = Script().add(Begin(brief="In the channel: Roll slots back.", alerts=[]))
     assert first_shown(look, script) == script.entries[-1].seq
 
 

@@ -1,6 +1,7 @@
 """The looks that lead to a generated episode's cause, and which of them the candidate made."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -48,11 +49,13 @@ def _shows(seen: Observation, look: Look, call: Call | None) -> bool:
     """As the grader matches evidence: never in a refusal, nor in what the candidate wrote itself."""
     if call and _is_another_file(call, look):
         return False
-    is_same_tool = call is not None and call.tool == look.tool
-    if call and is_same_tool and call.source == "sql" and call.arguments == look.arguments:
+    if look.tool == "incident":
+        # What people say is hearsay to the grader. It is in the incident's record, or in the brief.
+        is_there = seen.source == "incident" or seen.id == "brief"
+        return is_there and bool(re.search(look.shows, seen.text, re.IGNORECASE))
+    if call and call.tool == look.tool == "sql" and call.arguments == look.arguments:
         seen = replace(seen, text=call.reply)  # The pattern may hold the name that this query gives a column.
-    # The grader takes the incident's record as hearsay, but a trail may lead there.
-    sources = [seen.source] if seen.source and not seen.output and is_same_tool else []
+    sources = [seen.source] if seen.source and not seen.output and call and call.tool == look.tool else []
     return seen.shows(EvidenceRule(fact=look.fact, patterns=[look.shows], sources=sources))
 
 
