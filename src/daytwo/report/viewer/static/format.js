@@ -22,8 +22,10 @@ export function dollars(amount) {
 /** Of a model. Calls that go round daytwo's proxy are not seen, so nothing is no proof of free. */
 export const metered = (amount) => (amount === 0 ? "none metered" : dollars(amount));
 
+const ofCents = (cents) => (cents / 100).toLocaleString("en", { style: "currency", currency: "USD" });
+
 export const toll = ({ orders, cents, tenants }) =>
-  orders ? `${counted(orders, "order")}, $${(cents / 100).toFixed(2)}, ${counted(tenants, "tenant")}` : "no order";
+  orders ? `${counted(orders, "order")}, ${ofCents(cents)}, ${counted(tenants, "tenant")}` : "no order";
 
 export function moment(time) {
   if (!time) return "";

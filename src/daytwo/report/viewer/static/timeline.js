@@ -111,7 +111,7 @@ function plot({ name, tone, value, top }, ticks, xs, y) {
     .join("");
   const worst = ticks.find(({ body }) => value(body.sample) === peak)?.body.sample;
   const note = peak
-    ? `peak ${top ? `${peak} of ${top(worst)}` : tone === "error" ? shortened(brokenInvariants(worst).join(", "), 20) : peak}`
+    ? `peak ${top ? `${peak} of ${top(worst)}` : tone === "error" ? shortened(brokenInvariants(worst).join(", "), 17) : peak}`
     : "";
   const shapes = svg(
     "g.plot",
