@@ -1,5 +1,6 @@
 """The programs are fetched by their lock, from the user's mirror, and Ctrl-C stops that at once."""
 
+import base64
 import hashlib
 import io
 import json
@@ -39,6 +40,7 @@ def archive(program):
 class Channel(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        self.server.login = self.headers["Authorization"]
         self.server.reached.set()
         if self.server.stalls:
             self.rfile.read()
@@ -119,6 +121,26 @@ def test_the_command_says_why_the_download_failed(mirror):
     mirror.content = b""
     with pytest.raises(UsageError, match=r"(?s)cannot fetch.*404"):
         installation.ensure(progress=False)
+
+
+def test_a_password_in_a_mirrors_url_goes_to_that_mirror_alone_and_is_not_kept(mirror, home):
+    host = f"127.0.0.1:{mirror.server_port}"
+    urls = [f"http://{host}/other", f"http://ann:hunter%4022@{host}/conda-forge"]
+    (home / ".condarc").write_text(json.dumps({"mirrored_channels": {"conda-forge": urls}}))
+    download.fetch(False)
+    assert mirror.asked == [PACKAGE]
+    assert mirror.login == f"Basic {base64.b64encode(b'ann:hunter@22').decode()}"
+    kept = [path for path in installation.prefix().rglob("*") if path.is_file()]
+    assert kept and not any(b"hunter" in path.read_bytes() for path in kept)
+
+
+@pytest.mark.parametrize("url", ["http://ann:hunter22@HOST", "http://HOST/t/hunter22", "ann:hunter22@HOST"])
+def test_no_refusal_shows_the_mirrors_credentials(mirror, monkeypatch, url):
+    mirror.content, host = b"", f"127.0.0.1:{mirror.server_port}"
+    monkeypatch.setenv("CONDA_CHANNEL_ALIAS", url.replace("HOST", host))
+    with pytest.raises(UsageError, match=host) as refusal:
+        download.fetch(False)
+    assert "hunter22" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("command", ["run", "doctor --fetch", "up"])

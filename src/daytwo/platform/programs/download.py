@@ -32,7 +32,7 @@ def _install(prefix: Path, downloads: Path, progress: bool) -> None:
     installing = rattler.install(
         [_record(package) for package in lock.packages()],
         prefix,
-        client=rattler.Client.from_config(mirrors.configuration()),
+        client=mirrors.client(),
         cache_dir=downloads,
         execute_link_scripts=False,
         show_progress=progress,
@@ -41,7 +41,7 @@ def _install(prefix: Path, downloads: Path, progress: bool) -> None:
         asyncio.run(installing)
     except Exception as error:
         raise UsageError(
-            f"cannot fetch the programs from conda-forge: {error}\n"
+            f"cannot fetch the programs from conda-forge: {mirrors.without_credentials(error)}\n"
             "Check the network and the disk, then run the command again; what has arrived is kept. "
             "docs/install.md says how to name a mirror."
         ) from error
