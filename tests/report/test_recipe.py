@@ -25,6 +25,13 @@ def test_actionlint_accepts_it():
     assert checked.returncode == 0, checked.stdout
 
 
+def test_no_action_runs_on_a_retired_node():
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "cache": 5, "upload-artifact": 6}
+    used = re.findall(r"uses: actions/([\w-]+)\S*@v(\d+)", RECIPE.read_text())
+    assert len(used) == RECIPE.read_text().count("uses:")
+    assert [name for name, major in used if int(major) < first_on_node_24[name]] == []
+
+
 def test_each_of_its_daytwo_commands_parses():
     steps = yaml.safe_load(RECIPE.read_text())["jobs"]["incidents"]["steps"]
     scripts = "\n".join(step.get("run", "") for step in steps).replace("\\\n", "")
