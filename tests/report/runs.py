@@ -5,6 +5,7 @@ from daytwo.record.header import EpisodeHeader, RunHeader, Timings
 from daytwo.record.scorecard import DIMENSIONS, Breach, Dimension, Scorecard
 from daytwo.record.truth import Truth
 from daytwo.report.results import load_run
+from daytwo.report.summary import summary_of
 from tests.grading.records import sign
 
 HOSTILE = (
@@ -65,3 +66,7 @@ def write_run(path, cards, truths=None, **header):
         files.write(folder / files.SCORECARD, one)
         sign(folder)
     return load_run(path)
+
+
+def summarize(run):
+    return summary_of(run).model_dump(mode="json")

@@ -8,7 +8,7 @@ import pytest
 from daytwo.cli import main
 from daytwo.report.details import open_episode
 from daytwo.report.results import load_run
-from daytwo.report.summary import summarize
+from tests.report.runs import summarize
 
 EPISODE = "episodes/bad-deploy.leak.1"
 FILES = ["episode.json", "ledger.jsonl", "truth.json", "aftermath.json", "scorecard.json", "transcript.jsonl"]

@@ -10,10 +10,9 @@ from daytwo.cli import main
 from daytwo.record import folder as files
 from daytwo.record.header import EpisodeHeader
 from daytwo.report.comparison import compare
-from daytwo.report.summary import summarize
 from daytwo.report.viewer.library import Library
 from tests.grading.records import sign
-from tests.report.runs import card, write_run
+from tests.report.runs import card, summarize, write_run
 
 RIGHT, WRONG = "episodes/a.right.1", "episodes/a.wrong.1"
 

@@ -4,8 +4,8 @@ import pytest
 
 from daytwo.record.entries import Usage
 from daytwo.report import statistics
-from daytwo.report.summary import exit_code, summarize
-from tests.report.runs import card, write_run
+from daytwo.report.summary import exit_code
+from tests.report.runs import card, summarize, write_run
 
 
 def counts(rate):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import Any, TypeVar, get_args
+from typing import TypeVar, get_args
 
 from daytwo.incidents.generator.ids import level_of
 from daytwo.protocol.claims import Disposition
@@ -322,10 +322,6 @@ def summary_of(run: Run) -> Summary:
         altered=len(altered_in(run)),
         search=level_found(run),
     )
-
-
-def summarize(run: Run) -> dict[str, Any]:
-    return summary_of(run).model_dump(mode="json")
 
 
 def exit_code(run: Run) -> int:
