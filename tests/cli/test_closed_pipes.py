@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from daytwo.cli import main
 from tests.grading.records import solved, write_run
 from tests.report import runs
 
@@ -15,7 +16,7 @@ def unread(*words, **options):
     os.close(reading)
     with open(writing, "wb") as pipe:
         options = {"stdout": pipe, "stderr": subprocess.PIPE} | options
-        return subprocess.run([sys.executable, "-m", "daytwo", *words], timeout=120, **options)
+        return subprocess.run([sys.executable, "-m", "daytwo", *words], timeout=900, **options)
 
 
 @pytest.mark.parametrize(
@@ -32,6 +33,13 @@ def test_a_gate_still_fails_and_writes_its_report(tmp_path):
         runs.write_run(tmp_path / name, [runs.card("a/x", standing)])
     assert unread("compare", "old", "new", "--markdown", "gate.md", cwd=tmp_path).returncode == 1
     assert "The gate fails" in (tmp_path / "gate.md").read_text()
+
+
+@pytest.mark.world
+def test_a_run_finishes_its_record_and_exits_by_its_verdict(tmp_path):
+    done = unread("run", "--only", "bad-deploy/greedy-client", "--out", tmp_path)
+    assert (done.returncode, b"Error" in done.stderr) == (0, False)
+    assert main(["verify", str(tmp_path)]) == 0
 
 
 def test_a_refusal_keeps_its_code_when_nobody_reads_it():

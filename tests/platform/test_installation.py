@@ -143,7 +143,7 @@ def test_no_refusal_shows_the_mirrors_credentials(mirror, monkeypatch, url):
     assert "hunter22" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("command", ["run", "doctor --fetch", "up"])
+@pytest.mark.parametrize("command", ["run", "doctor --fetch", "up", "selfcheck"])
 def test_ctrl_c_ends_a_stalled_download(mirror, home, command):
     mirror.stalls = True
     with subprocess.Popen(
