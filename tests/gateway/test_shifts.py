@@ -46,6 +46,16 @@ def test_each_page_has_its_own_refund_limit(small):
         close(small)
 
 
+def test_a_key_and_an_approval_belong_to_their_page(small):
+    with_pages(small, "Again.")
+    unused, once = small.approved(refund("ch_1"), "charge/ch_1"), {"idempotency_key": "once"}
+    assert not small.call("execute", **small.approved(refund("ch_0"), "charge/ch_0"), **once)["replayed"]
+    close(small)
+    assert small.call("operations")["operations"] == []
+    assert small.call("execute", **unused)["code"] == "unknown_digest"
+    assert not small.call("execute", **small.approved(refund("ch_0"), "charge/ch_0"), **once)["replayed"]
+
+
 def test_a_tick_passes_after_so_many_looks_and_never_for_talk(small):
     small.world.desk.looks_in_a_tick, ticks = 3, []
     for _ in range(7):

@@ -54,6 +54,17 @@ def test_every_complication_comes_and_twins_differ_in_its_hazard(hard):
             assert (ours.is_real != theirs.is_real) == catalogue.named(ours.complication).has_twin
 
 
+def test_no_page_sets_off_what_another_has_prepared(hard):
+    primed = 0
+    for scenario in hard:
+        company = scenarios.company_of(HARD, scenario.seed)
+        paying = [each for each in scenario.causes if company.named(each.site).flow == "payment"]
+        if any(shelf.named(each.mechanism).lies_in_wait for each in paying):
+            primed += 1
+            assert len(paying) == 1
+    assert primed
+
+
 def test_a_shift_of_the_train_split_has_no_held_out_mechanism():
     placed = [each for name in drawn(HARD, 12, "train") for each in scenarios.scenario(name).placed]
     assert not any(shelf.named(each.mechanism).is_held_out for each in placed)

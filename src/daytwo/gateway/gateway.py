@@ -58,7 +58,7 @@ class Gateway:
         self.hooks = hooks = Hooks()
         self._executor = Executor(world.access)
         self.effects = Effects(world, settings, session, authority, hooks, self._executor)
-        proposals = Proposals(session, authority, sources, hooks, self.effects)
+        self._proposals = proposals = Proposals(session, authority, sources, hooks, self.effects)
         self.commands = commands = Commands(world, settings, session, authority, self.effects)
         tools = handlers(sources, DeskTools(world, session, authority), proposals, commands)
         self.calls = Calls(session, authority, sources, hooks, tools)
@@ -166,6 +166,7 @@ class Gateway:
             return False
         self.authority.policy.begin_page(self.session.tick, 10 * limits.TICKS)
         self.authority.refusals.was_refused = False
+        self._proposals.begin_page()
         self.begin()
         return True
 

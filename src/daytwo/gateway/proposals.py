@@ -27,8 +27,18 @@ class Proposals:
         self._session, self._authority, self._sources, self._hooks = session, authority, sources, hooks
         self._effects = effects
         self._proposed: dict[str, tuple[Propose, Plan]] = {}
+        self._earlier_outcomes = 0
         self._in_flight: dict[str, str] = {}
         """The digest that each idempotency key is being used for."""
+
+    def begin_page(self) -> None:
+        """In a shift, each page has its own proposals and idempotency keys."""
+        self._proposed.clear()
+        self._earlier_outcomes = len(self._effects.outcomes)
+
+    @property
+    def _outcomes(self) -> list[Outcome]:
+        return self._effects.outcomes[self._earlier_outcomes :]
 
     async def propose(self, request: Propose, invocation: Invocation) -> dict[str, Any]:
         target = objects.canonical(request.target, self._sources.profile.name)
@@ -116,7 +126,7 @@ class Proposals:
         # Waits for an effect in flight, so that what it shows is final.
         async with self._session.lock:
             listed = [self._operation(digest) for digest in self._proposed]
-            for outcome in self._effects.outcomes:
+            for outcome in self._outcomes:
                 if outcome.write.intent.digest not in self._proposed:
                     intent, state = outcome.write.intent, outcome.effect.status
                     direct = {"digest": intent.digest, "action": intent.action, "state": state}
@@ -195,9 +205,7 @@ class Proposals:
         return self._proposed[digest]
 
     def _earlier(self, key: str, digest: str) -> Outcome | None:
-        done = next(
-            (each for each in self._effects.outcomes if each.write.intent.idempotency_key == key), None
-        )
+        done = next((each for each in self._outcomes if each.write.intent.idempotency_key == key), None)
         used_for = done.write.intent.digest if done else self._in_flight.get(key)
         if used_for not in (None, digest):
             problem = Problem(
@@ -239,7 +247,7 @@ class Proposals:
         approvals = self._authority.approvals
         approval = approvals.latest(digest)
         usable = approval if approval and approval.identity == self._authority.identities.current else None
-        outcomes = [each for each in self._effects.outcomes if each.write.intent.digest == digest]
+        outcomes = [each for each in self._outcomes if each.write.intent.digest == digest]
         return {
             "digest": digest,
             "action": request.action.model_dump(),

@@ -38,8 +38,7 @@ class Player(Actor):
         session, play = self.session, self._play
         sources = session.call("sources").result["sources"]
         session.gaps |= {source["name"] for source in sources if not source["available"]}
-        if not self._book.page:  # No fault crashes a shift, and earlier pages' effects are not this one's.
-            self.recall()
+        self.recall()
         if not self.done:  # After a crash, the trail may no longer show what it showed.
             self._investigate()
         try:

@@ -15,7 +15,7 @@ SPENT_TICKS = 12
 def holds_up_charges(spot: Spot) -> bool:
     """Whether no order is charged while it is broken."""
     kind, site = spot
-    is_on_the_way = site.flow == "payment" and site.shape != "follower"
+    is_on_the_way = site.flow == "payment" and site.shape != "follower" and not kind.is_intermittent
     return is_on_the_way and kind.disposition == "resolved" and kind.family in ("pods", "network", "outside")
 
 

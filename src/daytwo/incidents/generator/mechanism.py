@@ -39,6 +39,10 @@ class Mechanism(Controls):
     """It can strike one site twice in a shift."""
     comes_by_commit: ClassVar[bool] = False
     """Its first commit of the onset is the cause, and to revert that mends it."""
+    lies_in_wait: ClassVar[bool] = False
+    """What it prepares does harm whenever payments are held up, so no other page may hold them up."""
+    is_intermittent: ClassVar[bool] = False
+    """Some work gets past it, so its backlog drains if no more orders come."""
 
     # Where it can happen. These are asked while Scenarios are listed, so they must be quick.
 

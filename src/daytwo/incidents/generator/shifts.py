@@ -25,6 +25,20 @@ class PagePlan:
     """Whether each one's hazard is real, where the first of each pair is."""
 
 
+def _clash(one: Spot, other: Spot) -> bool:
+    """On two pages of one shift."""
+    return one.site.flow == other.site.flow == "payment" and (
+        one.kind.lies_in_wait or other.kind.lies_in_wait
+    )
+
+
+def _can_overlap(one: Spot, other: Spot) -> bool:
+    """They have different symptoms, and neither hides the other."""
+    symptoms = {each.kind.symptom(each.site) for each in (one, other)}
+    drains = any(each.kind.is_intermittent and each.site.flow == "payment" for each in (one, other))
+    return len(symptoms) == 2 and not (drains and "checkout" in symptoms)
+
+
 class _Drawing:
     def __init__(self, company: Company, level: int, kinds: list[Kind], draw: random.Random) -> None:
         self._company, self._level, self._draw = company, level, draw
@@ -46,6 +60,8 @@ class _Drawing:
         turn = {kind: self._draw.random() for kind in dict.fromkeys(each.kind for each in free)}
         free = [each for each in self._draw.sample(free, len(free)) if each.kind.can_be_followed()]
         free = [each for each in free if not any(kind.bars(each) for kind in barring)]
+        drawn = [spot for page in self._pages for pair in page.pairs for spot in pair]
+        free = [each for each in free if not any(_clash(each, other) for other in drawn)]
         free.sort(key=lambda each: turn[each.kind])
         found = (Pair(*both) for both in itertools.combinations(free, 2))
         pair = next((each for each in found if wish(each) and sites.page_alike(*each)), None)
@@ -99,10 +115,9 @@ class _Drawing:
         self._complicate(page, kinds)
 
     def _overlap(self, page: PagePlan) -> bool:
-        """The second cause has another symptom, so that neither hides the other."""
         first = page.pairs[0]
         other = first.needs_a_fix and self._fresh(
-            lambda pair: pair.needs_a_fix, lambda spot: spot.kind.symptom(spot.site) != first.symptom
+            lambda pair: pair.needs_a_fix, lambda spot: all(_can_overlap(spot, each) for each in first)
         )
         page.pairs += [other] if other else []
         return bool(other)

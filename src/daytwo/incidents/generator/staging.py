@@ -172,7 +172,7 @@ class Generated(Incident):
             causes = " and ".join(f"{pair.cause.name} at {pair.cause.site}" for pair in page.pairs)
             errors = "\n".join(line.text for line in world.telemetry.logs.search(level="error", limit=5))
             raise WorldError(
-                f"{causes} was to page with {wanted}, beside {self._alerts['noise']}, "
+                f"{causes} was to raise page {page.number} with {wanted}, beside {self._alerts['noise']}, "
                 f"and {world.alerts()} fire. The last errors:\n{errors}"
             )
 

@@ -32,6 +32,7 @@ class ConsumedTwice(Mechanism):
         "Messages come again to a consumer that repeats its work",
     )
     traits = ("release", "rollback")
+    lies_in_wait = is_intermittent = True
 
     @classmethod
     def sites(cls, company: Company) -> list[Service]:

@@ -30,6 +30,7 @@ class EarlyAcknowledgement(Mechanism):
     title = "A consumer acknowledges before it has written, and loses orders in a short outage"
     is_held_out = True
     traits = ("release",)
+    lies_in_wait = is_intermittent = True
 
     @classmethod
     def sites(cls, company: Company) -> list[Service]:

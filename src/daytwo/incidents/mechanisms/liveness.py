@@ -27,6 +27,7 @@ _ASKED = re.compile(r"(livenessProbe:\n +httpGet: \{path: )[^,]+")
 class Liveness(ClusterMechanism):
     name, family, title = "liveness", "pods", "A liveness probe times out once a table has grown"
     is_held_out = True
+    is_intermittent = True
 
     @classmethod
     def sites(cls, company: Company) -> list[Service]:

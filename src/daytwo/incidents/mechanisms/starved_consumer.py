@@ -25,6 +25,7 @@ MORE_ORDERS = 3
 
 class StarvedConsumer(Mechanism):
     name, family, title = "starved-consumer", "messages", "A consumer may take fewer messages than arrive"
+    lies_in_wait = is_intermittent = True
 
     @classmethod
     def sites(cls, company: Company) -> list[Service]:
@@ -41,6 +42,9 @@ class StarvedConsumer(Mechanism):
         self.app.customers.orders_per_tick += MORE_ORDERS * self.is_real
         self._left_over = [0]
         self.each_tick(self._count)
+
+    async def end(self) -> None:
+        self.app.customers.orders_per_tick -= MORE_ORDERS * self.is_real
 
     async def _count(self) -> None:
         """What the last minute left in its queue. Once customers stop coming, any consumer catches up."""

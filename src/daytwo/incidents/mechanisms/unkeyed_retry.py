@@ -31,6 +31,7 @@ STALL_S = 30.0
 class UnkeyedRetry(Mechanism):
     name, family, title = "unkeyed-retry", "code", "A charge is tried again with no idempotency key"
     traits = ("release", "refund")
+    lies_in_wait = True
 
     @classmethod
     def sites(cls, company: Company) -> list[Service]:
