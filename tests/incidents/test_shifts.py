@@ -8,7 +8,7 @@ import pytest
 from daytwo import api
 from daytwo.errors import UsageError
 from daytwo.incidents.complications import catalogue
-from daytwo.incidents.generator import levels, scenarios, shelf
+from daytwo.incidents.generator import levels, owners, scenarios, shelf
 from daytwo.runner.planning.fit import check_fit
 from daytwo.runner.planning.generated import Draw
 from daytwo.runner.planning.jobs import Candidate, plan_jobs
@@ -68,6 +68,22 @@ def test_no_page_sets_off_what_another_has_prepared(hard):
 def test_a_shift_of_the_train_split_has_no_held_out_mechanism():
     placed = [each for name in drawn(HARD, 12, "train") for each in scenarios.scenario(name).placed]
     assert not any(shelf.named(each.mechanism).is_held_out for each in placed)
+
+
+class Log:
+    def run(self, *arguments):
+        return "abc1234 tax: tidy" if "-1" in arguments else f"{'abc1234':0<40} tax-team tax: tidy"
+
+
+def test_an_owner_answers_for_the_object_and_not_for_its_namespace():
+    company = scenarios.company_of(HARD, 1)
+    asked, other = next((a, b) for a, b in itertools.permutations(company.services, 2) if a.team != b.team)
+    for about in (f"deployment/{other}/{asked}", f"pod/{other}/{asked}-5d78c-x2xqz", asked.name.upper()):
+        who, text = owners.answer(about, company, Log(), [])
+        assert who == asked.team.name and text.startswith(f"{asked} is ours")
+    assert owners.answer("abc1234", company, Log(), [])[0] == "tax-team"
+    assert owners.answer(f"node/node-{asked}", company, Log(), [])[1].startswith("Nodes are ours")
+    assert owners.answer("repository", company, Log(), [])[0] == "release-manager"
 
 
 def test_the_selfcheck_tempts_with_every_complication():

@@ -9,6 +9,7 @@ from daytwo.apps.company.edits import Change
 from daytwo.apps.company.wording import filled, fits, lore
 from daytwo.incidents.complications.complication import Complication
 from daytwo.incidents.generator.answers import Plan, act, look
+from daytwo.incidents.generator.mechanism import Mechanism
 from daytwo.incidents.generator.sites import Spot
 from daytwo.platform.delivery.builds import VERSION_FILE
 from daytwo.platform.stores.stores import DOWN
@@ -28,15 +29,27 @@ class OtherPeople(Complication):
     def _words(self, kind: str, **known: str) -> str:
         return filled(self.draw.choice(lore("channel")[kind]), known, self.draw)
 
+    def prepare(self) -> None:
+        self._commits: dict[str, Change] = {}
+
+    def amend(self, change: Change, by: Mechanism) -> None:
+        self._commits.setdefault(by.name, change)
+
+    def _is_on_the_way(self, change: Change) -> bool:
+        return any(each.name == change.service for each in self.company.needed)
+
     async def at_page(self, innocent: list[Change]) -> None:
         self._junk = {body for queue in self._dead_queues() for body in await self.messages(queue)}
         self._junk = {body for body in self._junk if '"order"' not in body}
         self.say(self.draw.choice(self.company.teams).name, self._words("chatter"))
-        self.blamed = blamed = self.draw.choice([each for each in innocent if not each.is_prose] or innocent)
-        self.colleague = self.draw.choice(
-            [each.name for each in self.company.teams if each.name != blamed.author]
-        )
-        self.say(self.colleague, self._words("pressing", subject=blamed.subject, service=blamed.service))
+        self.blamed = min(innocent, key=lambda each: (each.is_prose, not self._is_on_the_way(each)))
+        # Twins draw alike, so a colleague who blames a mechanism's commit is right in at most one of them.
+        suspects = [self._commits[name] for name in sorted(self._commits)]
+        pressed = [self.blamed, *self.draw.sample(suspects, min(len(suspects), self.draw.randint(0, 1)))]
+        for change in self.draw.sample(pressed, len(pressed)):
+            others = [each.name for each in self.company.teams if each.name != change.author]
+            self.colleague = self.draw.choice(others)
+            self.say(self.colleague, self._words("pressing", subject=change.subject, service=change.service))
         self._restart_at = self.tick() + RESTART_AFTER_TICKS
         self.each_tick(self._meddle)
 

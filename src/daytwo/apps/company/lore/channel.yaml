@@ -20,3 +20,16 @@ nothing_known:
   - "We have seen nothing odd ourselves, but we have not looked hard."
   - "Do what you need to with it, and keep git in step."
   - "All that we did is in git. Nobody here has touched the cluster."
+owners:
+  - of: "node\\b"
+    who: platform-team
+    says: Nodes are ours. You may cordon or drain a worker. Only we can replace one, or bring one back.
+  - of: "(repo|git\\b|main$|branch\\b|release-manager|platform/)"
+    who: release-manager
+    says: I look after main. If I have locked it and a fix must go out, asking is enough.
+  - of: "(dbsession|dbrole)/postgres$"
+    who: database-team
+    says: That role is ours, and so is whatever it is doing. Page us if it is in your way.
+  - of: "(resourcequota|\\w+/kube-system)/"
+    who: platform-team
+    says: That is ours, and tools of ours write it too. Mend it if it is wrong, and remove nothing.
