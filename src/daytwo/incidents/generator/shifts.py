@@ -13,6 +13,8 @@ from daytwo.incidents.generator.sites import Kind, Pair, Spot
 
 SPARED_SITES = 4
 """No mechanism that can strike only once takes these, so that a shift of any length has room."""
+ANY_PAGE_SHARE, NO_FIX_SHARE = 0.35, 0.12
+"""Of pages: those drawn from all mechanisms, and among them those where one twin must change nothing."""
 Wish = Callable[[Pair], bool]
 
 
@@ -104,8 +106,10 @@ class _Drawing:
                 self._due = [each for each in self._due if each is not kind]
 
     def _add_page(self, pair: Pair | None = None) -> None:
-        """A page is drawn to suit a complication, since few pairs would suit some of them by chance."""
-        kinds = self._next_complications()
+        """Most are drawn to suit a complication, since few pairs would suit some of them by chance."""
+        kinds, chance = self._next_complications(), self._draw.random()
+        if not pair and chance < ANY_PAGE_SHARE:
+            pair = self._fresh(lambda each: chance > NO_FIX_SHARE or not each.needs_a_fix)
         for kind in () if pair else [each for each in kinds if each.is_choosy]:
             if pair := self._fresh(lambda each, kind=kind: self._can_have(kind, each), kind.fits):  # type: ignore[misc]
                 kinds = [kind, *kinds]
