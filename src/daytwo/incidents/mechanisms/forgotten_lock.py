@@ -18,6 +18,8 @@ class ForgottenLock(LockMechanism):
     async def apply(self) -> None:
         table = self.site.table
         dumping = f"LOCK TABLE public.{table} IN ACCESS SHARE MODE"
+        if not self.site.inserts:  # The holder's lock is then exclusive, and would wait for the backup's.
+            dumping = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
         self.backup_pid = await self.world.stores.leave_session(self.backup, "pg_dump", dumping)
         program = self.draw.choice(("psql", "DBeaver", "pgAdmin 4"))
         await self.leave_open(program, f"SELECT * FROM {table} ORDER BY 1 LIMIT 200")

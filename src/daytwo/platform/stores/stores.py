@@ -158,7 +158,9 @@ class Stores:
 
     async def leave_session(self, role: str, program: str, *statements: str) -> int:
         """Runs these as a client outside the cluster, and leaves its transaction open. Returns its pid."""
-        connection = await psycopg.AsyncConnection.connect(self.dsn(role), application_name=program)
+        connection = await psycopg.AsyncConnection.connect(
+            self.dsn(role), application_name=program, options=f"-c lock_timeout={DEADLINE_S:.0f}s"
+        )
         self._left_open.append(connection)
         for statement in statements:
             await connection.execute(statement.encode())
