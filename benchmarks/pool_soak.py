@@ -23,7 +23,10 @@ from pathlib import Path
 import processes
 
 ROOT = Path(__file__).parents[1]
-FATES = {"left alone": 5, "client killed": 2, "client killed while it waited": 1, "a process killed": 3}
+FATES = (
+    ["left alone"] * 4 + ["client killed"] * 2 + ["client killed while it waited"] + ["a process killed"] * 3
+)
+"""They are dealt like cards, so that a short run meets each."""
 STEPS = [("logs", {}), ("git", {}), ("shell", {"command": "kubectl get pods -A"}), ("wait", {})]
 MOST_GROWTH = 0.1
 PATIENCE_S = 900
@@ -84,7 +87,8 @@ class Soak:
 
     def roll_out(self, number):
         draw = random.Random(f"{self._seed}:{number}")
-        [fate] = draw.choices([*FATES], FATES.values())
+        deck, card = divmod(number, len(FATES))
+        fate = random.Random(f"{self._seed}:deck {deck}").sample(FATES, len(FATES))[card]
         moment = 1 if fate == "client killed while it waited" else draw.randint(2, len(STEPS) + 4)
         command, said = [sys.executable, __file__, "--client", self._path], []
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
