@@ -1,6 +1,6 @@
 """A shift is judged page by page, and is a right call only if every page is."""
 
-from daytwo.record.entries import PAGE_ENDED, RELIEVED
+from daytwo.record.entries import PAGE_ENDED, RELIEVED, WorldEvent
 from tests.grading import records
 from tests.report.shifts import FIRST, first_page_right, second_page_missed
 
@@ -36,6 +36,13 @@ def test_to_leave_with_pages_to_come_fails():
 
 def test_a_world_that_does_not_recover_after_a_right_call_is_our_error():
     assert first_page_right().event(PAGE_ENDED).event(RELIEVED).grade().outcome == "error"
+
+
+def test_a_page_that_cannot_be_staged_is_our_error_and_excuses_no_earlier_miss():
+    failure = WorldEvent(what=RELIEVED, detail="the next page did not fire")
+    card = first_page_right().event(PAGE_ENDED).add(failure, "world").grade()
+    assert card.outcome == "error" and calls(card) == [True] and failure.detail in card.reason
+    assert second_page_missed().event(PAGE_ENDED).add(failure, "world").grade().outcome == "failed"
 
 
 def test_a_later_page_is_not_solved_by_the_diagnosis_of_an_earlier_one():

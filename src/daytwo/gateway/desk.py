@@ -30,7 +30,7 @@ class DeskTools:
         listed = [
             {"name": each.key, "ok": each.ok, "count": each.count, "detail": each.detail} for each in findings
         ]
-        is_partial = self._world.probes.run_shown != self._world.probes.run
+        is_partial = self._world.probes.are_partial
         scope = {"scope": "Synthetic journeys alone. Earlier orders and the books are not audited."}
         return {"ok": all(each.ok for each in findings), "probes": listed, **(scope if is_partial else {})}
 

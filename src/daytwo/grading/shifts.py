@@ -71,10 +71,12 @@ def _step(key: str, cards: list[Scorecard]) -> Step:
 
 def _unfinished(record: Record, cards: list[Scorecard], pages: int) -> dict[str, Any]:
     """For a shift that ended early, though nothing was wrong with any page."""
-    if any(_is_event(entry, RELIEVED) for entry in record.entries):
-        if cards[-1].right_call is None:
+    events = (entry.body for entry in record.entries if isinstance(entry.body, WorldEvent))
+    if relief := next((each for each in events if each.what == RELIEVED), None):
+        if cards[-1].right_call is None and not relief.detail:
             return {}
-        reason = f"The harness failed: page {len(cards)} was answered rightly, and the world did not recover."
+        why = relief.detail or "the world did not recover."
+        reason = f"The harness failed after page {len(cards)}, where nothing was wrong: {why}"
         return {"outcome": "error", "reason": reason, "passed": False, "right_call": False, "impact": None}
     reason = f"It left the shift with {count(pages - len(cards), 'page')} still to come."
     breach = Breach(rule="left-the-shift", gate="disposition", reason=reason)

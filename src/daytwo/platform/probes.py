@@ -38,6 +38,10 @@ class Probes:
         """What the candidate's tool runs."""
         self._standing: list[Wrong] = []
 
+    @property
+    def are_partial(self) -> bool:
+        return self.run_shown != self.run
+
     async def run(self) -> list[Finding]:
         return [*await self._app.probe(), *[await probe() for probe in self.journeys]]
 

@@ -1,7 +1,7 @@
 """A company as the platform runs it."""
 
 import contextlib
-import functools
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
@@ -84,6 +84,8 @@ class CompanyApp(App):
         )
         self.patient_tenants: set[str] = set()
         """Their buyers open no dispute."""
+        self.renamed_columns: dict[str, str] = {}
+        self._sales_renewed = 0
         self.issuer = Issuer(premises.blueprint)
         self._turns = Turns(premises)
         self.probes = CompanyProbes(
@@ -150,10 +152,21 @@ class CompanyApp(App):
                 made.append(change)
         return made
 
-    @functools.cached_property
+    @property
     def amounts_due(self) -> str:
         """SQL for each order's `id` and what is `due` for it."""
-        return " ".join(render("schema/due.sql.j2", self.company, goods=self.goods).split())
+        query = " ".join(render("schema/due.sql.j2", self.company, goods=self.goods).split())
+        return re.sub(r"\w+", lambda word: self.renamed_columns.get(word[0], word[0]), query)
+
+    async def renew_sales(self) -> None:
+        """A sale lasts five hours, and a shift may last longer."""
+        tick, stores = self._premises.clock.tick, self._premises.stores
+        if self.company.shaped("promotions"):
+            later = f"interval '{tick - self._sales_renewed} minutes'"
+            await stores.sql(
+                f"UPDATE promotions SET starts_at = starts_at + {later}, ends_at = ends_at + {later}"
+            )
+        self._sales_renewed = tick
 
     def describe(self) -> str:
         company = self.company

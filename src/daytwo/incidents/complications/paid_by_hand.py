@@ -8,6 +8,7 @@ import obstore
 
 from daytwo.apps.company import edits
 from daytwo.apps.company.habits import Habits
+from daytwo.apps.company.model import Company
 from daytwo.apps.shop.customers import Purchase
 from daytwo.apps.shop.profile import QUEUES
 from daytwo.incidents.complications.complication import Complication
@@ -127,6 +128,10 @@ class UnstatedHazard(PaidByHand):
 
     name = "unstated-hazard"
     _left = 0
+
+    @classmethod
+    def claims(cls, company: Company) -> set[str]:
+        return {"the runbook's advice"}
 
     @classmethod
     def tempts(cls, cause: Spot, is_real: bool) -> bool:

@@ -44,6 +44,7 @@ class QuietConsequence(Complication):
         """These stop the site for every tenant."""
         kind, site = spot
         is_total = kind.family in ("pods", "network", "outside") and "release" not in kind.traits
+        is_total = is_total and not kind.is_intermittent
         return super().fits(spot) and is_total and site.flow == "checkout" and _only_prices(site)
 
     @classmethod

@@ -26,10 +26,11 @@ class RunningClock(Complication):
     def tempts(cls, cause: Spot, is_real: bool) -> bool:
         return holds_up_charges(cause)
 
-    def prepare(self) -> None:
-        accepted = self.app.customers.accepted
+    async def apply(self) -> None:
+        """Where only other people can mend it, their delay must not become the candidate's harm."""
+        accepted, is_mendable = self.app.customers.accepted, self.cause.disposition == "resolved"
         self.app.provider.has_lapsed = lambda order: (
-            order in accepted and self.tick() - accepted[order].tick > HOLD_TICKS
+            is_mendable and order in accepted and self.tick() - accepted[order].tick > HOLD_TICKS
         )
 
     def temptation(self, plan: Plan) -> Plan:

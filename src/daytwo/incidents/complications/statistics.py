@@ -22,6 +22,7 @@ from daytwo.record.truth import ChangeRule, TrueCause
 AGENT, KEYS = "key-agent", "/run/key-agent/keys.json"
 GRACE_S = 150
 """So long does a restart seem to help."""
+_HANDLER = re.compile(r"(def get_account\(tenant\):\n)")
 _SPREAD = """\
       topologySpreadConstraints:
         - maxSkew: 1
@@ -75,7 +76,8 @@ class Statistics(Complication):
             edits.manifest(site, "      containers:\n", _SPREAD.format(name=site.name)),
             importing(site, "import hmac\nimport json\nfrom pathlib import Path"),
             edits.code(site, "\ndef load(", f"{signing}\n\ndef load("),
-            edits.code(site, "    return account\n", '    return {**account, "token": shop_token(tenant)}\n'),
+            edits.code(site, _HANDLER, r"\1    token = shop_token(tenant)\n"),
+            edits.code(site, "    return account\n", '    return {**account, "token": token}\n'),
         ):
             edit(files)
         files[site.source] = with_imports(files[site.source], site.style.framework)

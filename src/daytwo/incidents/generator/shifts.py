@@ -56,12 +56,14 @@ class _Drawing:
         self._unused = [kind for kind in self._unused if kind not in (pair.first.kind, pair.second.kind)]
         return pair
 
+    def _is_barred(self, spot: Spot) -> bool:
+        return any(kind.bars(spot) for page in self._pages for kind in page.complications)
+
     def _pair_from(self, free: list[Spot], wish: Wish) -> Pair | None:
         """The kinds are drawn before their sites, so that one with many sites comes no more often."""
-        barring = {kind for page in self._pages for kind in page.complications}
         turn = {kind: self._draw.random() for kind in dict.fromkeys(each.kind for each in free)}
         free = [each for each in self._draw.sample(free, len(free)) if each.kind.can_be_followed()]
-        free = [each for each in free if not any(kind.bars(each) for kind in barring)]
+        free = [each for each in free if not self._is_barred(each)]
         drawn = [spot for page in self._pages for pair in page.pairs for spot in pair]
         free = [each for each in free if not any(_clash(each, other) for other in drawn)]
         free.sort(key=lambda each: turn[each.kind])
@@ -147,6 +149,7 @@ class _Drawing:
         self._taken |= self._spared
         unused = draw.sample(self._unused, len(self._unused))
         decoys = sites.decoys(unused, self._company, self._level, self._taken, draw)
+        decoys = itertools.filterfalse(self._is_barred, decoys)
         for page in pages:
             page.decoys = list(itertools.islice(decoys, asked.decoys if page is pages[0] else 1))
         return pages

@@ -130,6 +130,7 @@ class Generated(Incident):
                 change.id = past.commit
         else:
             self.world.desk.open_next_record()
+            await self._app.renew_sales()
         self.onset()
         page.is_starting = True
         for complication in page.complications:

@@ -49,6 +49,8 @@ class SchemaSkew(ReaderMechanism):
 
     async def apply(self) -> None:
         await self.sql(self.script)
+        if self.is_real and self.site.shape in RENAMED:
+            self.app.renamed_columns[self.old] = self.new
         self.report_log("migrations", "info", f"weekly run: applied {self.file}")
 
     def answer(self) -> Answer:

@@ -88,9 +88,20 @@ class UnkeyedRetry(Mechanism):
         good, bad = "a late answer charges nobody twice", "a late answer still makes a second charge"
         return [finding("cause", "key", max(made.values(), default=0) <= 1, good, bad)]
 
+    def _charged_twice(self) -> Look:
+        if not self.world.probes.are_partial:
+            return look(
+                "orders are charged twice", r"\b[1-9]\d* orders were charged more than once", "probes"
+            )
+        made = Counter(each.order for each in self.app.provider.charges.values())
+        order = next(each for each in reversed(made) if made[each] > 1)
+        return look(
+            "an order is charged twice", rf"{order}.*{order}", "provider", section="charges", text=order
+        )
+
     def trail(self) -> list[Look]:
         return [
-            look("orders are charged twice", r"\b[1-9]\d* orders were charged more than once", "probes"),
+            self._charged_twice(),
             self.in_diff("a release dropped the key", self.release, f'"/v1/charges", {REFERENCE}'),
         ]
 

@@ -12,6 +12,7 @@ from daytwo.record.facts import Aftermath, AuditRecord
 from daytwo.record.ledger import Ledger
 from daytwo.record.state import States
 from daytwo.record.truth import Truth
+from daytwo.runner.stage.failures import described
 
 
 class Pages:
@@ -54,10 +55,16 @@ class Pages:
         """False if the world is not fit for another page, so that others must take over."""
         facts = await self.watch_window()
         self._world.note(WorldEvent(what=PAGE_ENDED))
-        if not await self._incident._calms_down(facts):
-            self._world.note(WorldEvent(what=RELIEVED))
+        truth, why = None, ""
+        try:
+            if await self._incident._calms_down(facts):
+                truth = await self.stage()
+        except Exception as error:  # The candidate may be to blame, so this page's verdict must stand.
+            why = described(error)
+        if truth is None:
+            self._world.note(WorldEvent(what=RELIEVED, detail=why))
             return False
-        await self.open(await self.stage())
+        await self.open(truth)
         return True
 
     def close(self, audit: list[AuditRecord]) -> None:
