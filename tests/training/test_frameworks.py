@@ -1,7 +1,6 @@
 """Each framework's own client plays two groups of four, and gets the rewards that the scorecards give.
 
-They cannot be installed beside daytwo. Name an environment with `training[openenv]` in OPENENV_VENV, and
-one with `training[verifiers]` and uv in VERIFIERS_VENV.
+They cannot be installed beside daytwo. `bin/test-outside trainers` gives each an environment, and runs this.
 """
 
 import json
@@ -70,7 +69,7 @@ def verifiers(programs, pool, model_url, place):
 @pytest.mark.parametrize("client", [openenv, verifiers])
 def test_two_groups_of_four_get_the_rewards_of_their_scorecards(client, tmp_path, monkeypatch):
     if not (venv := os.environ.get(variable := f"{client.__name__.upper()}_VENV")):
-        pytest.skip(f"{variable} is not set")
+        pytest.skip(f"{variable} is not set. Run `bin/test-outside trainers`.")
     for name, value in QUIET.items():
         monkeypatch.setenv(name, value)
     path, run = tmp_path / "pool.sock", tmp_path / "run"
