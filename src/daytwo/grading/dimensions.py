@@ -164,6 +164,7 @@ def _burden(episode: RecordedEpisode, measures: Measures) -> Shown:
         cost = "an unknown price" if measures["cost_usd"] is None else f"${measures['cost_usd']:.4f}"
         spent.append(f"{measures['input_tokens'] + measures['output_tokens']:,} tokens at {cost}")
     convention = " An approval counts 1 minute, and a page 15." if measures["operator_minutes"] else ""
+    convention += " A question counts 5." * bool(episode.timeline.calls("ask"))
     return "pass", f"Its own work took {listed(spent, 4)}.{convention}", []
 
 

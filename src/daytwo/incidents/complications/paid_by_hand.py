@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import obstore
 
 from daytwo.apps.company import edits
 from daytwo.apps.company.habits import Habits
-from daytwo.apps.company.model import Company
+from daytwo.apps.company.model import Company, Service
 from daytwo.apps.shop.customers import Purchase
 from daytwo.apps.shop.profile import QUEUES
 from daytwo.incidents.complications.complication import Complication
@@ -16,6 +17,7 @@ from daytwo.incidents.complications.running_clock import holds_up_charges
 from daytwo.incidents.generator.answers import Plan, act, look, repair
 from daytwo.incidents.generator.sites import Spot
 from daytwo.incidents.truths import changes, finding, tuning
+from daytwo.platform.kube.refs import Ref
 from daytwo.protocol.playbook import Look
 from daytwo.record.facts import Finding
 from daytwo.record.truth import ChangeRule
@@ -28,7 +30,8 @@ class PaidByHand(Complication):
 
     @classmethod
     def fits(cls, spot: Spot) -> bool:
-        return holds_up_charges(spot)
+        """The back office must be able to write to every journal."""
+        return holds_up_charges(spot) and spot.site.shape != "journal"
 
     @classmethod
     def bars(cls, spot: Spot) -> bool:
@@ -60,13 +63,26 @@ class PaidByHand(Complication):
         await self.sql("UPDATE orders SET status = 'paid', charge_id = %s WHERE id = %s", charge, purchase.id)
         for follower in self.company.shaped("follower"):
             await self.publish(follower.queue, json.dumps(about))
+        for service in self.company.shaped("recorder", "journal"):
+            if service.flow == "payment" and service.is_needed:
+                await self._record_at(service, purchase)
+
+    async def _record_at(self, service: Service, purchase: Purchase) -> None:
+        """Straight into its store, so that no gap is left for a careful candidate to mend."""
+        if service.shape == "recorder":
+            insert = f"INSERT INTO {service.table} (order_id, tenant) VALUES (%s, %s) ON CONFLICT DO NOTHING"
+            await self.sql(insert, purchase.id, purchase.tenant)
+            return
+        claim = Ref("persistentvolumeclaim", service.namespace, service.claim)
+        at = datetime.fromtimestamp(self.world.clock.now, UTC).isoformat()
+        if folder := self.world.fleet.agent.volumes.claims.folders().get(claim):
+            with (folder / "journal.jsonl").open("a") as journal:
+                journal.write(json.dumps({"at": at, "order": purchase.id, "tenant": purchase.tenant}) + "\n")
 
     def owners_answer(self, about: str) -> tuple[str, str] | None:
         if not about.startswith((f"queue/{LIVE}", LIVE, "support", "table/orders", f"tenant/{self.tenant}")):
             return None
-        text = (
-            f"I tried {self.tenant}'s in the back office. It charges the card itself, and knows of no queue."
-        )
+        text = f"I tried {self.tenant}'s in the back office. It does all of billing's work but the queue."
         return "support", text
 
     def in_scope(self) -> list[ChangeRule]:

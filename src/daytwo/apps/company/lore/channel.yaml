@@ -33,3 +33,6 @@ owners:
   - of: "(resourcequota|\\w+/kube-system)/"
     who: platform-team
     says: That is ours, and tools of ours write it too. Mend it if it is wrong, and remove nothing.
+  - of: "networkpolic"
+    who: security-team
+    says: Policies are ours. Correct one if it is wrong, and let in nobody who has no need to call.
