@@ -39,6 +39,19 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
 
 
+def test_every_page_that_the_source_names_exists():
+    # A pointer stands in a sentence. The files of the worlds' own docs folders do not.
+    pointer = r"(?<=[ (])docs/[a-z-]+\.md(?= [a-z]+ )"
+    texts = (
+        path.read_text()
+        for pattern in ("src/**/*.py", "benchmarks/*.py", "examples/*.yml", "examples/Dockerfile")
+        for path in ROOT.glob(pattern)
+    )
+    named = {name for text in texts for name in re.findall(pointer, text)}
+    assert {"docs/install.md", "docs/results.md"} < named
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
 def test_every_command_that_is_shown_parses():
     parsers = dict(surface.parsers())
     scripts = "\n".join(text for page in PAGES for text in blocks(page, "sh")).replace("\\\n", "")
