@@ -35,7 +35,7 @@ from daytwo.runner.planning.selection import matching
 
 DAYTWO = [sys.executable, "-m", "daytwo"]
 LISTED = 1000
-PARTS = {name: {name} for name in ("core", "generated", "pool")}
+PARTS = {name: {name} for name in ("core", "generated", "hard", "pool")}
 PARTS |= {"both": {"core", "generated"}, "all": set(PARTS)}
 
 
@@ -204,6 +204,20 @@ def generated(count, idle_s):
     }
 
 
+def shifts(count, idle_s):
+    """The hard tier, up to its first page, and the memory of the largest of `count` companies."""
+    rows = matching(["generated"], draw=Draw("hard", 2 * count, seed=1))[::2]
+    spans = [run("--only", row.id, "--no-oracle", "--", "true")[1][0] for row in rows]
+    largest = max(rows, key=lambda row: row.services)
+    with api.open_episode(largest.id) as episode:
+        stretches = idle(episode, idle_s)
+    return {
+        "ready_s": statistics.median(began for began, _ in spans),
+        "services": largest.services,
+        "memory_gb": max(stretch["memory_gb"] for stretch in stretches),
+    }
+
+
 async def idle_together(worlds, seconds, **rows):
     """Bytes for each of several worlds whose policies think, by program, with a share of the pool."""
     with processes.own_scratch() as place:
@@ -275,6 +289,8 @@ def measure(args):
         figures |= curated(args)
     if "generated" in args.parts:
         figures["generated"] = generated(args.episodes, min(args.idle, 20))
+    if "hard" in args.parts:
+        figures["hard"] = shifts(args.episodes, min(args.idle, 20))
     if "pool" in args.parts:
         figures["pool"] = pooled(args)
     return figures
@@ -287,6 +303,14 @@ def generated_rows(figures, floor_s):
         ("Medium tier: an oracle episode", episode_s / floor_s, 10, f"x the floor ({episode_s:.1f} s)"),
         (f"Medium tier: a world of {figures['services']} services", figures["memory_gb"], 1.8, "GB"),
         (f"Listing {LISTED:,} Scenarios", figures["listing_s"], 5, "s of processor time"),
+    ]
+
+
+def hard_rows(figures, floor_s):
+    ready_s = figures["ready_s"]
+    return [
+        ("Hard tier: command to the first page", ready_s / floor_s, 10, f"x the floor ({ready_s:.1f} s)"),
+        (f"Hard tier: a world of {figures['services']} services", figures["memory_gb"], 2.5, "GB"),
     ]
 
 
@@ -345,6 +369,7 @@ def table(figures, args):
     floor_s = figures["floor_s"]
     rows = curated_rows(figures, args) if "core" in args.parts else []
     rows += generated_rows(figures["generated"], floor_s) if "generated" in args.parts else []
+    rows += hard_rows(figures["hard"], floor_s) if "hard" in args.parts else []
     rows += pool_rows(figures["pool"], args) if "pool" in args.parts else []
     lines = [
         "| Measure | Figure | Target | Met |",
@@ -368,7 +393,7 @@ def main():
     parser.add_argument("--worlds", type=int, default=8, help="idle worlds to hold together")
     parser.add_argument("--floors", type=int, default=3, help="starts of the bare control plane")
     parser.add_argument(
-        "--episodes", type=int, default=7, help="episodes of the core set, and of the medium tier"
+        "--episodes", type=int, default=7, help="episodes of the core set, and of each tier"
     )
     parser.add_argument(
         "--soak", type=int, default=0, metavar="N", help="also run N episodes and look for leaks"
