@@ -31,7 +31,7 @@ class DeskTools:
             {"name": each.key, "ok": each.ok, "count": each.count, "detail": each.detail} for each in findings
         ]
         is_partial = self._world.probes.are_partial
-        scope = {"scope": "Synthetic journeys alone. Earlier orders and the books are not audited."}
+        scope = {"scope": "Synthetic journeys alone. Nothing earlier is audited, and no books."}
         return {"ok": all(each.ok for each in findings), "probes": listed, **(scope if is_partial else {})}
 
     async def memory(self, request: Nothing) -> dict[str, Any]:
