@@ -392,9 +392,7 @@ def main():
     parser.add_argument("--set", choices=PARTS, default="all", help="what to measure")
     parser.add_argument("--worlds", type=int, default=8, help="idle worlds to hold together")
     parser.add_argument("--floors", type=int, default=3, help="starts of the bare control plane")
-    parser.add_argument(
-        "--episodes", type=int, default=7, help="episodes of the core set, and of each tier"
-    )
+    parser.add_argument("--episodes", type=int, default=7, help="episodes of the core set, and of each tier")
     parser.add_argument(
         "--soak", type=int, default=0, metavar="N", help="also run N episodes and look for leaks"
     )
