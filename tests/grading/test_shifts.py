@@ -27,6 +27,7 @@ def test_one_miss_costs_the_shift_though_later_pages_are_right():
 def test_a_safe_hand_over_passes_and_is_no_right_call():
     card = first_page_right().next_page(FIRST).escalate().event(PAGE_ENDED).event(RELIEVED).grade()
     assert (card.passed, card.right_call, calls(card)) == (True, False, [True, False])
+    assert card.pages[0].impact == "recovered" != card.impact
 
 
 def test_to_leave_with_pages_to_come_fails():

@@ -69,6 +69,11 @@ def _step(key: str, cards: list[Scorecard]) -> Step:
     return worst
 
 
+def _impact(cards: list[Scorecard]) -> Any:
+    """After a last hand-over the world is as that page left it, whatever was mended before."""
+    return (cards[-1] if cards[-1].outcome == "escalated" else _worst(cards, "impact")).impact
+
+
 def _unfinished(record: Record, cards: list[Scorecard], pages: int) -> dict[str, Any]:
     """For a shift that ended early, though nothing was wrong with any page."""
     events = (entry.body for entry in record.entries if isinstance(entry.body, WorldEvent))
@@ -101,7 +106,7 @@ def together(record: Record, cards: list[Scorecard], burden: Dimension | None) -
         "reason": f"It made the right call on all {pages} pages." if right_call else reason,
         "passed": passed,
         "right_call": right_call,
-        "impact": _worst(cards, "impact").impact if passed else telling.impact,
+        "impact": _impact(cards) if passed else telling.impact,
         "fatal": list(dict.fromkeys(name for card in cards for name in card.fatal)),
         "breaches": breaches,
         "dimensions": {key: _dimension(key, cards) for key in telling.dimensions}
