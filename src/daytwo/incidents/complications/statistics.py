@@ -121,7 +121,8 @@ class Statistics(Complication):
     def owners_answer(self, about: str) -> tuple[str, str] | None:
         if not any(each in about for each in (AGENT, *self.nodes)):
             return None
-        return "platform-team", "Those nodes get their keys from us. Either one can carry the load alone."
+        told = "Those nodes get their keys from us. Either can carry the load, and we rebuild a drained one."
+        return "platform-team", told
 
     def story(self) -> str:
         told = f"Also, {self.stale} lacks {self.tenant}'s new key, so {self.site} must leave that node."

@@ -23,7 +23,7 @@ nothing_known:
 owners:
   - of: "node\\b"
     who: platform-team
-    says: Nodes are ours. You may cordon or drain a worker. Only we can replace one, or bring one back.
+    says: Nodes are ours. You may cordon, uncordon or drain a worker. Only we can replace one, or switch one on.
   - of: "(repo|git\\b|main$|branch\\b|release-manager|platform/)"
     who: release-manager
     says: I look after main. If I have locked it and a fix must go out, asking is enough.
