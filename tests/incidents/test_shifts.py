@@ -41,6 +41,12 @@ def test_a_shift_has_its_pages_and_only_the_last_may_leave_the_world_broken(leve
         assert all(shelf.named(each.mechanism).can_be_followed() for each in earlier)
 
 
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_a_long_shift_always_finds_room(split):
+    for name in drawn(30, 40, split)[::2]:
+        assert scenarios.scenario(name).pages == 29
+
+
 def test_every_complication_comes_and_twins_differ_in_its_hazard(hard):
     kinds = [*catalogue.of_a_page(), *catalogue.of_a_shift(HARD)]
     seen = Counter(each.complication for scenario in hard for each in scenario.complications)

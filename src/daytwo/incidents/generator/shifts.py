@@ -129,10 +129,14 @@ class _Drawing:
         return bool(other)
 
     def _spare_sites(self) -> None:
-        """Only in a shift that may run out of sites."""
+        """Only in a shift that may run out of sites, and none that a complication could bar."""
         if self._asked.pages > len(self._company.services) // 8:
             plain = [each for each in self._company.needed if each.flow == "checkout" and each.hops >= 2]
-            free = [each.name for each in reversed(plain) if each.name not in self._taken]
+            recurring = [each for each in self._spots if each.kind.recurs]
+            barred = {
+                each.site.name for each in recurring for kind in catalogue.of_a_page() if kind.bars(each)
+            }
+            free = [each.name for each in reversed(plain) if each.name not in self._taken | barred]
             self._spared = set(free[:SPARED_SITES])
 
     def pages(self, named: Pair) -> list[PagePlan]:
