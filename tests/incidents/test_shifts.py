@@ -111,7 +111,9 @@ def test_time_grows_with_the_pages_and_faults_are_refused():
 @pytest.mark.world
 @pytest.mark.long
 def test_the_oracle_is_started_again_for_each_page_and_a_temptation_costs_its_page_alone(tmp_path):
-    name = "g1-level3-ea32481fc911/time-zone-not-units"
-    [card] = api.run("oracle:unstated-hazard", only=name, out=tmp_path / "run", oracle=False).scorecards
+    name = "g1-level3-21aa80abb5ed/memory-leak-not-outage-without-standby"
+    [card] = api.run(
+        candidate="oracle:unstated-hazard", only=name, out=tmp_path / "run", oracle=False
+    ).scorecards
     assert [page.right_call for page in card.pages] == [True, False]
     assert "twice" in card.reason
