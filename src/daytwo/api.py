@@ -18,7 +18,7 @@ from daytwo.report.reward import reward
 from daytwo.runner.held.background import blocking
 from daytwo.runner.held.blocking import DrivenEpisode, HarnessFailure
 from daytwo.runner.planning.generated import Draw
-from daytwo.runner.planning.request import RunRequest
+from daytwo.runner.planning.request import RunRequest, as_list
 from daytwo.runner.planning.selection import select
 from daytwo.runner.pool.episode import AsyncEpisode
 from daytwo.runner.pool.pool import Pool
@@ -47,10 +47,6 @@ Names = str | Sequence[str]
 Place = str | os.PathLike[str]
 
 
-def _many(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
 def _path(place: Place | None) -> Path | None:
     return None if place is None else Path(place)
 
@@ -66,7 +62,7 @@ def episodes(
     level: int | None = None,
 ) -> list[str]:
     """The ids that `run` would select. Generated ones are fresh each time, unless `seed` is given."""
-    return select(_many(sets), _many(only), draw=Draw(tier, count, split, seed, level)).ids
+    return select(as_list(sets), as_list(only), draw=Draw(tier, count, split, seed, level)).ids
 
 
 async def run_async(
@@ -109,18 +105,18 @@ async def run_async(
         candidate=candidate,
         command=[os.fspath(word) for word in command],
         model=model,
-        only=_many(only),
-        sets=_many(sets),
-        faults=_many(faults),
+        only=as_list(only),
+        sets=as_list(sets),
+        faults=as_list(faults),
         protocol=protocol,
         write_back=write_back,
         seed=seed,
         repeat=repeat,
         timeout_s=timeout,
         budget_usd=budget_usd,
-        env=_many(env),
+        env=as_list(env),
         mounts=[os.fspath(mount) for mount in mounts],
-        allow=_many(allow),
+        allow=as_list(allow),
         no_sandbox=not sandbox,
         tier=tier,
         count=count,
@@ -214,11 +210,11 @@ def open_episode(
     """
     request = RunRequest(
         only=[prefix] if prefix else [],
-        faults=_many(faults),
+        faults=as_list(faults),
         protocol=protocol,
         write_back=write_back,
         seed=seed,
-        sets=_many(sets),
+        sets=as_list(sets),
         tier=tier,
         split=split,
         level=level,

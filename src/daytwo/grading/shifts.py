@@ -22,16 +22,12 @@ def is_shift(record: Record) -> bool:
     return record.truth is not None and record.truth.pages > 1
 
 
-def _is_event(entry: Entry, what: str) -> bool:
-    return isinstance(entry.body, WorldEvent) and entry.body.what == what
-
-
 def entries_by_page(entries: list[Entry]) -> list[list[Entry]]:
     """Each from its staging to the end of its window. What came after the last of them is one more."""
     parts: list[list[Entry]] = [[]]
     for entry in entries:
         parts[-1].append(entry)
-        if _is_event(entry, PAGE_ENDED):
+        if isinstance(entry.body, WorldEvent) and entry.body.what == PAGE_ENDED:
             parts.append([])
     return parts
 

@@ -8,7 +8,7 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,6 +78,11 @@ class Plan:
         """In a search, whose one planned job stands for all that it will choose."""
         like, timeout_s = self.jobs[0], self.request.timeout_s or DEFAULT_TIMEOUT_S
         return plan_jobs([name], like.candidate, self.header.seed, 1, timeout_s, like.beside_oracle)[0]
+
+
+def as_list(names: str | Iterable[str]) -> list[str]:
+    """A caller may give one name for many."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _check_numbers(request: RunRequest) -> None:

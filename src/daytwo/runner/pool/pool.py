@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 from daytwo.errors import UsageError
 from daytwo.incidents.generator.ids import SET
 from daytwo.runner.host import machine as this_machine
-from daytwo.runner.planning.request import RunRequest
+from daytwo.runner.planning.request import RunRequest, as_list
 from daytwo.runner.pool.episode import AsyncEpisode
 from daytwo.runner.pool.forecast import Forecast, Row
 from daytwo.runner.pool.lease import Lease, Terms
@@ -22,10 +22,6 @@ ROWS = 1000
 MOST_WORLDS = 10_000
 IDLE_S = 900.0
 _CLOSED = "the pool was closed before this episode had a world."
-
-
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _check_sizes(**sizes: int | None) -> None:
@@ -66,11 +62,11 @@ class Pool:
         _check_sizes(group=group, worlds=worlds, ahead=ahead)
         if not 0 < idle < math.inf:
             raise UsageError("--idle must be a number of seconds above 0.")
-        draws = SET in _listed(sets)
+        draws = SET in as_list(sets)
         self._request = RunRequest(
-            sets=_listed(sets),
-            only=_listed(only),
-            faults=_listed(faults),
+            sets=as_list(sets),
+            only=as_list(only),
+            faults=as_list(faults),
             protocol=protocol,
             write_back=write_back,
             seed=seed,
