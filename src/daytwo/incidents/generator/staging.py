@@ -168,8 +168,8 @@ class Generated(Incident):
     def _check_alerts(self) -> None:
         world, page = self.world, self._page
         wanted = sorted(self._alerts[pair.symptom] for pair in page.pairs)
-        is_noisy = page.number > 1 or self._alerts["noise"] in world.alerts()
-        if self._firing() != wanted or not is_noisy:
+        is_exact = page.number > 1 or world.alerts() == sorted([*wanted, self._alerts["noise"]])
+        if self._firing() != wanted or not is_exact:
             causes = " and ".join(f"{pair.cause.name} at {pair.cause.site}" for pair in page.pairs)
             errors = "\n".join(line.text for line in world.telemetry.logs.search(level="error", limit=5))
             raise WorldError(
