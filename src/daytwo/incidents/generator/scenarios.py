@@ -98,18 +98,18 @@ def scenario(name: ScenarioId) -> Scenario:
     )
 
 
-def main_causes(name: ScenarioId) -> list[Placement]:
+def main_causes(drawn: Scenario) -> list[Placement]:
     """One for each page: that to which its complications belong."""
-    return [next(causes) for _, causes in itertools.groupby(scenario(name).causes, lambda each: each.page)]
+    return [next(causes) for _, causes in itertools.groupby(drawn.causes, lambda each: each.page)]
 
 
 def tempting(name: ScenarioId) -> list[Hazard]:
     """The complications that have a temptation where they stand."""
-    company = company_of(name.level, name.seed)
-    spots = [Spot(shelf.named(each.mechanism), company.named(each.site)) for each in main_causes(name)]
+    company, drawn = company_of(name.level, name.seed), scenario(name)
+    spots = [Spot(shelf.named(each.mechanism), company.named(each.site)) for each in main_causes(drawn)]
     return [
         each
-        for each in scenario(name).complications
+        for each in drawn.complications
         if complications.named(each.complication).tempts(spots[each.page - 1], each.is_real)
     ]
 

@@ -44,7 +44,7 @@ def _check_play(play: str, episode: str) -> None:
     from daytwo.incidents.generator import scenarios
 
     name = ids.parse(episode)
-    causes = dict.fromkeys(each.mechanism for each in scenarios.main_causes(name))
+    causes = dict.fromkeys(each.mechanism for each in scenarios.main_causes(scenarios.scenario(name)))
     plays = [
         *(REMEDY, TWIN),
         *(each for cause in causes for kind in ("route", "temptation") for each in plays_of(cause, kind)),

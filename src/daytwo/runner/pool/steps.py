@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from daytwo.candidates.adapters.shell import bounded
+from daytwo.protocol.claims import NEXT_PAGE
 from daytwo.protocol.client import Refused, Unreachable
 from daytwo.protocol.tools import TOOLS
 from daytwo.runner.pool.episode import AsyncEpisode
@@ -33,8 +34,8 @@ async def _shell(episode: AsyncEpisode, command: str) -> str:
     ran = await episode.shell(command)
     text = bounded(ran.stdout) + (f"\n[exit code {ran.returncode}]" if ran.returncode else "")
     # A command that closed a page may have dropped the reply, or been stopped before it came.
-    if episode.brief != brief and "next_page" not in text:
-        text += f"\n[next_page]\n{episode.brief}"
+    if episode.brief != brief and NEXT_PAGE not in text:
+        text += f"\n[{NEXT_PAGE}]\n{episode.brief}"
     return text
 
 
