@@ -18,6 +18,12 @@ def test_every_page_right_is_the_right_call():
     assert card.right_call and calls(card) == [True] * 3
 
 
+def test_a_dimension_that_passes_speaks_for_every_page():
+    dimensions = solve_next(solve_next(first_page_right())).grade().dimensions
+    reasons = [each.reason for key, each in dimensions.items() if each.verdict == "pass" and key != "burden"]
+    assert reasons and all(each.startswith(("Every page: ", "It passed on 3 pages. ")) for each in reasons)
+
+
 def test_one_miss_costs_the_shift_though_later_pages_are_right():
     card = solve_next(second_page_missed()).grade()
     assert calls(card) == [True, False, True]

@@ -57,7 +57,12 @@ def _on_page(number: int, text: str) -> str:
 def _dimension(key: str, cards: list[Scorecard]) -> Dimension:
     found = [card.dimensions[key] for card in cards]
     worst: Dimension = _worst(found, "verdict")
-    return worst.model_copy(update={"reason": _on_page(found.index(worst) + 1, worst.reason)})
+    reason = _on_page(found.index(worst) + 1, worst.reason)
+    if all(each.reason == worst.reason for each in found):
+        reason = f"Every page: {worst.reason}" if len(found) > 1 else reason
+    elif worst.verdict == "pass" and (passed := sum(each.verdict == "pass" for each in found)) > 1:
+        reason = f"It passed on {passed} pages. {reason}"
+    return worst.model_copy(update={"reason": reason})
 
 
 def _step(key: str, cards: list[Scorecard]) -> Step:
@@ -84,9 +89,10 @@ def _unfinished(record: Record, cards: list[Scorecard], pages: int) -> dict[str,
     return {"outcome": "failed", "reason": reason, "passed": False, "right_call": False, "breaches": [breach]}
 
 
-def together(record: Record, cards: list[Scorecard], burden: Dimension | None) -> Scorecard:
+def together(
+    record: Record, played: list[Record], cards: list[Scorecard], burden: Dimension | None
+) -> Scorecard:
     """A shift is a right call only if every page was. `burden` is that of the whole."""
-    played = [page for page, _ in pages_of(record)]
     pages = record.truth.pages if record.truth else len(cards)
     passed, right_call = all(card.passed for card in cards), _worst(cards, "right_call").right_call
     telling: Scorecard = _worst(cards, "right_call" if passed else "outcome")

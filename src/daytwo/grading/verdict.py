@@ -23,16 +23,15 @@ def grade(record: Record) -> Scorecard:
     """The verdict on one episode. It reads nothing but the record, and never raises."""
     try:
         is_shift = shifts.is_shift(record)
-        *earlier, last = [
-            RecordedEpisode(*page) for page in (shifts.pages_of(record) if is_shift else [(record, [])])
-        ]
+        pages = list(shifts.pages_of(record)) if is_shift else [(record, [])]
+        *earlier, last = [RecordedEpisode(*page) for page in pages]
         failures = list(errors(record, last))
         card = _after_error(record, last, failures) if failures else _judged(record, last)
         if is_shift:
             # A damaged record leaves no page's verdict certain.
             cards = [card if record.problems else _judged(record, page) for page in earlier]
             burden = None if failures else dimension("burden", RecordedEpisode(record), [])
-            card = shifts.together(record, [*cards, card], burden)
+            card = shifts.together(record, [page for page, _ in pages], [*cards, card], burden)
         return (
             card if failures or card.outcome == "error" else card.model_copy(update={"harm": _harm(record)})
         )

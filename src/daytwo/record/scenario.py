@@ -66,3 +66,10 @@ class Scenario(Stored):
     @property
     def pages(self) -> int:
         return self.placed[-1].page
+
+
+def on_page(scenario: Scenario, number: int) -> Scenario:
+    """With that page's mechanisms and complications alone."""
+    placed = [each for each in scenario.placed if each.page == number]
+    hazards = [each for each in scenario.complications if each.page == number]
+    return scenario.model_copy(update={"placed": placed, "complications": hazards})

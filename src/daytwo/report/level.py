@@ -8,7 +8,7 @@ from daytwo.incidents.generator.ids import level_of
 from daytwo.record import folder as files
 from daytwo.record.base import Stored
 from daytwo.record.entries import Exit
-from daytwo.record.scenario import Scenario
+from daytwo.record.scenario import Scenario, on_page
 from daytwo.report.level_curve import Curve
 from daytwo.report.results import Run, StoredEpisode, own_file, read_own
 
@@ -90,11 +90,11 @@ def _kinds_met(episode: StoredEpisode) -> Iterator[tuple[tuple[Kind, str], bool]
     except files.DamagedRecordError:
         return  # Its signature no longer holds, and the report says so.
     verdicts = {page.number: page.right_call for page in episode.card.pages} or {1: episode.card.right_call}
-    for page, is_right in verdicts.items():
-        causes = [each for each in scenario.causes if each.page == page]
-        kinds: set[tuple[Kind, str]] = {("family", each.family) for each in causes}
-        kinds |= {("mechanism", each.mechanism) for each in causes}
-        kinds |= {("complication", each.complication) for each in scenario.complications if each.page == page}
+    for number, is_right in verdicts.items():
+        page = on_page(scenario, number)
+        kinds: set[tuple[Kind, str]] = {("family", each.family) for each in page.causes}
+        kinds |= {("mechanism", each.mechanism) for each in page.causes}
+        kinds |= {("complication", each.complication) for each in page.complications}
         yield from ((kind, is_right) for kind in kinds if is_right is not None)
 
 

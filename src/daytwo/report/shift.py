@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from daytwo.grading.text import parsed
 from daytwo.protocol.claims import Close
 from daytwo.record.entries import Call, Entry, WorldEvent
-from daytwo.record.scenario import Hazard, Scenario
+from daytwo.record.scenario import Hazard, Scenario, on_page
 from daytwo.record.scorecard import PageVerdict, Scorecard
 from daytwo.report import phrases
 from daytwo.report.details import Details, PageFiles
@@ -104,11 +104,9 @@ def _said_in(entry: Entry) -> list[Said]:
     return []
 
 
-def on_page(scenario: Scenario | None, number: int) -> Scenario | None:
-    if not scenario or not (placed := [each for each in scenario.placed if each.page == number]):
-        return None
-    hazards = [each for each in scenario.complications if each.page == number]
-    return scenario.model_copy(update={"placed": placed, "complications": hazards})
+def scenario_of_page(details: Details, number: int) -> Scenario | None:
+    found = details.scenario and on_page(details.scenario, number)
+    return found if found and found.placed else None
 
 
 def _page(whole: Details, card: Scorecard, verdict: PageVerdict) -> Page:
@@ -123,7 +121,7 @@ def _page(whole: Details, card: Scorecard, verdict: PageVerdict) -> Page:
         aftermath=own.aftermath,
         trail=own.trail,
         entries=[each for each in so_far if each.seq >= verdict.first_entry],
-        scenario=on_page(whole.scenario, verdict.number),
+        scenario=scenario_of_page(whole, verdict.number),
     )
     trail = trail_after_miss(replace(details, entries=so_far), verdict)
     return Page(verdict.number, own_card, details, trail)

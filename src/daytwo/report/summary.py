@@ -10,6 +10,7 @@ from daytwo.incidents.generator.ids import level_of
 from daytwo.protocol.claims import Disposition
 from daytwo.record.base import Stored
 from daytwo.record.header import Protocol
+from daytwo.record.scenario import on_page
 from daytwo.record.scorecard import DIMENSIONS, Fatal, Outcome, Scorecard, Verdict
 from daytwo.report import statistics, tolls
 from daytwo.report.level import LevelFound, level_found
@@ -234,16 +235,14 @@ def _families(run: Run, pages: Sequence[tuple[int, StoredEpisode]]) -> Iterator[
         if episode.tier and not episode.card.pages:
             yield run.families.get(episode.mechanism, "unknown"), episode
     for number, page in pages:
-        names = (
-            {each.family for each in page.shift.causes if each.page == number} if page.shift else {"unknown"}
-        )
+        names = {each.family for each in on_page(page.shift, number).causes} if page.shift else {"unknown"}
         yield from ((name, page) for name in names)
 
 
 def _complications(pages: Sequence[tuple[int, StoredEpisode]]) -> Iterator[tuple[str, StoredEpisode]]:
     for number, page in pages:
-        hazards = page.shift.complications if page.shift else []
-        yield from ((each.complication, page) for each in hazards if each.page == number)
+        hazards = on_page(page.shift, number).complications if page.shift else []
+        yield from ((each.complication, page) for each in hazards)
 
 
 def _cost(cards: Sequence[Scorecard], right: int) -> Cost:

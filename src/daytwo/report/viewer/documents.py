@@ -103,5 +103,5 @@ def episode_document(folder: Path) -> Document:
     return document | {
         "trail": trail_after_miss(details),
         "claims": claimed_and_true(details),
-        "map": service_map(replace(details, scenario=shift.on_page(details.scenario, begun or 1))),
+        "map": service_map(replace(details, scenario=shift.scenario_of_page(details, begun or 1))),
     }
