@@ -47,6 +47,8 @@ class ServerLogs:
                     pattern, form = spec.log_time
                     written = datetime.fromtimestamp(at, UTC).strftime(f"{form}.%f")[:-3]
                     text = re.sub(pattern, written, text, count=1)
+                if spec:  # Its folder is this machine's, and no part of the world.
+                    text = text.replace(str(self._site.root), "/var/lib")
                 if stamping:
                     text = re.sub(stamping[0], datetime.fromtimestamp(at, UTC).strftime(stamping[1]), text)
                 if spec or stamping:
