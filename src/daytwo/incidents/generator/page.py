@@ -11,7 +11,7 @@ from daytwo.incidents.complications import catalogue
 from daytwo.incidents.generator import shelf
 from daytwo.incidents.generator.mechanism import Mechanism
 from daytwo.platform.world import World
-from daytwo.record.scenario import Scenario, Symptom
+from daytwo.record.scenario import Scenario, Symptom, on_page
 
 _STAGING_ORDER = tuple(reversed(get_args(Symptom)))
 """Once checkouts fail, no order reaches the rest."""
@@ -36,7 +36,7 @@ class Page:
         commit: Callable[[Change], None],
     ) -> None:
         self.number, self._commit = number, commit
-        placements = [each for each in scenario.placed if each.page == number]
+        own = on_page(scenario, number)
         self.placed: list[Mechanism] = [
             shelf.every()[each.mechanism](
                 world,
@@ -44,21 +44,22 @@ class Page:
                 each.part == "cause",
                 functools.partial(self._commit_by, index),
             )
-            for index, each in enumerate(placements)
+            for index, each in enumerate(own.placed)
         ]
-        pairs = [Twins(*self.placed[n : n + 2]) for n, each in enumerate(placements) if each.part == "cause"]
+        pairs = [Twins(*self.placed[n : n + 2]) for n, each in enumerate(own.placed) if each.part == "cause"]
         self.main = pairs[0]
         """The complications and the decoys belong to this pair."""
         self.pairs = sorted(pairs, key=lambda each: _STAGING_ORDER.index(each.symptom))
-        hazards = [each for each in scenario.complications if each.page == number]
         # The shift's own come last, so that people act in the window on what the others have judged.
         self.complications = [
             catalogue.named(each.complication)(*self.main, each.is_real, number)
             for each in sorted(
-                hazards,
+                own.complications,
                 key=lambda each: catalogue.named(each.complication) not in catalogue.of_a_page(),
             )
         ]
+        self.claims = {claim for each in self.placed for claim in each.claims(each.site)}
+        self.claims |= {claim for each in self.complications for claim in each.claims(company)}
         self.shuffled = self.placed
         self.is_starting = False
         """Its onset is being staged."""

@@ -11,7 +11,7 @@ from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.edits import Change
 from daytwo.apps.company.repository import alert_names
 from daytwo.incidents.complications.running_clock import HOLD_TICKS
-from daytwo.incidents.generator import levels, owners, proof, scenarios, shelf
+from daytwo.incidents.generator import between_pages, levels, owners, proof, scenarios, shelf
 from daytwo.incidents.generator.ids import SET, ScenarioId
 from daytwo.incidents.generator.page import Page, Twins
 from daytwo.incidents.incident import MOST_BROWSING_MINUTES, Incident
@@ -28,6 +28,8 @@ TICKS = 3
 SECONDS_BETWEEN_COMMITS = 4
 MOST_TICKS_TO_RECOVER = 8
 """After other people have finished what was handed over."""
+ROUTINE_SHARE = 0.3
+"""Of the tools outside the cluster: those that log at the onset of a later page."""
 _CLOCK = (
     " A tick also passes after every {looks} looks; one kubectl command is one look. An order that is not "
     "charged within {hold} ticks can never be charged."
@@ -64,8 +66,7 @@ class Generated(Incident):
         self._claimed = set[str]()
         for page in self._pages:
             page.shuffle(self.draw)
-            self._claimed |= {claim for each in page.placed for claim in each.claims(each.site)}
-            self._claimed |= {claim for each in page.complications for claim in each.claims(self._company)}
+            self._claimed |= page.claims
 
     def _commit(self, change: Change) -> None:
         world = self.world
@@ -128,10 +129,16 @@ class Generated(Incident):
         if page.number == 1:
             for change, past in zip(reversed(self._history), reversed(self.world.history), strict=False):
                 change.id = past.commit
+            self._files_at_first = dict(self.world.repository.files())
         else:
             self.world.desk.open_next_record()
+            await self._take_back_the_sites()
             await self._app.renew_sales()
         self.onset()
+        if len(self._pages) > 1:
+            share = 1 if page.number == 1 else ROUTINE_SHARE
+            for tool, text in between_pages.routine_lines(self.world.draw(f"routines {page.number}"), share):
+                self.report_log(tool, "info", text)
         page.is_starting = True
         for complication in page.complications:
             await complication.apply()
@@ -143,6 +150,16 @@ class Generated(Incident):
         self._raise_page()
         truth = self.truth(**proof.truth(page), pages=len(self._pages))
         return truth.model_copy(update={"disposition": page.main.cause.disposition})
+
+    async def _take_back_the_sites(self) -> None:
+        """Those that no earlier page had, since a fix there must stay."""
+        earlier = (each.claims for each in self._pages[: self._page.number - 1])
+        claims, now = self._page.claims.difference(*earlier), self.world.repository.files()
+        if merges := list(between_pages.stale_merges(self._company, claims, self._files_at_first, now)):
+            for change in merges:
+                self._commit(change)
+            self.world.delivery.rollouts.promote_next_changes()
+            await self.ticks(1)
 
     async def _break(self, pair: Twins) -> list[Change]:
         """Returns the innocent commits that came with it."""
