@@ -24,6 +24,8 @@ class Vendor:
     keys: set[str]
     answer: Callable[[Mapping[str, str]], dict[str, Any]]
     """From the request's query."""
+    altered: dict[str, object] = field(default_factory=dict)
+    """Fields that replace those of every answer."""
     outage: str = ""
     """While there is one: what it says."""
     calls_a_minute: int | None = None
@@ -57,7 +59,7 @@ class Vendor:
         except LookupError as error:
             return web.json_response({"error": f"unknown or missing: {error}"}, status=400)
         self.answered[self.clock.tick] += 1
-        return web.json_response(answer)
+        return web.json_response(answer | self.altered)
 
 
 class Distance:
