@@ -24,6 +24,7 @@ class Logs(Request):
     text: Name | None = None
     """Only lines that hold this text."""
     level: Literal["debug", "info", "warn", "warning", "error"] | None = None
+    """This one and worse."""
     since_s: float | None = Field(default=None, gt=0)
     limit: int = Field(default=50, ge=1, le=500)
     """The newest lines are kept."""
