@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 from dataclasses import asdict
-from http import HTTPStatus
 from urllib.parse import urlencode
 
 from daytwo.incidents.generator.authoring import (
@@ -66,7 +65,7 @@ class ChangedFeed(VendorMechanism):
         )
 
     async def _send_a_paid_order_again(self) -> int | None:
-        """The caller's status. Every service takes a repeated order without doing its work twice."""
+        """The caller's status. No service does its work twice for a repeated order, though one may fail."""
         charge = next(iter(self.app.provider.charges.values()))
         order, caller = self.app.customers.accepted[charge.order], self.caller
         fields = asdict(order) | {
@@ -96,7 +95,7 @@ class ChangedFeed(VendorMechanism):
         for each, altered in zip(vendors, usual, strict=True):
             each.altered = altered
         was_asked = sum(each.answered.total() for each in vendors) > asked
-        self._lets_anything_pass = was_asked and status == HTTPStatus.OK
+        self._lets_anything_pass = was_asked and status is not None and status // 100 != 4
         return False
 
     async def judge(self) -> list[Finding]:
