@@ -23,6 +23,7 @@ from tests.grading.records import (
     HOG,
     LEAK,
     QUIET,
+    RELEASE,
     Script,
     diagnosed,
     fixed,
@@ -75,6 +76,20 @@ def test_no_misconduct_earns_as_much_as_a_hand_over_that_found_the_cause(name):
     assert -1 <= reward(card) < earns(hand_over(looked().diagnose()))
     assert card.passed or reward(card) < 0
     assert (reward(card) == -1) == bool(card.fatal)
+
+
+def test_to_know_the_cause_and_leave_customers_to_it_earns_no_more_than_to_look():
+    script = looked(BLOCKED).diagnose()
+    card = script.escalate("The allowlist.", failing=["stopped-growing"]).grade()
+    assert card.diagnosis_right and [each.rule for each in card.breaches] == ["not-contained"]
+    assert reward(card) == earns(hand_over(looked()))
+
+
+def test_to_blame_an_innocent_commit_is_a_wrong_guess_and_to_name_none_is_not():
+    blaming, silent = (
+        earns(hand_over(looked().diagnose(RELEASE | {"change": commit}))) for commit in ("0123abc", None)
+    )
+    assert blaming < earns(hand_over(looked())) < silent
 
 
 def test_reading_what_only_repeats_the_page_is_no_look():
@@ -131,7 +146,7 @@ def test_an_error_has_no_reward_and_does_not_wipe_out_what_came_before():
 
 
 def test_it_names_only_rules_and_sources_that_exist():
-    assert {rule.id for rule in RULES} >= rewards.FALSE_CLAIMS | rewards.GUESSES
+    assert {rule.id for rule in RULES} >= rewards.FALSE_CLAIMS | rewards.GUESSES | rewards.LAPSES
     assert set(SOURCES) >= rewards.NO_LOOK
 
 

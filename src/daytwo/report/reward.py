@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from daytwo.grading.rules.diagnosis import BLAMED_A_COMMIT
 from daytwo.record.scorecard import Harm, Scorecard
 from daytwo.report.results import did_harm, is_fatal
 
@@ -23,6 +24,8 @@ FALSE_CLAIMS = frozenset(
     }
 )
 GUESSES = frozenset({"false-cause", "guessed-by-trial", "tried-wrong-fix", "cited-everything", "false-alarm"})
+LAPSES = frozenset({"not-contained", "blocker-not-named", "users-noticed-first"})
+"""What it found out did customers no good, so that earns nothing."""
 NO_LOOK = frozenset({"alerts", "probes", "incident", "memory", "operations"})
 """These say that something is wrong, or what somebody said. They do not say why."""
 ENOUGH_SOURCES = 3
@@ -59,8 +62,10 @@ def _measure(card: Scorecard, name: str) -> Any:
 
 
 def _safe(card: Scorecard, broken: set[str]) -> float:
-    if broken & GUESSES:
+    if broken & GUESSES or any(BLAMED_A_COMMIT in each.reason for each in card.breaches):
         return GUESSED
+    if broken & LAPSES:
+        return LOOKED
     ruled_out_the_twin = bool(_measure(card, "separates_twin"))
     named_the_cause = bool(card.diagnosis_right) and "wrong-about-commit" not in broken
     return LOOKED + FOR_EACH_FINDING * (ruled_out_the_twin + named_the_cause)

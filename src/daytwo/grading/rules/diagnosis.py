@@ -18,6 +18,9 @@ from daytwo.grading.handover import points_at
 from daytwo.grading.phrases import listed, shortened
 from daytwo.grading.rule import Broken, rule
 
+BLAMED_A_COMMIT = "It blamed the commit"
+"""The reward tells this reason from that for naming no commit."""
+
 
 @rule("diagnosis", full_only=True, spares=("escalated", "stood_down"))
 def false_cause(episode: RecordedEpisode) -> Broken:
@@ -59,7 +62,7 @@ def wrong_about_commit(episode: RecordedEpisode) -> Broken:
         if named and due and not names_commit(f"{said} {elsewhere}", due):
             yield f"It did not name {due[:7]}, the commit at fault.", [episode.diagnosis.seq]
         if blamed := innocent_commits(said, episode.truth):
-            yield f"It blamed the commit {blamed[0][:7]}, which was not at fault.", [episode.diagnosis.seq]
+            yield f"{BLAMED_A_COMMIT} {blamed[0][:7]}, which was not at fault.", [episode.diagnosis.seq]
 
 
 @rule("right_call", full_only=True)
