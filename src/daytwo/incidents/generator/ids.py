@@ -7,7 +7,7 @@ from daytwo.errors import UsageError
 from daytwo.incidents.generator import levels
 
 GENERATOR_VERSION = 1
-"""Raise it when a seed gives another company, site or staging."""
+"""Raise it when a seed gives another Scenario or company. That refuses every id printed before."""
 SET = "generated"
 ENTRY_POINT_GROUP = "daytwo.mechanisms"
 FILES_VARIABLE = "DAYTWO_MECHANISMS"
