@@ -33,6 +33,12 @@ class Role:
     is_optional: bool = False
     field: str = ""
 
+    @property
+    def refused_value(self) -> int:
+        """The nearest at which its caller refuses an order."""
+        sign, bound = self.refuse.split()
+        return int(bound) + (1 if sign == ">" else -1)
+
 
 @functools.cache
 def roles() -> dict[str, Role]:

@@ -83,8 +83,7 @@ class ChangedFeed(VendorMechanism):
 
     async def replay(self) -> bool:
         """Real orders all pass the check, so only an answer that fails it shows that it is still made."""
-        sign, limit = self.site.role.refuse.split()
-        failing = int(limit) + (1 if sign == ">" else -1)
+        failing = self.site.role.refused_value
         vendors = [self.app.vendors[name] for name in self.site.vendors]
         usual, asked = [each.altered for each in vendors], sum(each.answered.total() for each in vendors)
         for each in vendors:

@@ -26,8 +26,7 @@ def _refused(site: Service) -> tuple[str, str, object]:
     """The table's key, the column that callers test, and a value at which they refuse."""
     if site.shape == "accounts":
         return "name", "is_active", False
-    sign, bound = site.role.refuse.split()
-    return site.role.key, site.role.field, int(bound) + (1 if sign == ">" else -1)
+    return site.role.key, site.role.field, site.role.refused_value
 
 
 class PoisonedCache(ReaderMechanism):
