@@ -54,7 +54,7 @@ def test_a_manifest_reads_the_same_however_it_was_saved(saved):
         ("a: !!bool maybe", "not valid YAML"),
         ("a: !!timestamp soon", "not valid YAML"),
         (SERVICE.replace("name: api", "name: '', generateName: api"), "no name"),
-        ("---\n".join(SERVICE.replace("api", f"api{n}") for n in range(151)), "150 manifests"),
+        ("---\n".join(SERVICE.replace("api", f"api{n}") for n in range(301)), "300 manifests"),
     ],
     ids=[
         *("syntax", "no manifest", "endless", "deep", "rbac", "namespace", "long alias", "merges"),

@@ -23,6 +23,11 @@ def test_one_episode_gets_its_verdict_and_no_statistics(tmp_path):
     assert not any(clutter in text for clutter in ("%", "Tier", "always escalate", "twins"))
 
 
+def test_one_episode_that_the_harness_failed_is_not_held_against_the_candidate(tmp_path):
+    runs.write_run(tmp_path, [runs.card(companies.twins(1)[0], "error")])
+    assert "Pass not judged, since the harness failed" in printed(tmp_path)
+
+
 def test_a_run_of_several_keeps_its_rates_and_says_what_a_pass_is(mixed_run):
     assert "Right calls 1/3 33% (" in (text := printed(mixed_run)) and phrases.PASS_OR_RIGHT in text
 

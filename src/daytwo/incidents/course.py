@@ -6,6 +6,7 @@ from daytwo.incidents.incident import Incident
 from daytwo.platform.blueprint import edited
 from daytwo.platform.clock import WINDOW_TICKS
 from daytwo.platform.errors import WorldError
+from daytwo.platform.world import World
 from daytwo.record.entries import WorldEvent
 from daytwo.record.facts import Aftermath, Finding
 from daytwo.record.truth import Truth
@@ -22,6 +23,16 @@ async def _findings(incident: Incident) -> list[Finding]:
     return [*await probes.run(), *await probes.run_hidden(), *await incident.judge()]
 
 
+def _require_health(world: World) -> None:
+    first = world.probes.samples[-1]
+    if first.fails_requests or first.waiting:
+        counts = f"{first.failed_checkouts} of {first.checkouts} requests failed, and {first.waiting} wait."
+        unsynced = [f"GitOps cannot sync {each}" for each in world.delivery.gitops.errors]
+        logged = [line.text for line in world.telemetry.logs.search(level="error", limit=5)]
+        why = "\n".join([counts, *unsynced[:5], *logged])
+        raise WorldError(f"the application was not healthy before the incident was staged: {why}")
+
+
 async def stage(incident: Incident) -> Staged:
     world = incident.world
     declared = next(variant for variant in incident.variants if variant.name == incident.variant)
@@ -29,10 +40,7 @@ async def stage(incident: Incident) -> Staged:
         raise WorldError(
             f"{incident.id} needs containers, and this machine has none: {world.fleet.network.why_not_real}"
         )
-    baseline = world.probes.samples[-1]
-    if baseline.fails_requests or baseline.waiting:
-        errors = "\n".join(line.text for line in world.telemetry.logs.search(level="error", limit=5))
-        raise WorldError(f"the application was not healthy before the incident was staged:\n{errors}")
+    _require_health(world)
     truth = await incident.stage()
     # So that the newest commit is not always the guilty one.
     for chore in world.blueprint.chores[: world.draw("chores").randint(0, 2)]:

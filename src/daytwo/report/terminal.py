@@ -176,6 +176,8 @@ def _print_one_verdict(console: Console, card: Scorecard, summary: Summary) -> N
     """One episode has no rate, so intervals and baselines would say nothing."""
     right = "not judged" if card.right_call is None else "yes" if card.right_call else "no"
     passed = "yes" if card.passed else "no"
+    if card.outcome == "error":
+        right = passed = "not judged, since the harness failed"
     print_table(
         console, [("Right call", right), ("Pass", passed), ("Model cost", phrases.cost(summary.cost))]
     )

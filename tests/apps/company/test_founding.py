@@ -10,6 +10,7 @@ from daytwo.apps.company.founding import found
 from daytwo.apps.company.framework import modules
 from daytwo.apps.company.model import roles
 from daytwo.apps.company.repository import first_files
+from daytwo.incidents.generator.levels import MOST_SERVICES
 from daytwo.platform.blueprint import Pipeline
 from daytwo.platform.delivery import builds, desired
 from daytwo.platform.kube import pod_limits
@@ -49,7 +50,7 @@ def test_seeds_differ_in_their_graphs_and_not_only_in_their_names():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_largest_companies_build_and_stay_within_the_limits(seed):
-    company = found(seed, 40, 40)
+    company = found(seed, MOST_SERVICES, MOST_SERVICES)
     style, profile = company.style, profile_of(company)
     files = first_files(company, profile, exposes_errors=False)
     pipeline = Pipeline(
@@ -58,6 +59,7 @@ def test_the_largest_companies_build_and_stay_within_the_limits(seed):
     for service in company.services:
         assert builds.problem_in({style.entry: files[service.source]}, pipeline) is None
     objects = desired.manifests(profile, files).values()
+    assert len(objects) < 0.6 * desired.MOST_MANIFESTS, "a long shift and its candidate add more"
     assert all(count <= most for count, most, _ in pod_limits.in_all(objects, len(company.nodes)))
 
 

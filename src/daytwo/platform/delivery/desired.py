@@ -51,7 +51,8 @@ BOOKKEEPING = (
 NO_VOLUMES = "only the storage class makes PersistentVolumes here; write a PersistentVolumeClaim"
 ALERTS_FILE = "monitoring/alerts.yaml"
 FLAGS_KEY = "flags.json"
-MOST_MANIFESTS = 150
+MOST_MANIFESTS = 300
+"""The largest company begins with about half as many."""
 MOST_MANIFEST_BYTES = 1_000_000
 _OWNED = ("spec", "data", "binaryData", "imagePullSecrets", "automountServiceAccountToken")
 _ASSIGNED = {"Service": ("clusterIP", "clusterIPs"), "PersistentVolumeClaim": ("volumeName",)}

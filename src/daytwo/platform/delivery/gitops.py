@@ -53,6 +53,11 @@ class GitOps:
     def is_on(self) -> bool:
         return bool(self._automated().get("selfHeal"))
 
+    @property
+    def errors(self) -> list[str]:
+        """Why git, or an object in it, cannot be synced."""
+        return list(self._errors.values())
+
     async def sync(self) -> None:
         """Applies what changed in git at once, and undoes drift that has lasted."""
         self._drifting = Counter({ref: self._drifting[ref] + 1 for ref in self._drifted()})
@@ -211,7 +216,7 @@ class GitOps:
 
     async def report(self) -> None:
         application, wellness = self._cluster.find(self._application), health(self._cluster, self._rollouts)
-        status = self._status.fields(self.revision, wellness, self._out_of_sync(), self._errors.values())
+        status = self._status.fields(self.revision, wellness, self._out_of_sync(), self.errors)
         if application and application.get("status") != status:
             await self._cluster.amend(self._application, {"status": status})
         if dig(application, "metadata", "annotations", _REFRESH):
