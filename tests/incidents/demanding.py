@@ -1,4 +1,4 @@
-"""An incident that uses what harder ones need, and one that is written as for the first release."""
+"""Incidents as users write them: with all that harder ones need, as for the first release, and wrongly."""
 
 import time
 
@@ -83,6 +83,20 @@ class SlowPages(Incident):
     async def stage(self):
         await self.page("SlowPages")
         return self.truth("Pages are slow.")
+
+    async def judge(self):
+        return []
+
+
+class Stillborn(Incident):
+    id = "stillborn"
+    variants = (Variant("bad-manifest", "Its author broke a manifest", "resolved"),)
+
+    def prepare(self):
+        self.add_history("Tidy", "web-team", (MANIFEST, "kind: Deployment", "kind: [Deployment"), days_ago=1)
+
+    async def stage(self):
+        return self.truth("It is never reached.")
 
     async def judge(self):
         return []

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from daytwo import api
 from daytwo.apps.shop.worker import ORDERS_PER_SLOT
 from daytwo.incidents import authoring, catalogue
 from daytwo.incidents.curated import shop_facts
@@ -83,3 +84,11 @@ def test_an_incident_that_waits_on_a_window_of_seconds_gets_minutes_of_browsing(
     episode = demanding("slow-pages/worn-out")
     reply = episode.call("alerts")
     assert (reply.tick, [each["alert"] for each in reply.result["firing"]]) == (1, ["SlowPages"])
+
+
+@pytest.mark.world
+def test_an_application_that_never_came_up_says_why(demanding):
+    with pytest.raises(
+        api.HarnessFailure, match=r"(?s)12 of 12 requests failed.*apps/shop/api\.yaml is not valid YAML"
+    ):
+        demanding("stillborn/bad-manifest")
