@@ -199,3 +199,21 @@ def test_all_chores_apply_to_one_service_in_any_order(seed):
                 edit(files)
         compile(files[service.source], service.source, "exec")
         assert documents(service.manifest, files[service.manifest])
+
+
+@pytest.mark.parametrize("unclaimed", [0, 1])
+def test_every_onset_of_a_long_shift_comes_with_innocent_commits(unclaimed):
+    company = company_of(20, 3)
+    files = repository.first_files(company, profile_of(company), False)
+    free = [each for each in company.needed if each.shape == "recorder"][:unclaimed]
+    claimed = {each.name for each in company.services if each not in free}
+    _, maker = upkeep.round_about(company, random.Random(1), [], claimed, 0, 0, files)
+    untouched = {each.source: files[each.source] for each in company.services if each not in free}
+    for _ in range(200):
+        made = maker.at_onset("checkout", 5, files)
+        assert len(made) >= 2
+        for change in made:
+            changed = edits.applied(company, change.edits, files)
+            assert changed
+            files |= changed
+    assert untouched.items() <= files.items()

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import random
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from daytwo.apps.company import chores, edits
 from daytwo.apps.company.chores import Chore
@@ -17,6 +17,8 @@ from daytwo.platform.delivery.builds import VERSION_FILE
 
 WEEKS = 6
 REVERTED_SHARE = 0.07
+FEWEST_IN_A_SHIFT = 2
+"""Of the commits that come with an onset."""
 _SUSPECTED = {
     "checkout": "in-checkout|optional",
     "backlog": "in-payment",
@@ -82,11 +84,14 @@ class Upkeep:
         return breadth * (3 if is_timely else 1) / (1 + self._uses[chore]) ** 4
 
     def _commit(self, service: Service, days_ago: float, least_guilt: int = 0) -> Change | None:
-        draw, habits = self._draw, self._habits
         due = [each for each in self._left[service] if self._is_due(each, service, days_ago)]
         if not (due := [each for each in due if each.guilt >= least_guilt]):
             return None
-        [chore] = draw.choices(due, [self._weight(each, days_ago) for each in due])
+        [chore] = self._draw.choices(due, [self._weight(each, days_ago) for each in due])
+        return self._change(chore, service, days_ago)
+
+    def _change(self, chore: Chore, service: Service, days_ago: float) -> Change:
+        draw, habits = self._draw, self._habits
         group = chore.group or chore.id
         self._left[service] = [each for each in self._left[service] if (each.group or each.id) != group]
         known = chores.facts_for(chore, service, habits, self._claimed, draw)
@@ -140,7 +145,7 @@ class Upkeep:
     def at_onset(self, symptom: str, most: int, files: Mapping[str, str] | None = None) -> list[Change]:
         """Each on a service of its own that is not claimed, the likeliest suspect first.
 
-        `files` are the repository's, if others have written to it.
+        `files` are the repository's, if others have written to it, as they have in a shift.
         """
         self._revert, made = None, list[Change]()
         self._files = dict(files or self._files)
@@ -150,13 +155,21 @@ class Upkeep:
         for service in (each for each in free if each.role.is_optional):
             self._left[service] = [each for each in self._left[service] if each.is_flag]
         free.sort(key=lambda each: not fits(_SUSPECTED.get(symptom, ""), each))
-        for guilt, service in itertools.product((2, 1), free):
+        for guilt, service in itertools.product((2, 1, 0) if files else (2, 1), free):
             is_wanted = len(made) < most and all(each.service != service.name for each in made)
             # A candidate may have changed the lines that a chore edits.
             with contextlib.suppress(*(ValueError, KeyError) if files else ()):
                 if is_wanted and (change := self._commit(service, 0, guilt)):
                     made.append(change)
+        if files and len(made) < FEWEST_IN_A_SHIFT:
+            made += itertools.islice(self._notes(), FEWEST_IN_A_SHIFT - len(made))
         return made
+
+    def _notes(self) -> Iterator[Change]:
+        """A long shift claims most services and uses up the chores of the rest. Prose never runs out."""
+        for service in self._draw.sample(self._company.services, len(self._company.services)):
+            prose = [each for each in chores.every() if each.is_prose and fits(each.needs, service)]
+            yield self._change(self._draw.choice(prose), service, 0)
 
 
 def round_about(
