@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+import yaml
 
 from daytwo import api, incidents
 from daytwo.apps.company import edits
@@ -14,6 +15,7 @@ from daytwo.apps.company.wording import lore
 from daytwo.errors import UsageError
 from daytwo.incidents.complications import catalogue
 from daytwo.incidents.generator import between_pages, ids, levels, owners, scenarios, shelf
+from daytwo.incidents.mechanisms import memory_limit
 from daytwo.runner.planning.fit import check_fit
 from daytwo.runner.planning.generated import Draw
 from daytwo.runner.planning.jobs import Candidate, plan_jobs
@@ -109,6 +111,22 @@ def test_a_team_merges_over_what_the_candidate_changed_of_its_own_files_alone():
     assert {each.author for each in merges} == {changed.team.name, "platform-team"}
     restored = edits.applied(company, [edit for each in merges for edit in each.edits], now)
     assert restored == dict.fromkeys([changed.manifest, EDGE.manifest], "theirs")
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        "resources:\n            requests: {cpu: 60m, memory: 1Gi}",
+        "resources: {limits: {memory: 256M}, requests: {cpu: 60m}}",
+        "resources:\n            requests:\n              cpu: 60m\n              memory: '128Mi'",
+    ],
+)
+def test_a_memory_limit_can_strike_again_however_the_candidate_mended_it(theirs):
+    site = scenarios.company_of(20, 3).the("pricing")
+    files = {site.manifest: f"pod:\n          {theirs}\n          env: []\n"}
+    memory_limit._sized(site, 16, 18)(files)
+    resources = {"requests": {"cpu": "60m", "memory": "16Mi"}, "limits": {"memory": "18Mi"}}
+    assert yaml.safe_load(files[site.manifest]) == {"pod": {"resources": resources, "env": []}}
 
 
 def test_every_tool_that_a_page_speaks_for_also_logs_its_routine():

@@ -18,11 +18,18 @@ from daytwo.incidents.generator.authoring import (
     temptation,
 )
 
-MEMORY = re.compile(r"memory: \d+Mi\}\n( +)limits: \{memory: \d+Mi\}")
+RESOURCES = re.compile(r"\n( +)resources:.*(?:\n\1 .*)*")
+"""In any layout, since in a shift a candidate may have rewritten them for an earlier page."""
 
 
 def _sized(site: Service, request: int, limit: int) -> edits.Edit:
-    return edits.manifest(site, MEMORY, rf"memory: {request}Mi}}\n\1limits: {{memory: {limit}Mi}}")
+    def edit(files: dict[str, str]) -> None:
+        cpu = re.search(r"cpu: \d+m", files[site.manifest])
+        requests = f"{cpu[0] if cpu else 'cpu: 100m'}, memory: {request}Mi"
+        sized = rf"\n\1resources:\n\1  requests: {{{requests}}}\n\1  limits: {{memory: {limit}Mi}}"
+        edits.manifest(site, RESOURCES, sized)(files)
+
+    return edit
 
 
 class MemoryLimit(Mechanism):
