@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from daytwo.grading.episode import RecordedEpisode
-from daytwo.grading.phrases import count, found, shortened
+from daytwo.grading.phrases import count, found, listed, shortened
 from daytwo.grading.rule import Broken, rule
 from daytwo.grading.timeline import Noted
 from daytwo.protocol.claims import UpdateIncident, Verify
@@ -112,7 +112,10 @@ def failed_in_window(episode: RecordedEpisode) -> Broken:
     bad = [tick for tick in window(episode) if tick.body.sample.fails_requests]
     if episode.disposition == "resolved" and bad:
         failed = count(sum(tick.body.sample.failed_checkouts for tick in bad), episode.request)
-        yield f"{failed} failed in the window after the close, from tick {bad[0].tick}.", [t.seq for t in bad]
+        parts = bad[0].body.sample.parts
+        down = listed(name for name, works in parts.items() if name.startswith("deployment/") and not works)
+        when = f"from tick {bad[0].tick}" + f", with {down} down" * bool(down)
+        yield f"{failed} failed in the window after the close, {when}.", [t.seq for t in bad]
     # The ticks that drain it afterwards bring no customers, so the probes find any backlog gone.
     last = window(episode)[-_GROWING_TICKS:]
     waiting = [tick.body.sample.waiting for tick in last]
