@@ -69,6 +69,13 @@ def test_a_backlog_that_drains_only_once_customers_stop_is_not_resolved(backlog,
     assert rules(script.finish()) == broken
 
 
+def test_a_failure_in_the_window_names_the_workload_that_was_down():
+    script = fixed().verify()
+    script.parts = {API: True, "deployment/shop/worker": False, "checkout for elm": False}
+    reasons = [each.reason for each in script.close(failed_in_window=2).grade().breaches]
+    assert any(each.endswith(", with deployment/shop/worker down.") for each in reasons)
+
+
 def with_billing(worsens=(), at_page=True):
     script = Script(LEAK.model_copy(update={"worsens": list(worsens)}))
     script.parts = {"the billing of elm": at_page}
