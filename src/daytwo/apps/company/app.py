@@ -85,7 +85,7 @@ class CompanyApp(App):
         self.patient_tenants: set[str] = set()
         """Their buyers open no dispute."""
         self.renamed_columns: dict[str, str] = {}
-        self._sales_renewed = 0
+        self._sales_extended = 0
         self.issuer = Issuer(premises.blueprint)
         self._turns = Turns(premises)
         self.probes = CompanyProbes(
@@ -158,15 +158,13 @@ class CompanyApp(App):
         query = " ".join(render("schema/due.sql.j2", self.company, goods=self.goods).split())
         return re.sub(r"\w+", lambda word: self.renamed_columns.get(word[0], word[0]), query)
 
-    async def renew_sales(self) -> None:
-        """A sale lasts five hours, and a shift may last longer."""
+    async def extend_sales(self) -> None:
+        """A shift may outlast a sale. Its start stays, or an audit would find old orders outside it."""
         tick, stores = self._premises.clock.tick, self._premises.stores
         if self.company.shaped("promotions"):
-            later = f"interval '{tick - self._sales_renewed} minutes'"
-            await stores.sql(
-                f"UPDATE promotions SET starts_at = starts_at + {later}, ends_at = ends_at + {later}"
-            )
-        self._sales_renewed = tick
+            later = f"interval '{tick - self._sales_extended} minutes'"
+            await stores.sql(f"UPDATE promotions SET ends_at = ends_at + {later}")
+        self._sales_extended = tick
 
     def describe(self) -> str:
         company = self.company

@@ -133,7 +133,7 @@ class Generated(Incident):
         else:
             self.world.desk.open_next_record()
             await self._take_back_the_sites()
-            await self._app.renew_sales()
+            await self._app.extend_sales()
         self.onset()
         if len(self._pages) > 1:
             share = 1 if page.number == 1 else ROUTINE_SHARE

@@ -46,6 +46,8 @@ class TimeZone(PriceMechanism):
     async def apply(self) -> None:
         if self.is_real:
             await self.sql(LENGTHEN.format("-2 days"))
+        # A shift has extended the sales, and only a short one is missed by a few hours.
+        await self.sql("UPDATE promotions SET starts_at = ends_at - interval '5 hours'")
 
     def answer(self) -> Answer:
         return Answer(
