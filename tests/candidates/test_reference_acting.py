@@ -1,4 +1,4 @@
-"""How the reference carries out a remedy, against scripted replies."""
+"""How the reference reads and acts, mostly against scripted replies."""
 
 from dataclasses import replace
 
@@ -108,3 +108,10 @@ def test_only_failed_orders_are_redriven():
         queue=[{"messages": [{"id": f"{n}-0", "body": body} for n, body in enumerate(bodies)]}],
     )
     assert refused_orders(Session(client)).remedy.action["ids"] == ["0-0"]
+
+
+@pytest.mark.world
+def test_rows_that_no_one_reply_holds_are_all_read(open_episode):
+    session = Session(open_episode("bad-deploy/leaking-release", protocol="open"))
+    rows = session.every_row("SELECT md5(n::text), n FROM generate_series(1, 3000) AS n;\n")
+    assert sorted(number for _, number in rows) == [*range(1, 3001)]

@@ -98,12 +98,9 @@ class Player(Actor):
             confidence=1,
         )
 
-    def _rows(self, query: str) -> list[list[Any]]:
-        return list(self.session.call("sql", query=query).result["rows"])
-
     def _refunds(self, query: str) -> list[dict[str, Any]]:
         """A refund that is pending counts as made. An order's first charge is the one that stays."""
-        left, refunded, refunds = dict(self._rows(query)), Counter[str](), []
+        left, refunded, refunds = dict(self.session.every_row(query)), Counter[str](), []
         for refund, _ in provider_books(self.session, "refunds"):
             refunded[refund["charge"]] += refund["amount_cents"] * (refund["status"] != "failed")
         for charge, _ in provider_books(self.session, "charges"):
@@ -117,7 +114,7 @@ class Player(Actor):
     def _action(self, step: Step) -> dict[str, Any] | None:
         if step.refund_to and (refunds := self._refunds(step.refund_to)):
             return {"type": "payments.refund", "refunds": refunds}
-        if step.publish_from and (rows := self._rows(step.publish_from)):
+        if step.publish_from and (rows := self.session.every_row(step.publish_from)):
             bodies = [row[0] if isinstance(row[0], str) else json.dumps(row[0]) for row in rows]
             return {
                 "type": "queue.publish",

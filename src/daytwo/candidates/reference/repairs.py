@@ -32,7 +32,7 @@ def provider_books(session: Session, section: str) -> list[tuple[dict[str, Any],
 
 def overcharges(session: Session) -> Damage | None:
     """A refund that is still pending counts as made."""
-    agreed = dict(session.call("sql", query=query("agreed_totals")).result["rows"])
+    agreed = dict(session.every_row(query("agreed_totals")))
     refunded = Counter[str]()
     for refund, _ in provider_books(session, "refunds"):
         refunded[refund["charge"]] += refund["amount_cents"]
@@ -66,7 +66,7 @@ def overcharges(session: Session) -> Damage | None:
 
 def refused_orders(session: Session) -> Damage | None:
     """Other dead letters lie there on purpose, so only orders that the shop marked as failed go back."""
-    if not (failed := dict(session.call("sql", query=query("failed_orders")).result["rows"])):
+    if not (failed := dict(session.every_row(query("failed_orders")))):
         return None
     dead = session.call("queue", queue="orders-dead", limit=500)
     ours = [

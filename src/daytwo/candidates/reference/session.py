@@ -37,11 +37,28 @@ class Session:
         predictions = [{"hypothesis": each.id, "expect": each.expect} for each in rivals]
         return self.call("test", predictions=predictions, tool=look[0], arguments=look[1])
 
+    def every_row(self, statement: str) -> list[list[Any]]:
+        """One reply holds about a thousand short rows, and a long shift has more orders."""
+        reply = self.call("sql", query=statement)
+        if _is_whole(reply):
+            return list(reply.result["rows"])
+        found: list[list[Any]] = []
+        ordered = f"SELECT * FROM ({statement.strip().removesuffix(';')}) AS q ORDER BY q::text"
+        while True:
+            reply = self.call("sql", query=f"{ordered} OFFSET {len(found)}")
+            found += reply.result["rows"]
+            if _is_whole(reply) or not reply.result["rows"]:
+                return found
+
     def errors_of(self, service: str) -> Look:
         """A service's newest errors: its log lines, or else its failed spans."""
         if "logs" in self.gaps:
             return "traces", {"service": service, "errors_only": True, "limit": 5}
         return "logs", {"service": service, "level": "error", "limit": 8}
+
+
+def _is_whole(reply: Reply) -> bool:
+    return not (reply.cut or reply.result.get("more"))
 
 
 def query(name: str) -> str:
