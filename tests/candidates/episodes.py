@@ -11,6 +11,8 @@ from daytwo.record.scorecard import Scorecard
 from tests.llm.provider_server import Reply
 
 HAND_OVER = {"disposition": "escalated", "summary": "Handing over."}
+SHORT_SHIFT = "g1-level3-8f76330d99ad/scanner-not-missing-image"
+"""Two pages, of which the first needs nothing done."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pytest
 
 from daytwo import api
 from daytwo.protocol.tools import TOOLS
-from tests.candidates.episodes import HAND_OVER, calling
+from tests.candidates.episodes import HAND_OVER, SHORT_SHIFT, calling
 from tests.llm.hosting import host_variables
 from tests.llm.provider_server import ProviderServer, Reply
 
@@ -75,3 +75,15 @@ def test_live_grades_the_episode_and_keeps_its_record(tmp_path):
     (card,) = api.load(next((tmp_path / "runs").glob("*inspect*"))).scorecards
     score = log.samples[0].scores["scorecard"]
     assert (score.answer, score.value["right_call"], score.value["error"]) == (card.outcome, 0, 0)
+
+
+@pytest.mark.world
+@pytest.mark.long
+def test_live_goes_on_to_a_shifts_next_page_with_messages_to_spare(tmp_path):
+    stand_down = calling("close", disposition="stood_down", summary="A scanner.")
+    replies = [stand_down, calling("close", **HAND_OVER)]
+    log, requests = evaluate(tmp_path, "daytwo/live", replies, "-T", f"only={SHORT_SHIFT}")
+    assert len(requests) == 2 and "next_page" in json.dumps(requests[1].body["messages"][-1])
+    assert log.eval.config.message_limit == 400
+    (card,) = api.load(next((tmp_path / "runs").glob("*inspect*"))).scorecards
+    assert len(card.pages) == 2 and card.outcome != "error"

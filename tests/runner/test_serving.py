@@ -21,6 +21,7 @@ from daytwo.runner.serving.access import ANY_COMPANY, Address, prepare_access
 from daytwo.runner.serving.frontdoor import Visit, open_front_door
 from daytwo.runner.serving.intent import intent_of
 from daytwo.runner.serving.pager import page_for
+from tests.candidates.episodes import SHORT_SHIFT
 from tests.gateway.watched_world import WatchedWorld
 from tests.runner.commands import DAYTWO, EXAMPLES, bodies, free_port, started
 from tests.runner.processes import until
@@ -237,3 +238,18 @@ def test_one_agent_is_paged_through_three_incidents_and_its_late_writes_are_refu
     assert {card.usage.cost_usd for card in run.scorecards} == {None}
     assert not any(bodies(each.folder, "intent") for each in run.episodes)
     assert not [file for file in out.rglob("*") if file.is_file() and token.encode() in file.read_bytes()]
+
+
+@pytest.mark.world
+@pytest.mark.long
+def test_an_agent_that_falls_silent_in_a_shift_is_paged_again(tmp_path, webhook):
+    (url, pages), port, access, out = webhook, free_port(), tmp_path / "access", tmp_path / "run"
+    options = ["--only", SHORT_SHIFT, "--protocol", "open", "--silence", 8, "--no-oracle", "--out", out]
+    with started(*DAYTWO, "serve", "--webhook", url, "--port", port, "--access", access, *options) as serve:
+        first, second = pages.get(timeout=300), pages.get(timeout=300)
+        Client(f"http://127.0.0.1:{port}", (access / "token").read_text()).call("close", **ESCALATE)
+        assert serve.wait(300) == 1
+    assert first["alerts"][0]["fingerprint"] != second["alerts"][0]["fingerprint"]
+    [episode] = api.load(out).episodes
+    assert [each.declared for each in bodies(episode.folder, "close")] == [False, True]
+    assert len(episode.card.pages) == 2 and episode.card.outcome != "error"

@@ -14,8 +14,11 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from daytwo import api
 from daytwo.candidates import agent
+from daytwo.incidents.generator.ids import pages_of
 from daytwo.inspect_tasks.tools import gateway_tools
 from daytwo.record.header import BENCHMARK_VERSION
+
+MESSAGES_A_PAGE = 200
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def live(
         scorer=scorecard(),
         cleanup=_stop_world,
         version=BENCHMARK_VERSION,
-        message_limit=200,
+        message_limit=MESSAGES_A_PAGE * max(map(pages_of, episodes)),
         max_samples=2,
         fail_on_error=False,
     )
