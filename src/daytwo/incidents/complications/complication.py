@@ -55,6 +55,11 @@ class Complication(Controls):
         self.owes_money = False
         """Buyers must be repaid, whatever the page says."""
 
+    def own_tenant(self, place: int) -> str:
+        """Each place gives another, on every page. Two faults of one tenant would set each other off."""
+        tenants = self.app.tenants
+        return self.world.draw("complications' tenants").sample(tenants, len(tenants))[place]
+
     # Staging.
 
     def prepare(self) -> None:

@@ -48,7 +48,7 @@ class Statistics(Complication):
 
     def prepare(self) -> None:
         draw, blueprint = self.draw, self.world.blueprint
-        self.site, self.tenant = self.company.the("accounts"), draw.choice(self.app.tenants)
+        self.site, self.tenant = self.company.the("accounts"), self.own_tenant(1)
         pool = draw.choice(("secure", "pci", "trusted"))
         self.nodes = [f"node-{pool}-{zone}" for zone in "ab"]
         self.stale = draw.choice(self.nodes)
