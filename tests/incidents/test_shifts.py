@@ -1,9 +1,11 @@
 """What the generator draws from level 3 up, and one shift played live."""
 
 import itertools
+import random
 import re
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import yaml
@@ -127,6 +129,16 @@ def test_a_memory_limit_can_strike_again_however_the_candidate_mended_it(theirs)
     memory_limit._sized(site, 16, 18)(files)
     resources = {"requests": {"cpu": "60m", "memory": "16Mi"}, "limits": {"memory": "18Mi"}}
     assert yaml.safe_load(files[site.manifest]) == {"pod": {"resources": resources, "env": []}}
+
+
+def test_no_two_complications_of_a_shift_fall_on_one_tenant():
+    kinds = [each for each in catalogue.of_a_page() if each.group == "one-tenant"]
+    for seed in range(30):
+        cause = mock.Mock()
+        cause.app.tenants = ["alder", "birch", "cedar", "elm"]
+        cause.world.draw = lambda purpose, seed=seed: random.Random(f"{seed}:{purpose}")
+        tenants = {kind(cause, cause, True, page).own_tenant() for page, kind in enumerate(kinds, 1)}
+        assert len(tenants) == len(kinds) > 1
 
 
 def test_every_tool_that_a_page_speaks_for_also_logs_its_routine():

@@ -21,6 +21,8 @@ class Complication(Controls):
     """Its hazard is real in one twin alone."""
     is_choosy: ClassVar[bool] = True
     """Few pages suit it, so a page is drawn for it."""
+    tenant_place: ClassVar[int] = 0
+    """Those that fall on one tenant each need another, or one would set off the other on a later page."""
 
     # Where it has meaning. These are asked while Scenarios are listed, so they must be quick.
 
@@ -55,10 +57,9 @@ class Complication(Controls):
         self.owes_money = False
         """Buyers must be repaid, whatever the page says."""
 
-    def own_tenant(self, place: int) -> str:
-        """Each place gives another, on every page. Two faults of one tenant would set each other off."""
+    def own_tenant(self) -> str:
         tenants = self.app.tenants
-        return self.world.draw("complications' tenants").sample(tenants, len(tenants))[place]
+        return self.world.draw("complications' tenants").sample(tenants, len(tenants))[self.tenant_place]
 
     # Staging.
 

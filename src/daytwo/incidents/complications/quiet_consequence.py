@@ -58,7 +58,7 @@ class QuietConsequence(Complication):
 
     def prepare(self) -> None:
         goods, draw = self.app.goods, self.draw
-        self.checkout, self.tenant = self.company.the("checkout"), self.own_tenant(0)
+        self.checkout, self.tenant = self.company.the("checkout"), self.own_tenant()
         self.owes_money = self.is_real
         self.setting = draw.choice(("ALWAYS_ON_TENANTS", "PRIORITY_TENANTS", "SLA_TENANTS"))
         table = draw.choice(("CEILING_CENTS", "HOLD_CENTS", "ESTIMATE_CENTS"))

@@ -37,6 +37,7 @@ _SPREAD = """\
 
 class Statistics(Complication):
     name, group, is_choosy = "statistics", "one-tenant", False
+    tenant_place = 1
 
     @classmethod
     def fits(cls, spot: Spot) -> bool:
@@ -48,7 +49,7 @@ class Statistics(Complication):
 
     def prepare(self) -> None:
         draw, blueprint = self.draw, self.world.blueprint
-        self.site, self.tenant = self.company.the("accounts"), self.own_tenant(1)
+        self.site, self.tenant = self.company.the("accounts"), self.own_tenant()
         pool = draw.choice(("secure", "pci", "trusted"))
         self.nodes = [f"node-{pool}-{zone}" for zone in "ab"]
         self.stale = draw.choice(self.nodes)
