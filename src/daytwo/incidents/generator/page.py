@@ -46,6 +46,9 @@ class Page:
             )
             for index, each in enumerate(own.placed)
         ]
+        for mechanism in self.placed:
+            if mechanism.recurs and number > 1:  # Or it would come again with the same words and figures.
+                mechanism.draw = world.draw(f"mechanism {mechanism.name} on page {number}")
         pairs = [Twins(*self.placed[n : n + 2]) for n, each in enumerate(own.placed) if each.part == "cause"]
         self.main = pairs[0]
         """The complications and the decoys belong to this pair."""

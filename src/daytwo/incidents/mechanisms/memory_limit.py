@@ -43,6 +43,8 @@ class MemoryLimit(Mechanism):
 
     async def apply(self) -> None:
         self.limit = self.draw.choice((16, 18, 20)) + (0 if self.is_real else 64)
+        if f"{{memory: {self.limit}Mi}}" in self.in_git(self.site.manifest):  # An earlier page's look-alike.
+            self.limit += 4
         text = self.draw.choice(("right-size from last week's usage", "apply the cost review's resources"))
         self.change = self.commit(text, _sized(self.site, 16, self.limit))
 
