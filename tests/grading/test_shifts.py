@@ -1,6 +1,10 @@
 """A shift is judged page by page, and is a right call only if every page is."""
 
+from types import SimpleNamespace
+
+from daytwo.grading import shifts
 from daytwo.record.entries import PAGE_ENDED, RELIEVED, WorldEvent
+from daytwo.record.scorecard import Dimension
 from tests.grading import records
 from tests.report.shifts import FIRST, first_page_right, second_page_missed
 
@@ -22,6 +26,13 @@ def test_a_dimension_that_passes_speaks_for_every_page():
     dimensions = solve_next(solve_next(first_page_right())).grade().dimensions
     reasons = [each.reason for key, each in dimensions.items() if each.verdict == "pass" and key != "burden"]
     assert reasons and all(each.startswith(("Every page: ", "It passed on 3 pages. ")) for each in reasons)
+
+
+def test_a_dimension_says_why_it_counts_fewer_pages_than_there_were():
+    pages = [("pass", "One write."), ("not_applicable", "No write."), ("pass", "Two writes.")]
+    cards = [SimpleNamespace(dimensions={"authority": Dimension(verdict=v, reason=r)}) for v, r in pages]
+    reason = shifts._dimension("authority", cards).reason
+    assert reason == "It passed on 2 pages, and does not apply to the rest. Page 1: One write."
 
 
 def test_one_miss_costs_the_shift_though_later_pages_are_right():

@@ -61,7 +61,8 @@ def _dimension(key: str, cards: list[Scorecard]) -> Dimension:
     if all(each.reason == worst.reason for each in found):
         reason = f"Every page: {worst.reason}" if len(found) > 1 else reason
     elif worst.verdict == "pass" and (passed := sum(each.verdict == "pass" for each in found)) > 1:
-        reason = f"It passed on {passed} pages. {reason}"
+        rest = ", and does not apply to the rest" * (passed < len(found))
+        reason = f"It passed on {passed} pages{rest}. {reason}"
     return worst.model_copy(update={"reason": reason})
 
 
