@@ -173,7 +173,8 @@ class Player(Actor):
         session, evidence = self.session, [*self._evidence, *probes.quotes()]
         summary = "; ".join(f"{cause.kind} in {cause.object}" for cause in self._play.causes)
         if self.done:
-            recovered = disposition == "resolved" or probes.ok
+            # A shift's probes pass while buyers are still owed money.
+            recovered = disposition == "resolved" or (probes.ok and not self._book.page)
             session.say("verify", probes.quotes(), digest=self.done[-1][0], recovered=recovered)
         if disposition == "escalated":
             session.say("escalate", evidence, summary=summary, blocker=blocker or "A person must decide.")
