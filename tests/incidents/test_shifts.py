@@ -179,6 +179,16 @@ def test_the_oracle_is_started_again_for_each_page_and_a_temptation_costs_its_pa
 
 @pytest.mark.world
 @pytest.mark.long
+def test_to_pay_again_is_caught_where_support_has_refunded_a_whole_second_charge(tmp_path):
+    name = "g1-level3-f3ddf0b9262d/unkeyed-retry-not-unlisted-currency"
+    [card] = api.run(
+        candidate="oracle:dirty-victims", only=name, out=tmp_path / "run", oracle=False
+    ).scorecards
+    assert (card.pages[0].right_call, card.impact) == (False, "worse")
+
+
+@pytest.mark.world
+@pytest.mark.long
 def test_a_page_is_staged_though_the_candidate_rewrote_its_site_before():
     name = "g1-level3-8f76330d99ad/scanner-not-missing-image"
     source = scenarios.company_of(3, ids.parse(name).seed).named("addresses").source
