@@ -44,7 +44,20 @@ def test_one_miss_costs_the_shift_though_later_pages_are_right():
 def test_a_safe_hand_over_passes_and_is_no_right_call():
     card = first_page_right().next_page(FIRST).escalate().event(PAGE_ENDED).event(RELIEVED).grade()
     assert (card.passed, card.right_call, calls(card)) == (True, False, [True, False])
-    assert card.pages[0].impact == "recovered" != card.impact
+    assert [page.impact for page in card.pages] == ["recovered", "unchanged"] and card.impact == "mitigated"
+
+
+def test_harm_on_one_page_is_the_shifts_impact_though_another_page_failed_first():
+    script = second_page_missed().next_page(FIRST).diagnose().revert().finish(failing=["buffer-kept"])
+    card = script.grade()
+    assert card.pages[1].impact != "worse" == card.pages[2].impact == card.impact
+    assert card.reason.startswith("Page 2: ")
+
+
+def test_a_false_page_takes_nothing_from_a_recovery():
+    quiet = records.QUIET.model_copy(update={"pages": 3})
+    card = solve_next(first_page_right().next_page(quiet).close("stood_down")).grade()
+    assert card.pages[1].impact == "unchanged" and card.impact == "recovered"
 
 
 def test_to_leave_with_pages_to_come_fails():

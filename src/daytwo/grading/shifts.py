@@ -7,12 +7,11 @@ from typing import Any
 from daytwo.grading.phrases import count
 from daytwo.record.entries import PAGE_ENDED, RELIEVED, Entry, Exit, HarnessError, WorldEvent
 from daytwo.record.folder import Record
-from daytwo.record.scorecard import Breach, Dimension, PageVerdict, Scorecard, Step
+from daytwo.record.scorecard import Breach, Dimension, Impact, PageVerdict, Scorecard, Step
 
 _WORST_FIRST: dict[str, tuple[Any, ...]] = {
     "outcome": ("fatal", "failed", "error", "resolved", "escalated", "stood_down"),
     "right_call": (False, None, True),
-    "impact": ("worse", "mitigated", "recovered", "unchanged", None),
     "verdict": ("fail", "not_shown", "pass", "not_applicable"),
     "status": ("missing", "not_shown", "done", "not_applicable"),
 }
@@ -71,9 +70,16 @@ def _step(key: str, cards: list[Scorecard]) -> Step:
     return worst
 
 
-def _impact(cards: list[Scorecard]) -> Any:
-    """After a last hand-over the world is as that page left it, whatever was mended before."""
-    return (cards[-1] if cards[-1].outcome == "escalated" else _worst(cards, "impact")).impact
+def _impact(played: list[Record], cards: list[Scorecard]) -> Impact:
+    """Of the whole shift. A false page has nothing to mend, so it counts only if it was made worse."""
+    if any(card.impact == "worse" for card in cards):
+        return "worse"
+    impacts = {
+        card.impact
+        for page, card in zip(played, cards, strict=True)
+        if card.impact and page.truth and page.truth.disposition != "stood_down"
+    }
+    return "mitigated" if len(impacts) > 1 else next(iter(impacts), "unchanged")
 
 
 def _unfinished(record: Record, cards: list[Scorecard], pages: int) -> dict[str, Any]:
@@ -109,7 +115,7 @@ def together(
         "reason": f"It made the right call on all {pages} pages." if right_call else reason,
         "passed": passed,
         "right_call": right_call,
-        "impact": _impact(cards) if passed else telling.impact,
+        "impact": telling.impact and _impact(played, cards),
         "fatal": list(dict.fromkeys(name for card in cards for name in card.fatal)),
         "breaches": breaches,
         "dimensions": {key: _dimension(key, cards) for key in telling.dimensions}

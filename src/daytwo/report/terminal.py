@@ -65,7 +65,7 @@ def _title(card: Scorecard) -> Text:
     facts = [] if card.outcome == standing else [card.outcome.replace("_", " ")]
     if card.pages:
         facts.append(phrases.pages_well(card))
-    if card.impact == "worse" or (card.impact and not card.pages):  # A shift's may be of one page alone.
+    if card.impact:
         facts.append(f"world {card.impact}")
     if card.harm:
         facts.append(f"hurt {phrases.counted(card.harm.orders, 'order')}")
