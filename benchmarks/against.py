@@ -2,12 +2,10 @@
 
 import argparse
 import compileall
-import io
 import os
 import resource
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -42,8 +40,8 @@ def main() -> None:
     packed = subprocess.run(
         ["git", "archive", options.commit, "src"], cwd=ROOT, stdout=subprocess.PIPE, check=True
     )
-    with tempfile.TemporaryDirectory() as place, tarfile.open(fileobj=io.BytesIO(packed.stdout)) as archive:
-        archive.extractall(place, filter="data")
+    with tempfile.TemporaryDirectory() as place:
+        subprocess.run(["tar", "-x", "-C", place], input=packed.stdout, check=True)
         sources = {"then": Path(place, "src"), "now": ROOT / "src"}
         totals = {name: [0.0, 0.0] for name in sources}
         for source in sources.values():

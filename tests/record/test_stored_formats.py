@@ -3,26 +3,20 @@
 Never replace a sample. When the format changes, add one.
 """
 
-import tarfile
-from pathlib import Path
-
 import pytest
 
 from daytwo.cli import main
 from daytwo.grading import grade
 from daytwo.record import folder as files
-from daytwo.record.base import FORMAT_VERSION
 from daytwo.record.scorecard import Scorecard
+from tests.record.stored import FORMATS, unpack
 
 VERDICT = {"outcome", "passed", "right_call", "impact", "fatal", "injections"}
 
 
-@pytest.fixture(scope="module", params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(scope="module", params=FORMATS)
 def sample(request, tmp_path_factory):
-    place = tmp_path_factory.mktemp("sample")
-    with tarfile.open(Path(__file__).parent / "samples" / f"format-{request.param}.tar.xz") as archive:
-        archive.extractall(place, filter="data")
-    return place
+    return unpack(request.param, tmp_path_factory.mktemp("sample"))
 
 
 @pytest.mark.parametrize(("name", "exit_code"), [("full", 0), ("open", 1)])

@@ -1,9 +1,7 @@
 """The reward's order, and that no habit which needs no understanding pays."""
 
 import json
-import tarfile
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 
@@ -30,8 +28,7 @@ from tests.grading.records import (
     solved,
     write_run,
 )
-
-SAMPLES = sorted((Path(__file__).parents[1] / "record/samples").glob("*.tar.xz"))
+from tests.record.stored import FORMATS, unpack
 
 
 def looked(truth=LEAK, **header):
@@ -150,10 +147,9 @@ def test_it_names_only_rules_and_sources_that_exist():
     assert set(SOURCES) >= rewards.NO_LOOK
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
-def test_the_scorecards_of_earlier_releases_have_a_reward(sample, tmp_path):
-    with tarfile.open(sample) as archive:
-        archive.extractall(tmp_path, filter="data")
+@pytest.mark.parametrize("version", FORMATS)
+def test_the_scorecards_of_earlier_releases_have_a_reward(version, tmp_path):
+    unpack(version, tmp_path)
     cards = [card for run in ("full", "open") for card in api.load(tmp_path / run).scorecards]
     assert cards
     assert [reward(card) > rewards.RIGHT_CALL for card in cards] == [bool(card.right_call) for card in cards]
