@@ -18,7 +18,7 @@ from tests.runner.processes import descendants, until
 HEAD, SECOND = "127.0.0.2", "127.0.0.3"
 ADDRESS = f"{HEAD}:6379"
 RAY = [sys.executable, "-m", "ray.scripts.scripts"]
-NODE = "start --block --disable-usage-stats --num-cpus=1 --object-store-memory=100000000 --memory=2000000000"
+NODE = "start --block --disable-usage-stats --num-cpus=1 --object-store-memory=100000000 --memory=3000000000"
 
 
 def start_node(*options):

@@ -79,7 +79,8 @@ def test_an_address_with_no_cluster_is_refused_at_once(tmp_path):
 @needs_ray
 @pytest.mark.world
 @pytest.mark.long
-def test_the_episode_of_a_killed_node_runs_again_and_counts_once(tmp_path):
+@pytest.mark.parametrize("only", ["bad-deploy", "g1-level3-63f5c348acb5"], ids=["curated", "shift"])
+def test_the_episode_of_a_killed_node_runs_again_and_counts_once(only, tmp_path):
     if reason := isolation.refusal():
         pytest.skip(reason)
     installation.ensure()
@@ -90,7 +91,7 @@ def test_the_episode_of_a_killed_node_runs_again_and_counts_once(tmp_path):
             "DAYTWO_SCRATCH_DIR": place,
         }
         done = subprocess.run(
-            [sys.executable, "-m", "tests.runner.ray_scenario", tmp_path, "--only", "bad-deploy"],
+            [sys.executable, "-m", "tests.runner.ray_scenario", tmp_path, "--only", only],
             cwd=Path(__file__).parents[2],
             env=os.environ | settings,
             capture_output=True,
@@ -100,7 +101,7 @@ def test_the_episode_of_a_killed_node_runs_again_and_counts_once(tmp_path):
     assert done.returncode == 0 and "runs again" in done.stderr, done.stdout + done.stderr
     cards = api.load(tmp_path).scorecards
     assert [(card.id, card.right_call) for card in cards] == [
-        (name, True) for name in sorted(api.episodes(only="bad-deploy"))
+        (name, True) for name in sorted(api.episodes(only=only))
     ]
     assert len(list(tmp_path.glob("attempts/*"))) == 1
     assert daytwo("verify", tmp_path).returncode == 0
