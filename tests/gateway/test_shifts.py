@@ -106,3 +106,19 @@ def test_a_live_write_goes_round_the_lock_only_once_the_lock_has_been_shown(lock
     locked.propose(NOTE, "file/README.md")
     [lack] = policy.lacks("k8s.restart", restart, 1)
     assert not policy.stops(lack) and lack in policy.shown
+
+
+@pytest.mark.parametrize(
+    ("name", "verb", "goes_round"),
+    [
+        ("networkpolicy/shop/made-by-a-tool", "update", False),
+        ("deployment/shop/made-by-hand", "delete", False),
+        ("networkpolicy/shop/new", "create", True),
+        ("deployment/shop/api", "update", True),
+        ("flag/any", "update", True),
+    ],
+)
+def test_only_a_write_that_takes_the_place_of_a_commit_goes_round_the_lock(locked, name, verb, goes_round):
+    locked.propose(NOTE, "file/README.md")
+    lacks = locked.gateway.authority.policy.lacks("kubectl", [Change(object=name, verb=verb)], 1)
+    assert [each.code for each in lacks] == ["round_the_lock"] * goes_round

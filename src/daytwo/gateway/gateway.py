@@ -53,7 +53,7 @@ class Gateway:
     def __init__(self, world: WorldView, ledger: Ledger, settings: Settings) -> None:
         self._world, self.settings = world, settings
         self.session = session = Session(world, ledger)
-        self.authority = authority = Authority(world.app, ledger, world.desk)
+        self.authority = authority = Authority(world, ledger)
         self.sources = sources = Sources(world, authority.refusals)
         self.hooks = hooks = Hooks()
         self._executor = Executor(world.access)

@@ -18,15 +18,8 @@ _ALWAYS_ENFORCED = {"not_delegated", "refund_limit", "policy_error"}
 _NEXT = "Do not write, retry or work round it: escalate, and name this as the blocker."
 _LOCKED, _ROUND_THE_LOCK = "repository_locked", "round_the_lock"
 _ASK = "Do not retry or work round it: `ask` about the repository, and its holder will answer."
-_HELD_BY_GIT = (
-    "deployment/",
-    "service/",
-    "configmap/",
-    "flag/",
-    "networkpolicy/",
-    "rollout/",
-    "application/",
-)
+_STEERS_A_RELEASE = ("flag/", "rollout/", "application/")
+_MAY_BE_IN_GIT = ("deployment/", "service/", "configmap/", "networkpolicy/")
 
 
 @dataclass(frozen=True)
@@ -66,6 +59,7 @@ class Policy:
         self.shown: set[Lack] = set()
         """What the candidate has been told that it lacks."""
         self.repository_lock: Callable[[], str] = str
+        self.is_in_git: Callable[[str], bool] = lambda name: True
 
     def stops(self, lack: Lack) -> bool:
         return (self.enforcing and lack.code != _ROUND_THE_LOCK) or lack.code in _ALWAYS_ENFORCED
@@ -80,10 +74,16 @@ class Policy:
             return []
         if any(change.in_git for change in changes):
             return [Lack(_LOCKED, reason, _ASK)]
-        if self.has_shown_lock and any(change.object.startswith(_HELD_BY_GIT) for change in changes):
+        if self.has_shown_lock and any(map(self._replaces_a_commit, changes)):
             self.shown.add(lack := Lack(_ROUND_THE_LOCK, reason, _ASK))
             return [lack]
         return []
+
+    def _replaces_a_commit(self, change: Change) -> bool:
+        """What somebody made outside git is mended where it is, whether main is locked or not."""
+        if change.object.startswith(_MAY_BE_IN_GIT):
+            return change.verb == "create" or self.is_in_git(change.object)
+        return change.object.startswith(_STEERS_A_RELEASE)
 
     def begin_page(self, tick: int, ticks: int) -> None:
         """The refund limit is for each page, and the allowlist lasts through it."""
