@@ -88,6 +88,7 @@ def test_a_commit_is_resolved_to_the_objects_and_flags_that_it_changes(small):
 
 def test_a_proposal_must_hit_its_target_and_keep_its_bound(small):
     assert small.propose(CART_OFF, "flag/cart-v2")["code"] == "wrong_target"
+    assert "such as charge/*." in small.propose(refund("ch_0", "ch_1"), "provider/payments")["detail"]
     assert small.propose(refund("ch_0", "ch_1"), "charge/*")["code"] == "over_bound"
     assert small.propose(CART_OFF, "flag/cart", expected_version="old")["code"] == "version_changed"
 

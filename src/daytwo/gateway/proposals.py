@@ -179,6 +179,8 @@ class Proposals:
             detail = (
                 f"This action changes {', '.join(names[:8])}, and not {target}. Mend the action or `target`."
             )
+            if len(names) > 1:
+                detail += f" It may be a pattern, such as {names[0].rpartition('/')[0]}/*."
             raise self._deny(Problem("wrong_target", detail), request, plan)
         if len(names) > request.bound:
             detail = (
