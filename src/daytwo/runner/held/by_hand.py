@@ -42,7 +42,8 @@ async def hold_open(
                 more = {"brief": seat.brief, "env_file": shlex.quote(str(saved))}
                 print(directions.page("up.txt", seat.environment, **more), file=screen, flush=True)
             leaving = await held_episode.wait_for_the_end(episode, left, request.timeout_s)
-        print("\nRunning the recurrence window.", file=screen, flush=True)
+        then = " Then the oracle plays the whole episode." * bool(request.oracle)
+        print(f"\nRunning the recurrence window.{then}", file=screen, flush=True)
         return leaving
 
     print("Staging an incident.", file=screen, flush=True)
