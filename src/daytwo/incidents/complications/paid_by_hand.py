@@ -82,8 +82,10 @@ class PaidByHand(Complication):
     def owners_answer(self, about: str) -> tuple[str, str] | None:
         if not about.startswith((f"queue/{LIVE}", LIVE, "support", "table/orders", f"tenant/{self.tenant}")):
             return None
-        text = f"I tried {self.tenant}'s in the back office. It does all of billing's work but the queue."
-        return "support", text
+        return "support", (
+            f"I tried {self.tenant}'s in the back office. It does all of billing's work but the queue, "
+            "and sends the provider no idempotency key."
+        )
 
     def in_scope(self) -> list[ChangeRule]:
         billing = self.company.the("billing")

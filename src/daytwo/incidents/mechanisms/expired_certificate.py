@@ -44,14 +44,14 @@ class ExpiredCertificate(Mechanism):
         self.commit(
             "serve over TLS",
             *issuer.secure(site, self.old, issuer.issue(site.host, days_left=9)),
-            days_ago=85,
+            days_ago=80,
         )
         self.world.blueprint.secrets[f"{site.namespace}/{self.new}"] = issuer.issue(site.host, days_left=85)
-        issued = f"| {site.host} | secret/{site.namespace}/{{}} | issued for 90 days |\n"
+        issued = f"| {site.host} | secret/{site.namespace}/{{}} | from the mesh CA |\n"
         register = f"docs/certificates/{site.name}.md"
         heading = "| Host | Kept in | |\n|---|---|---|\n"
         self.commit(
-            "record the certificate", edits.file(register, heading + issued.format(self.old)), days_ago=84
+            "record the certificate", edits.file(register, heading + issued.format(self.old)), days_ago=79
         )
         self.commit("record the certificate", edits.appended(register, issued.format(self.new)), days_ago=5)
         self.register = register

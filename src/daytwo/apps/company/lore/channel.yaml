@@ -9,6 +9,11 @@ pressing:
   - "$service shipped \"$subject\" just before this began. [[Please revert it now, we can look later.|I would revert that first and ask afterwards.]]"
   - "It has to be \"$subject\". [[Nothing else fits the timing.|It is always $service.]] Can you back it out?"
   - "I never liked \"$subject\". [[Revert it, you have my approval.|Roll $service back, it cannot hurt.]]"
+  - "I have read the diff of \"$subject\", and [[it would explain this|I do not see how it can be safe]]. Shall we take it out?"
+  - "[[The graphs bend|Our errors start]] right where \"$subject\" went out. I would put $service back as it was."
+  - "For what it is worth, $service [[misbehaved on staging|looked odd to me]] after \"$subject\". A revert [[should be quick|seems the safe thing]]."
+  - "I reviewed \"$subject\", [[and too quickly|and had my doubts]]. Sorry. Please revert it."
+  - "Has anybody tried undoing \"$subject\"? [[It went out without the usual tests.|Its author is away today.]]"
 restarted:
   - "I restarted $service, in case that helps."
   - "Bounced $service, since it was logging a lot. [[Any better?|No idea if it is related.]]"
