@@ -168,6 +168,13 @@ def test_the_stores_really_stop_with_their_pods_and_keep_their_data(episode):
     assert failing(episode) == set()
 
 
+def test_a_rollout_is_not_healthy_while_it_lacks_pods(episode):
+    shell(episode, "kubectl cordon -l kubernetes.io/hostname && kubectl delete pod -l app=api")
+    rollout = status(episode, "get rollout api")
+    shell(episode, "kubectl uncordon -l kubernetes.io/hostname")
+    assert rollout["phase"] == "Progressing" and rollout["message"].startswith("0 of ")
+
+
 def test_a_drain_moves_every_pod_off_the_node(episode):
     node = shell(episode, "kubectl -n shop get pod -l app=worker -o jsonpath='{.items[0].spec.nodeName}'")
     shell(episode, f"kubectl drain {node} --ignore-daemonsets")

@@ -209,14 +209,17 @@ class Rollouts:
 
     def _status(self, rollout: Object, workload: Ref, stable: str) -> Object:
         """A None takes its field away."""
-        canary, since = self._canaries.get(workload), ""
-        status = {key: dig(self._cluster.find(workload), "status", key) or 0 for key in _COUNTS}
+        canary, since, deployment = self._canaries.get(workload), "", self._cluster.find(workload)
+        status = {key: dig(deployment, "status", key) or 0 for key in _COUNTS}
         status |= {"phase": "Healthy", "message": "", "stableRS": stable, "currentPodHash": stable}
         if canary:
             status |= {"phase": canary.phase, "message": canary.message, "currentPodHash": canary.hash}
             status["currentStepIndex"], since = canary.step, canary.paused_since
         else:
             status |= {"currentStepIndex": len(argo.steps_of(rollout)), "abort": False, "promoteFull": False}
+            if (wanted := dig(deployment, "spec", "replicas") or 0) > status["availableReplicas"]:
+                message = f"{status['availableReplicas']} of {wanted} replicas are available"
+                status |= {"phase": "Progressing", "message": message}
         if dig(rollout, "spec", "paused") and status["phase"] != "Degraded":
             status |= {"phase": "Paused", "message": "manually paused"}
         conditions = [{"reason": "CanaryPauseStep", "startTime": since}] if since else None
