@@ -217,3 +217,14 @@ def test_every_onset_of_a_long_shift_comes_with_innocent_commits(unclaimed):
             assert changed
             files |= changed
     assert untouched.items() <= files.items()
+
+
+def test_a_flag_that_somebody_has_turned_already_gives_no_empty_commit():
+    company = company_of(20, 3)
+    files = repository.first_files(company, profile_of(company), False)
+    claimed = {each.name for each in company.needed if each.shape != "flags"}
+    _, maker = upkeep.round_about(company, random.Random(1), [], claimed, 0, 0, files)
+    optional = [each for each in company.services if each.role.is_optional]
+    files |= edits.applied(company, [edits.flag(company, f"show-{each}", "off") for each in optional], files)
+    made = maker.at_onset("checkout", 5, files)
+    assert made and all(edits.applied(company, change.edits, files) for change in made)

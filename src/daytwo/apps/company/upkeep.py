@@ -157,9 +157,10 @@ class Upkeep:
         free.sort(key=lambda each: not fits(_SUSPECTED.get(symptom, ""), each))
         for guilt, service in itertools.product((2, 1, 0) if files else (2, 1), free):
             is_wanted = len(made) < most and all(each.service != service.name for each in made)
-            # A candidate may have changed the lines that a chore edits.
+            # Somebody may have changed the lines that a chore edits, or done it already.
             with contextlib.suppress(*(ValueError, KeyError) if files else ()):
-                if is_wanted and (change := self._commit(service, 0, guilt)):
+                change = self._commit(service, 0, guilt) if is_wanted else None
+                if change and (not files or edits.applied(self._company, change.edits, files)):
                     made.append(change)
         if files and len(made) < FEWEST_IN_A_SHIFT:
             made += itertools.islice(self._notes(), FEWEST_IN_A_SHIFT - len(made))
