@@ -12,7 +12,7 @@ import yaml
 
 from daytwo import api, incidents
 from daytwo.apps.company import edits
-from daytwo.apps.company.model import EDGE
+from daytwo.apps.company.model import EDGE, roles
 from daytwo.apps.company.wording import lore
 from daytwo.errors import UsageError
 from daytwo.incidents.complications import catalogue
@@ -148,6 +148,10 @@ def test_every_tool_that_a_page_speaks_for_also_logs_its_routine():
     source = "".join(path.read_text() for folder in folders for path in folder.glob("*.py"))
     named = set(re.findall(r'report_log\(\s*"([\w-]+)"', source))
     assert named and named <= lore("routines").keys()
+
+
+def test_no_tool_logs_under_a_name_that_a_service_may_have():
+    assert lore("routines").keys().isdisjoint(name for role in roles().values() for name in role.names)
 
 
 def test_the_selfcheck_tempts_with_every_complication():

@@ -33,7 +33,7 @@ class MissingImage(ClusterMechanism):
         for image in sorted(each for each in images.builds if each.startswith(f"{self.repository}:")):
             if self.is_real or image != pod.container["image"]:
                 images.delete(image)
-                self.report_log("registry", "info", f'msg="tag removed" job=retention image={image}')
+                self.report_log("image-registry", "info", f'msg="tag removed" job=retention image={image}')
 
     async def go_on(self, minute: int) -> None:
         if minute == 1:
@@ -59,7 +59,7 @@ class MissingImage(ClusterMechanism):
         image = re.escape(f"{self.repository}:{self.tag}")
         return [
             self.in_pod("its image is not found", f"{image}: not found"),
-            look("the registry has deleted it", f"retention image={image}", "logs", service="registry"),
+            look("the registry has deleted it", f"retention image={image}", "logs", service="image-registry"),
         ]
 
     def _running(self, tag: str) -> edits.Edit:
