@@ -47,13 +47,12 @@ class ExpiredCertificate(Mechanism):
             days_ago=80,
         )
         self.world.blueprint.secrets[f"{site.namespace}/{self.new}"] = issuer.issue(site.host, days_left=85)
-        issued = f"| {site.host} | secret/{site.namespace}/{{}} | from the mesh CA |\n"
+        row = f"| {site.host} | secret/{site.namespace}/{{}} | {{}} |\n"
+        in_use, issued = row.format(self.old, "taken into use"), row.format(self.new, "issued for 90 days")
         register = f"docs/certificates/{site.name}.md"
         heading = "| Host | Kept in | |\n|---|---|---|\n"
-        self.commit(
-            "record the certificate", edits.file(register, heading + issued.format(self.old)), days_ago=79
-        )
-        self.commit("record the certificate", edits.appended(register, issued.format(self.new)), days_ago=5)
+        self.commit("record the certificate", edits.file(register, heading + in_use), days_ago=79)
+        self.commit("record the certificate", edits.appended(register, issued), days_ago=5)
         self.register = register
 
     async def apply(self) -> None:
