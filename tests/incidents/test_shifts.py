@@ -1,5 +1,6 @@
 """What the generator draws from level 3 up, and one shift played live."""
 
+import asyncio
 import itertools
 import random
 import re
@@ -12,11 +13,13 @@ import yaml
 
 from daytwo import api, incidents
 from daytwo.apps.company import edits
+from daytwo.apps.company.app import CompanyApp
 from daytwo.apps.company.model import EDGE, roles
 from daytwo.apps.company.wording import lore
 from daytwo.errors import UsageError
 from daytwo.incidents.complications import catalogue
 from daytwo.incidents.generator import between_pages, ids, levels, owners, scenarios, shelf
+from daytwo.incidents.generator.page import Page
 from daytwo.incidents.mechanisms import memory_limit
 from daytwo.runner.planning.fit import check_fit
 from daytwo.runner.planning.generated import Draw
@@ -139,6 +142,20 @@ def test_no_two_complications_of_a_shift_fall_on_one_tenant():
         cause.world.draw = lambda purpose, seed=seed: random.Random(f"{seed}:{purpose}")
         tenants = {kind(cause, cause, True, page).own_tenant() for page, kind in enumerate(kinds, 1)}
         assert len(tenants) == len(kinds) > 1
+
+
+def test_a_colleague_never_restarts_the_neighbour_that_holds_up_a_drain():
+    name = next(scenarios.draw_ids(HARD, "test", 1, "disruption-budget"))
+    company, world = scenarios.company_of(name.level, name.seed), mock.Mock()
+    world.app, world.draw = mock.Mock(CompanyApp, company=company), random.Random
+    page = Page(scenarios.scenario(name), 1, world, company, print)
+    [people] = [each for each in page.complications if each.name == "other-people"]
+    people.colleague, people.tick, people.live = "tax-team", lambda: people._restart_at, bool
+    people.cause.replace_pods = restart = mock.AsyncMock()
+    for _ in range(100):
+        asyncio.run(people._meddle())
+    restarted = {call.args[0].rpartition("/")[2] for call in restart.call_args_list}
+    assert len(restarted) > 1 and restarted.isdisjoint(people.cause.claims(people.cause.site))
 
 
 def test_every_tool_that_a_page_speaks_for_also_logs_its_routine():

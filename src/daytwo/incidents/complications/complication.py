@@ -56,6 +56,8 @@ class Complication(Controls):
         self.say = cause.world.desk.channel.post
         self.owes_money = False
         """Buyers must be repaid, whatever the page says."""
+        self.claimed: set[str] = set()
+        """By anything on its page."""
 
     def own_tenant(self) -> str:
         tenants = self.app.tenants

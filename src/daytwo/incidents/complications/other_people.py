@@ -54,9 +54,9 @@ class OtherPeople(Complication):
         self.each_tick(self._meddle)
 
     async def _meddle(self) -> None:
-        optional = [
-            each for each in self.company.services if each.role.is_optional and fits("!preloads", each)
-        ]
+        """Never with a service that has a part in the page, since a restart might mend it."""
+        apart = (each for each in self.company.services if each.name not in self.claimed)
+        optional = [each for each in apart if each.role.is_optional and fits("!preloads", each)]
         if self.tick() == self._restart_at and optional:
             service = self.draw.choice(optional)
             if self.live(service.deployment):

@@ -63,6 +63,8 @@ class Page:
         ]
         self.claims = {claim for each in self.placed for claim in each.claims(each.site)}
         self.claims |= {claim for each in self.complications for claim in each.claims(company)}
+        for complication in self.complications:
+            complication.claimed = self.claims
         self.shuffled = self.placed
         self.is_starting = False
         """Its onset is being staged."""
