@@ -82,8 +82,9 @@ class PaidByHand(Complication):
     def owners_answer(self, about: str) -> tuple[str, str] | None:
         if not about.startswith((f"queue/{LIVE}", LIVE, "support", "table/orders", f"tenant/{self.tenant}")):
             return None
+        billing = self.company.the("billing")
         return "support", (
-            f"I tried {self.tenant}'s in the back office. It does all of billing's work but the queue, "
+            f"I tried {self.tenant}'s in the back office. It does all that {billing} does but the queue, "
             "and sends the provider no idempotency key."
         )
 
