@@ -48,6 +48,7 @@ class TimeZone(PriceMechanism):
             await self.sql(LENGTHEN.format("-2 days"))
         # A shift has extended the sales, and only a short one is missed by a few hours.
         await self.sql("UPDATE promotions SET starts_at = ends_at - interval '5 hours'")
+        self.report_log("campaign-mailer", "info", "today's hours replace the earlier ones in promotions")
 
     def answer(self) -> Answer:
         return Answer(
