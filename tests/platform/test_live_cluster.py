@@ -168,6 +168,14 @@ def test_the_stores_really_stop_with_their_pods_and_keep_their_data(episode):
     assert failing(episode) == set()
 
 
+def test_a_cronjob_shows_its_last_run_though_no_pod_of_it_is_at_work(episode):
+    pods = "kubectl -n batch create quota none --hard=pods=0"
+    shell(episode, f"{pods} && kubectl -n batch create cronjob own --image=busybox --schedule='* * * * *'")
+    seen = status(episode, "-n batch get cronjob own")
+    shell(episode, "kubectl -n batch delete cronjob/own quota/none")
+    assert "lastScheduleTime" in seen and not seen.get("active")
+
+
 def test_a_rollout_is_not_healthy_while_it_lacks_pods(episode):
     shell(episode, "kubectl cordon -l kubernetes.io/hostname && kubectl delete pod -l app=api")
     rollout = status(episode, "get rollout api")

@@ -80,8 +80,7 @@ class Schedules:
         for cronjob in self._cluster.objects("cronjob"):
             active = self._active(cronjob)
             if active != cronjob["status"].get("active", []):
-                status = {"active": active, **({"lastScheduleTime": timestamp()} if active else {})}
-                await self._cluster.amend(Ref.of(cronjob), {"status": status}, "/status")
+                await self._cluster.amend(Ref.of(cronjob), {"status": {"active": active}}, "/status")
 
     async def _start(self, cronjob: Object, minutes_late: int) -> None:
         ref, spec = Ref.of(cronjob), copy.deepcopy(cronjob["spec"]["jobTemplate"]["spec"])
@@ -104,4 +103,5 @@ class Schedules:
         self._cluster.keep(
             await kube.create({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": spec})
         )
+        await self._cluster.amend(ref, {"status": {"lastScheduleTime": timestamp()}}, "/status")
         self._note(WorldEvent(what="job_started", objects=[str(job)], detail=f"{minutes_late} minutes late"))
