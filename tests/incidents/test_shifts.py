@@ -101,6 +101,9 @@ def test_an_owner_answers_for_the_object_and_not_for_its_namespace():
         assert who == asked.team.name and text.startswith(f"{asked} is ours")
     assert owners.answer("abc1234", company, Log(), [])[0] == "tax-team"
     assert owners.answer(f"node/node-{asked}", company, Log(), [])[1].startswith("Nodes are ours")
+    for about in ("dbrole/rtanaka", "dbsession/akaya", "deployment/datastores/postgres"):
+        assert owners.answer(about, company, Log(), [])[0] == "database-team"
+    assert owners.answer("deployment/data/valkey", company, Log(), [])[1].startswith("We run that store")
     assert owners.answer("repository", company, Log(), [])[0] == "release-manager"
 
 

@@ -40,8 +40,8 @@ def _of_service(about: str, company: Company, repository: Repository) -> Said | 
     return service.team.name, f"{service.name} is ours. Its latest change is {latest}."
 
 
-def _of_the_platform(about: str) -> Said | None:
-    owners = lore("channel")["owners"]
+def _listed(kind: str, about: str) -> Said | None:
+    owners = lore("channel")[kind]
     return next(((each["who"], each["says"]) for each in owners if re.match(each["of"], about)), None)
 
 
@@ -51,9 +51,10 @@ def answer(
     about = about.strip().lower()
     if known := next(filter(None, (each.owners_answer(about) for each in complications)), None):
         return known
-    if known := _of_the_platform(about):
+    if known := _listed("owners", about):
         return known
     if known := _of_commit(about, repository) or _of_service(about, company, repository):
         shrug = random.Random(f"{company.seed}:{about}").choice(lore("channel")["nothing_known"])
         return known[0], f"{known[1]} {shrug}"
-    return "platform-team", "That is nothing that we know of. Name a service, a table, a queue or a commit."
+    unknown = "That is nothing that we know of. Name a service, a table, a queue or a commit."
+    return _listed("owners_of_the_rest", about) or ("platform-team", unknown)

@@ -41,3 +41,11 @@ owners:
   - of: "networkpolic"
     who: security-team
     says: Policies are ours. Correct one if it is wrong, and let in nobody who has no need to call.
+# For what belongs to no service.
+owners_of_the_rest:
+  - of: "(dbsession|dbrole|role)/|(.*/)?postgres\\b"
+    who: database-team
+    says: Postgres and its roles are ours. A session is its user's, and we cannot tell you what it is for.
+  - of: "(.*/)?(valkey|minio)\\b"
+    who: platform-team
+    says: We run that store. What is in it belongs to the services.
