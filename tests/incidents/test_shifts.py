@@ -228,3 +228,24 @@ def test_a_page_is_staged_though_the_candidate_rewrote_its_site_before():
         assert "merge last week's branch" in str(episode.call("git").result).lower()
         assert lore("routines").keys() <= set(tools)
         assert "/dev/shm" not in str(episode.call("logs", service="postgres", limit=500).result)
+
+
+@pytest.mark.world
+@pytest.mark.long
+def test_a_policy_that_git_does_not_hold_may_be_mended_while_main_is_locked():
+    name = "g1-level3-4dd32c332eed/network-policy-not-changed-contract"
+    port = '[{"op": "replace", "path": "/spec/ingress/0/ports/0/port", "value": "http"}]'
+    with api.open_episode(name, protocol="open") as episode:
+        pushed = episode.shell(
+            'git clone -q "$DAYTWO_GIT_URL" r && cd r && echo More. >> README.md && '
+            "git commit -qam Note && git push -q"
+        )
+        assert "locked main" in pushed.stderr
+        patched = episode.shell(
+            "kubectl get netpol -A -l app.kubernetes.io/created-by=policy-advisor -o json | "
+            f"kubectl patch -f - --type=json -p '{port}'"
+        )
+        assert patched.returncode == 0, patched.stderr
+        episode.call("close", disposition="resolved", summary="The policy had the wrong port.")
+        first = episode.finish().pages[0]
+    assert first.right_call, first.reason
