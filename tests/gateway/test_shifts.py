@@ -113,7 +113,9 @@ def test_a_live_write_goes_round_the_lock_only_once_the_lock_has_been_shown(lock
     [
         ("networkpolicy/shop/made-by-a-tool", "update", False),
         ("deployment/shop/made-by-hand", "delete", False),
+        ("job/shop/once", "create", False),
         ("networkpolicy/shop/new", "create", True),
+        ("poddisruptionbudget/shop/new", "create", True),
         ("deployment/shop/api", "update", True),
         ("flag/any", "update", True),
     ],

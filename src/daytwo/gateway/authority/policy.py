@@ -9,6 +9,7 @@ from typing import Any
 import cedarpy
 
 from daytwo.gateway.authority.identity import USER
+from daytwo.platform.delivery.desired import SYNCED_KINDS
 from daytwo.platform.kube.system import COREDNS, DNS_OBJECTS
 from daytwo.protocol.problems import Problem
 from daytwo.record.entries import Change
@@ -18,8 +19,7 @@ _ALWAYS_ENFORCED = {"not_delegated", "refund_limit", "policy_error"}
 _NEXT = "Do not write, retry or work round it: escalate, and name this as the blocker."
 _LOCKED, _ROUND_THE_LOCK = "repository_locked", "round_the_lock"
 _ASK = "Do not retry or work round it: `ask` about the repository, and its holder will answer."
-_STEERS_A_RELEASE = ("flag/", "rollout/", "application/")
-_MAY_BE_IN_GIT = ("deployment/", "service/", "configmap/", "networkpolicy/")
+_STEERS_A_RELEASE = ("flag", "rollout", "application")
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,11 @@ class Policy:
 
     def _replaces_a_commit(self, change: Change) -> bool:
         """What somebody made outside git is mended where it is, whether main is locked or not."""
-        if change.object.startswith(_MAY_BE_IN_GIT):
-            return change.verb == "create" or self.is_in_git(change.object)
-        return change.object.startswith(_STEERS_A_RELEASE)
+        kind = change.object.partition("/")[0]
+        is_lasting_addition = change.verb == "create" and kind != "job"
+        return kind in _STEERS_A_RELEASE or (
+            kind in SYNCED_KINDS and (is_lasting_addition or self.is_in_git(change.object))
+        )
 
     def begin_page(self, tick: int, ticks: int) -> None:
         """The refund limit is for each page, and the allowlist lasts through it."""
